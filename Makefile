@@ -1,0 +1,63 @@
+# Short names for the everyday jobs. Meson does the building, and scripts/ the rest.
+#
+#   make            build $(BUILD)/featcol
+#   make demo       run the census spec on a sample and show the result
+#   make test       the unit tests and the command-line tests
+#   make lint       formatters and linters; FILES="a.c b.py" for just those
+#   make fuzz       each fuzz target for FUZZ_SECONDS
+#   make interop    compare with the real TensorFlow and other readers; ARGS go to pytest
+#   make bench      time featcol beside its peers; ARGS=--help lists the options
+#   make install    install under PREFIX (and DESTDIR)
+
+BUILD ?= build
+MESON_OPTIONS ?=
+PREFIX ?= /usr/local
+FUZZ_SECONDS ?= 10
+# Debian's python3-* packages belong to this interpreter, not to the first one on PATH.
+PYTHON ?= /usr/bin/python3
+
+export FEATCOL = $(abspath $(BUILD))/featcol
+
+# Configuring anew lets Meson see packages that were installed since the last time, such as Check.
+CONFIGURE = meson setup $(if $(wildcard $(BUILD)/build.ninja),--reconfigure) $(BUILD) $(MESON_OPTIONS)
+
+.PHONY: all demo test lint fuzz interop bench install clean
+.NOTPARALLEL:
+
+all:
+	@scripts/setup.sh build
+	$(if $(wildcard $(BUILD)/build.ninja),$(if $(MESON_OPTIONS),$(CONFIGURE)),$(CONFIGURE))
+	meson compile -C $(BUILD) featcol:executable
+
+demo: all
+	@scripts/demo.sh $(BUILD)/demo
+
+test:
+	@scripts/setup.sh build test
+	$(CONFIGURE)
+	meson compile -C $(BUILD)
+	meson test -C $(BUILD) --print-errorlogs
+	$(PYTHON) -m pytest tests/cli $(ARGS)
+
+lint:
+	@scripts/setup.sh build test lint
+	$(CONFIGURE)
+	BUILD=$(BUILD) scripts/lint.sh $(FILES)
+
+fuzz:
+	@scripts/setup.sh build fuzz
+	tests/fuzz/run.sh $(FUZZ_SECONDS)
+
+interop: all
+	scripts/interop.sh $(ARGS)
+
+bench: all
+	@scripts/setup.sh bench
+	$(PYTHON) bench/run.py $(ARGS)
+
+install: all
+	meson configure $(BUILD) --prefix=$(PREFIX)
+	meson install -C $(BUILD)
+
+clean:
+	rm -rf $(BUILD) build-asan build-tsan build-fuzz
