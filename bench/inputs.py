@@ -1,0 +1,72 @@
+"""The benchmark's input files, made once and kept in the user's cache."""
+
+import hashlib
+import os
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import synthetic
+from numpy.random import RandomState
+
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "featcol" / "bench"
+ADULT_COPIES = 64
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:8]
+
+
+def cached(name: str, blocks: Iterable[bytes]) -> Path:
+    path = CACHE / name
+    if not path.exists():
+        print(f"writing {path}", flush=True)
+        CACHE.mkdir(parents=True, exist_ok=True)
+        # An interrupted run must not leave a short file under the final name.
+        unfinished = path.with_suffix(f".{os.getpid()}.part")
+        try:
+            with open(unfinished, "wb") as file:
+                file.writelines(blocks)
+            unfinished.rename(path)
+        finally:
+            unfinished.unlink(missing_ok=True)
+    return path
+
+
+def generated(name: str, make: Callable[[RandomState, int], bytes], rows: int) -> Path:
+    generator = digest(Path(synthetic.__file__).read_bytes())
+    return cached(f"{name}-{rows}-{generator}.csv", synthetic.blocks(make, rows))
+
+
+def criteo(rows: int) -> Path:
+    return generated("criteo", synthetic.criteo, rows)
+
+
+def quoted_criteo(rows: int) -> Path:
+    return generated("criteo-quoted", partial(synthetic.criteo, quote='"'), rows)
+
+
+def census(rows: int, adult: Path | None) -> Path:
+    """Made-up rows, or the real file many times over, tidied so that every peer can read it."""
+    if not adult:
+        return generated("census", synthetic.census, rows)
+    lines = [line.replace(b", ", b",") + b"\n" for line in adult.read_bytes().splitlines() if line]
+    text = b"".join(lines)
+    return cached(f"adult-{digest(text)}.csv", [text] * ADULT_COPIES)
+
+
+def tokens(rows: int, per_row: int, words: int, delimiter: str = ",") -> Path:
+    """Rows of tokens drawn evenly from a number of words."""
+
+    def make(rng: RandomState, count: int) -> bytes:
+        ranks = rng.randint(words, size=(per_row, count)).astype(np.uint64)
+        return synthetic.join([synthetic.token_cells(column) for column in ranks], delimiter)
+
+    return generated(f"tokens-{per_row}-{words}-{ord(delimiter)}", make, rows)
+
+
+def line_count(path: Path) -> int:
+    """Count the lines, which also brings the file into the page cache before anyone is timed."""
+    with open(path, "rb") as file:
+        return sum(block.count(b"\n") for block in iter(partial(file.read, 1 << 22), b""))
