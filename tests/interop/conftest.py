@@ -1,0 +1,54 @@
+"""What the interoperability tests share.
+
+Each folder here runs in the conda-forge environment of its name (scripts/environments/NAME.txt).
+To add tests, put a test_*.py in the folder whose environment has what they import.
+
+    make interop ENVIRONMENTS=tensorflow ARGS="--specs=1000 --seed=5000 -k columns"
+"""
+
+import os
+import shlex
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def pytest_addoption(parser):
+    parser.addoption("--specs", type=int, default=200, help="how many random specs a test tries")
+    parser.addoption("--seed", type=int, default=0, help="the seed of the first of them")
+
+
+def pytest_generate_tests(metafunc):
+    """A test that takes `seed` runs once for each random spec."""
+    if "seed" in metafunc.fixturenames:
+        first, count = metafunc.config.getoption("seed"), metafunc.config.getoption("specs")
+        metafunc.parametrize("seed", range(first, first + count))
+
+
+@pytest.fixture(scope="session")
+def root():
+    """The top of the source tree, for specs/ and data/."""
+    return ROOT
+
+
+@pytest.fixture(scope="session")
+def binary():
+    return Path(os.environ.get("FEATCOL", ROOT / "build/featcol")).resolve()
+
+
+@pytest.fixture(scope="session")
+def featcol(binary):
+    """A function that runs featcol, requires success and returns its standard output as bytes."""
+
+    def run(*arguments, stdin=b""):
+        command = [str(part) for part in (binary, *arguments)]
+        # pytest shows this only on failure, and keeps the files that it names.
+        print(shlex.join(command))
+        done = subprocess.run(command, input=stdin, capture_output=True, timeout=120)
+        assert done.returncode == 0, done.stderr.decode(errors="replace")
+        return done.stdout
+
+    return run

@@ -1,0 +1,5 @@
+"""Quieten TensorFlow, which reads this when it is first imported."""
+
+import os
+
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
