@@ -6,7 +6,7 @@
         featcol.run(spec, "a\\nz\\n").fails(BAD_DATA, "input.csv:2", '"z"')
         assert b"run" in featcol("--help").ok().stdout
 
-FEATCOL names the binary (default: build/featcol). FEATCOL_SANITIZER is set when it is a sanitized build.
+FEATCOL names the binary (default: build/featcol). FEATCOL_SANITIZER is set for a sanitized build.
 """
 
 import json
@@ -39,8 +39,11 @@ def make_spec(columns, output="dense", *, fields=None, input=None, **members):
 
 
 def make_csv(**cells):
-    """CSV text from a list of cells for each name. A first column of row numbers keeps empty cells' rows alive."""
-    rows = [("row", *cells), *((i, *row) for i, row in enumerate(zip(*cells.values(), strict=True)))]
+    """CSV text from each name's cells, after a column of row numbers so that no row is empty."""
+    rows = [
+        ("row", *cells),
+        *((i, *row) for i, row in enumerate(zip(*cells.values(), strict=True))),
+    ]
     return "".join(",".join(map(quoted, row)) + "\n" for row in rows)
 
 
@@ -51,7 +54,11 @@ def quoted(cell):
 
 def read_tree(folder):
     """The bytes of every file under a folder, by relative path."""
-    return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    return {
+        str(path.relative_to(folder)): path.read_bytes()
+        for path in folder.rglob("*")
+        if path.is_file()
+    }
 
 
 @dataclass
@@ -85,13 +92,15 @@ class Result:
     def ragged(self, output, part="values"):
         """A ragged output as a list for each row."""
         values, offsets = self.lists(f"{output}.{part}"), self.lists(f"{output}.offsets")
-        return [values[start:end] for start, end in zip(offsets, offsets[1:], strict=False)]
+        return [values[start:end] for start, end in zip(offsets, offsets[1:])]
 
     def sparse(self, output):
         """A CSR output as a list of (index, value) for each row."""
-        pairs = list(zip(self.lists(f"{output}.indices"), self.lists(f"{output}.data"), strict=True))
+        pairs = list(
+            zip(self.lists(f"{output}.indices"), self.lists(f"{output}.data"), strict=True)
+        )
         offsets = self.lists(f"{output}.indptr")
-        return [pairs[start:end] for start, end in zip(offsets, offsets[1:], strict=False)]
+        return [pairs[start:end] for start, end in zip(offsets, offsets[1:])]
 
     @property
     def manifest(self):
@@ -109,23 +118,25 @@ class Featcol:
         self.folder = folder
 
     def __call__(self, *args, stdin=b"", **options):
-        """Run any command to its end. `stdin` arrives through a pipe; `options` are those of start()."""
+        """Run any command to its end, with `stdin` through a pipe. `options` go to start()."""
         return self.finish(self.start(*args, **options), stdin)
 
     def run(self, spec, data, *args, out="out", **options):
-        """`featcol run` on a spec and data, each a Path or else the content for spec.json and input.csv."""
+        """`featcol run`. Pass a Path, or else the content for spec.json or input.csv."""
         spec = spec if isinstance(spec, Path) else self.write("spec.json", spec).name
         data = data if isinstance(data, Path) else self.write("input.csv", data).name
         return self("run", spec, data, "-o", out, *args, **options)
 
     def write(self, name, content):
-        """Write bytes, text, a NumPy array (as .npy) or anything else (as JSON), and return the path."""
+        """Write bytes, text, an array (as .npy) or anything else (as JSON). Returns the path."""
         path = self.folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
         if isinstance(content, np.ndarray):
             np.save(path, content)
         else:
-            path.write_bytes(to_bytes(content if isinstance(content, (bytes, str)) else json.dumps(content)))
+            path.write_bytes(
+                to_bytes(content if isinstance(content, (bytes, str)) else json.dumps(content))
+            )
         return path
 
     def names(self):
@@ -133,10 +144,10 @@ class Featcol:
         return {path.name for path in self.folder.iterdir()}
 
     def start(self, *args, env=None, memory=None, file_size=None, stdout=subprocess.PIPE):
-        """Start a command and return its Popen, for finish(). `memory` and `file_size` are caps in bytes.
+        """Start a command and return its Popen, for finish().
 
-        The memory cap counts all heap and thread stacks, touched or not, so pass -j with it. Sanitized builds
-        reserve terabytes and run without it.
+        `memory` and `file_size` are caps in bytes. The first counts all heap and thread stacks,
+        touched or not, so pass -j with it. Sanitized builds reserve terabytes and run without it.
         """
         caps = [f"--data={memory}"] if memory and not SANITIZED else []
         caps += [f"--fsize={file_size}"] if file_size is not None else []
@@ -144,10 +155,12 @@ class Featcol:
         command = ["env", "--default-signal", *(["prlimit", *caps] if caps else []), BINARY, *args]
         environment = os.environ | {name: str(value) for name, value in (env or {}).items()}
         pipes = {"stdin": subprocess.PIPE, "stdout": stdout, "stderr": subprocess.PIPE}
-        return subprocess.Popen([str(word) for word in command], cwd=self.folder, env=environment, **pipes)
+        return subprocess.Popen(
+            [str(word) for word in command], cwd=self.folder, env=environment, **pipes
+        )
 
     def finish(self, process, stdin=b""):
-        """Feed the rest of standard input, close it and wait. A command that hangs is killed and fails the test."""
+        """Feed standard input, close it and wait. A hang is killed, and fails the test."""
         with process:
             try:
                 stdout, stderr = process.communicate(to_bytes(stdin), timeout=TIMEOUT)
