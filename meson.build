@@ -1,0 +1,42 @@
+project(
+  'featcol',
+  ['c', 'cpp'],
+  version: '0.1.0',
+  meson_version: '>=1.0.0',
+  default_options: ['c_std=c11', 'cpp_std=c++17', 'buildtype=release', 'warning_level=2'],
+)
+
+cc = meson.get_compiler('c')
+
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  # Fused multiply-adds would make results differ between machines.
+  '-ffp-contract=off',
+  # Nothing reads errno or the exception flags after arithmetic, and loops vectorise without them.
+  '-fno-math-errno',
+  '-fno-trapping-math',
+  '-Wconversion',
+  '-Wformat=2',
+  '-Wno-format-nonliteral',
+  '-Wno-missing-field-initializers',
+  '-Wshadow',
+  '-Wvla',
+  language: ['c', 'cpp'],
+)
+add_project_arguments('-Wmissing-prototypes', '-Wstrict-prototypes', language: 'c')
+
+libcsv = cc.find_library('csv', has_headers: ['csv.h'])
+libraries = [
+  libcsv,
+  cc.find_library('farmhash'),
+  cc.find_library('m'),
+  dependency('libcjson'),
+  dependency('libutf8proc'),
+  dependency('libxxhash'),
+  dependency('libzstd'),
+  dependency('threads'),
+  dependency('zlib'),
+]
+
+subdir('src')
+featcol = executable('featcol', cli_sources, dependencies: core, install: true)

@@ -1,0 +1,122 @@
+#include "base/arena.h"
+
+#include <sanitizer/asan_interface.h>
+#include <stdalign.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { ALIGNMENT = 16, FIRST_BLOCK_BYTES = 4096, LARGEST_SHARED_BLOCK_BYTES = 8 << 20 };
+
+typedef struct fc_arena_block {
+    struct fc_arena_block *earlier;
+    size_t capacity;
+    alignas(ALIGNMENT) char data[];
+} block;
+
+static void open_block(fc_arena *arena, block *opened) {
+    arena->blocks = opened;
+    arena->next = opened->data;
+    arena->room = opened->capacity;
+    ASAN_POISON_MEMORY_REGION(opened->data, opened->capacity + FC_SLACK);
+}
+
+/* Blocks double in size, so that after a few resets one of them holds a whole batch. */
+static bool add_block(fc_arena *arena, size_t size) {
+    size_t doubled = arena->blocks != NULL ? 2 * arena->blocks->capacity : FIRST_BLOCK_BYTES;
+    size_t capacity = FC_MAX(size, FC_MIN(doubled, LARGEST_SHARED_BLOCK_BYTES));
+    block *added = malloc(sizeof *added + capacity + FC_SLACK);
+    if (added == NULL)
+        return false;
+    added->earlier = arena->blocks;
+    added->capacity = capacity;
+    open_block(arena, added);
+    return true;
+}
+
+void *fc_arena_alloc(fc_arena *arena, size_t count, size_t item_size) {
+    size_t size;
+    if (__builtin_mul_overflow(count, item_size, &size) || size > SIZE_MAX / 4)
+        size = SIZE_MAX / 4;
+    size = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    if (arena->limit != 0 && arena->used + size > arena->limit) {
+        arena->over_limit = true;
+        return NULL;
+    }
+    if ((arena->blocks == NULL || size > arena->room) && !add_block(arena, size)) {
+        arena->out_of_memory = true;
+        return NULL;
+    }
+    char *piece = arena->next;
+    arena->next += size;
+    arena->room -= size;
+    arena->used += size;
+    ASAN_UNPOISON_MEMORY_REGION(piece, size + FC_SLACK);
+    return piece;
+}
+
+void *fc_arena_zeroed(fc_arena *arena, size_t count, size_t item_size) {
+    void *piece = fc_arena_alloc(arena, count, item_size);
+    return piece != NULL ? memset(piece, 0, count * item_size) : NULL;
+}
+
+char *fc_arena_copy(fc_arena *arena, fc_text text) {
+    char *copy = fc_arena_alloc(arena, text.size + 1, 1);
+    if (copy == NULL)
+        return NULL;
+    memcpy(copy, text.data, text.size);
+    copy[text.size] = '\0';
+    return copy;
+}
+
+char *fc_arena_vformat(fc_arena *arena, const char *format, va_list arguments) {
+    va_list again;
+    va_copy(again, arguments);
+    int size = vsnprintf(NULL, 0, format, arguments);
+    char *string = size >= 0 ? fc_arena_alloc(arena, (size_t)size + 1, 1) : NULL;
+    if (string != NULL)
+        (void)vsnprintf(string, (size_t)size + 1, format, again);
+    va_end(again);
+    return string;
+}
+
+char *fc_arena_format(fc_arena *arena, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *string = fc_arena_vformat(arena, format, arguments);
+    va_end(arguments);
+    return string;
+}
+
+void *fc_arena_grow(fc_arena *arena, void *items, size_t count, size_t item_size) {
+    /* The capacity is implied: the power of two at or above the count. */
+    if ((count & (count - 1)) != 0)
+        return items;
+    void *grown = fc_arena_alloc(arena, count == 0 ? 1 : 2 * count, item_size);
+    if (grown != NULL && count > 0)
+        memcpy(grown, items, count * item_size);
+    return grown;
+}
+
+static void free_blocks(block *newest) {
+    while (newest != NULL) {
+        block *earlier = newest->earlier;
+        free(newest);
+        newest = earlier;
+    }
+}
+
+void fc_arena_reset(fc_arena *arena, size_t keep) {
+    block *newest = arena->blocks;
+    *arena = (fc_arena){.limit = arena->limit};
+    if (newest == NULL || newest->capacity > keep) {
+        free_blocks(newest);
+        return;
+    }
+    free_blocks(newest->earlier);
+    newest->earlier = NULL;
+    open_block(arena, newest);
+}
+
+void fc_arena_free(fc_arena *arena) {
+    fc_arena_reset(arena, 0);
+}

@@ -1,0 +1,41 @@
+/* Memory that is handed out piece by piece and given back all at once. */
+#ifndef FEATCOL_BASE_ARENA_H
+#define FEATCOL_BASE_ARENA_H
+
+#include <stdarg.h>
+
+#include "base/error.h"
+#include "base/text.h"
+
+/* This many bytes may be read past the end of any piece, buffer or chunk, so that kernels can load
+ * whole words without a bounds check. */
+enum { FC_SLACK = 64 };
+
+/* All zeros is an empty arena. */
+typedef struct {
+    struct fc_arena_block *blocks;
+    char *next;
+    size_t room;
+    size_t used;     /* bytes handed out since the last reset */
+    size_t limit;    /* if not 0, a request that would take `used` past it is refused */
+    bool over_limit; /* a request was refused for that reason */
+    bool out_of_memory;
+} fc_arena;
+
+/* Room for `count` items, aligned for any of them and not initialised; NULL on failure. */
+void *fc_arena_alloc(fc_arena *arena, size_t count, size_t item_size) FC_CHECKED;
+void *fc_arena_zeroed(fc_arena *arena, size_t count, size_t item_size) FC_CHECKED;
+/* A copy that ends with a NUL byte. */
+char *fc_arena_copy(fc_arena *arena, fc_text text) FC_CHECKED;
+char *fc_arena_format(fc_arena *arena, const char *format, ...) FC_PRINTF(2) FC_CHECKED;
+char *fc_arena_vformat(fc_arena *arena, const char *format, va_list arguments) FC_CHECKED
+    __attribute__((format(printf, 2, 0)));
+/* Makes room for one more item in an array that has only ever grown through this function.
+ * Returns the array, which may have moved, or NULL. */
+void *fc_arena_grow(fc_arena *arena, void *items, size_t count, size_t item_size) FC_CHECKED;
+
+/* Forgets every piece, and keeps up to `keep` bytes of memory for the next ones. */
+void fc_arena_reset(fc_arena *arena, size_t keep);
+void fc_arena_free(fc_arena *arena);
+
+#endif

@@ -1,0 +1,40 @@
+/* Which instruction set the kernels use. It is chosen at run time and passed down as an argument,
+ * so that tests can hold each against the portable one. */
+#ifndef FEATCOL_BASE_CPU_H
+#define FEATCOL_BASE_CPU_H
+
+#include <stddef.h>
+
+#if defined(__x86_64__)
+#define FC_HAS_AVX2 1
+#define FC_TARGET_AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt")))
+#else
+#define FC_HAS_AVX2 0
+#endif
+
+#if defined(__aarch64__)
+#define FC_HAS_NEON 1
+#else
+#define FC_HAS_NEON 0
+#endif
+
+/* For a plain C loop that gains from wide vectors: it is compiled twice, and the loader picks. The
+ * sanitizers' runtimes are not ready that early. */
+#if FC_HAS_AVX2 && !defined(__clang__) && !defined(__SANITIZE_THREAD__) &&                         \
+    !defined(__SANITIZE_ADDRESS__)
+#define FC_VECTORISED __attribute__((target_clones("arch=x86-64-v3", "default")))
+#else
+#define FC_VECTORISED
+#endif
+
+/* For a body that is compiled once for each instruction set. */
+#define FC_ALWAYS_INLINE static inline __attribute__((always_inline))
+
+typedef enum { FC_SIMD_SCALAR, FC_SIMD_AVX2, FC_SIMD_NEON } fc_simd;
+
+fc_simd fc_simd_best(void);
+const char *fc_simd_name(fc_simd simd);
+/* The CPUs that this process may run on. */
+size_t fc_cpu_count(void);
+
+#endif

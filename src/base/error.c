@@ -1,0 +1,22 @@
+#include "base/error.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/text.h"
+
+void fc_error_set(fc_error *error, fc_status status, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(error->message, sizeof error->message, format, arguments);
+    va_end(arguments);
+    error->status = status;
+}
+
+void fc_error_set_errno(fc_error *error, int code, const char *action, const char *path) {
+    char reason[128];
+    fc_error_set(error, code == EPIPE ? FC_PIPE_CLOSED : FC_SYSTEM, "cannot %s %s: %s", action,
+                 FC_PATH(path), strerror_r(code, reason, sizeof reason));
+}

@@ -1,0 +1,84 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { READ_BYTES = 4096 };
+
+static int read_all(int descriptor, size_t limit, fc_buffer *contents) {
+    struct stat status;
+    if (fstat(descriptor, &status) != 0)
+        return errno;
+    size_t expected = FC_MIN((size_t)status.st_size, limit) + 1;
+    if (fc_buffer_reserve(contents, expected + READ_BYTES) == NULL)
+        return ENOMEM;
+    while (contents->size <= limit) {
+        char *room = fc_buffer_reserve(contents, READ_BYTES);
+        if (room == NULL)
+            return ENOMEM;
+        ssize_t size = read(descriptor, room, contents->capacity - contents->size);
+        if (size == 0)
+            break;
+        if (size < 0 && errno != EINTR)
+            return errno;
+        contents->size += size > 0 ? (size_t)size : 0;
+    }
+    return 0;
+}
+
+int fc_read_file(const char *path, size_t limit, fc_buffer *contents) {
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return errno;
+    int code = read_all(descriptor, limit, contents);
+    close(descriptor);
+    return code;
+}
+
+/* A negative offset means the file's own position. */
+static fc_status write_all(fc_file *file, int64_t offset, const char *bytes, size_t size,
+                           fc_error *error) {
+    for (size_t done = 0; done < size;) {
+        ssize_t written =
+            offset < 0 ? write(file->descriptor, bytes + done, size - done)
+                       : pwrite(file->descriptor, bytes + done, size - done, offset + (off_t)done);
+        if (written >= 0)
+            done += (size_t)written;
+        else if (errno == EAGAIN) /* whoever gave us this pipe made it non-blocking */
+            (void)poll(&(struct pollfd){file->descriptor, POLLOUT, 0}, 1, -1);
+        else if (errno != EINTR)
+            return fc_fail_errno(error, errno, "write", file->name);
+    }
+    return FC_OK;
+}
+
+fc_status fc_file_write(fc_file *file, const void *bytes, size_t size, fc_error *error) {
+    return write_all(file, -1, bytes, size, error);
+}
+
+fc_status fc_file_write_at(fc_file *file, uint64_t offset, const void *bytes, size_t size,
+                           fc_error *error) {
+    return write_all(file, (int64_t)offset, bytes, size, error);
+}
+
+fc_status fc_file_write_buffer(fc_file *file, const fc_buffer *buffer, fc_error *error) {
+    FC_TRY(fc_buffer_status(buffer, error));
+    return fc_file_write(file, buffer->data, buffer->size, error);
+}
+
+fc_status fc_file_close(fc_file *file, fc_error *error) {
+    fc_file closing = *file;
+    *file = (fc_file){0};
+    if (fc_file_is_open(&closing) && close(closing.descriptor) != 0)
+        return fc_fail_errno(error, errno, "write", closing.name);
+    return FC_OK;
+}
+
+void fc_file_abandon(fc_file *file) {
+    if (fc_file_is_open(file))
+        close(file->descriptor);
+    *file = (fc_file){0};
+}

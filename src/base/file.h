@@ -1,0 +1,31 @@
+/* Reading whole files, and writing files with every failure reported. */
+#ifndef FEATCOL_BASE_FILE_H
+#define FEATCOL_BASE_FILE_H
+
+#include "base/buffer.h"
+
+/* Appends the file to `contents`, but stops once that holds more than `limit` bytes.
+ * Returns 0 or an errno value. */
+int fc_read_file(const char *path, size_t limit, fc_buffer *contents) FC_CHECKED;
+
+/* An unbuffered file open for writing. All zeros is a closed one. */
+typedef struct {
+    const char *name; /* what messages call it; borrowed. NULL when closed. */
+    int descriptor;
+} fc_file;
+
+static inline bool fc_file_is_open(const fc_file *file) {
+    return file->name != NULL;
+}
+
+fc_status fc_file_write(fc_file *file, const void *bytes, size_t size, fc_error *error) FC_CHECKED;
+fc_status fc_file_write_at(fc_file *file, uint64_t offset, const void *bytes, size_t size,
+                           fc_error *error) FC_CHECKED;
+/* Writes the buffer, or reports that it ran out of memory. */
+fc_status fc_file_write_buffer(fc_file *file, const fc_buffer *buffer, fc_error *error) FC_CHECKED;
+/* Reports a write that failed late, as on NFS. Closing a closed file does nothing. */
+fc_status fc_file_close(fc_file *file, fc_error *error) FC_CHECKED;
+/* Closes a file whose contents no longer matter. */
+void fc_file_abandon(fc_file *file);
+
+#endif

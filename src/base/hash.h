@@ -1,0 +1,54 @@
+/* The hash functions that ids depend on. Their results must never change. */
+#ifndef FEATCOL_BASE_HASH_H
+#define FEATCOL_BASE_HASH_H
+
+#include "base/text.h"
+
+/* FarmHash Fingerprint64, as the library computes it. */
+uint64_t fc_farmhash(const char *data, size_t size);
+/* MurmurHash64A with TensorFlow's seed: tf.strings.to_hash_bucket. */
+uint64_t fc_legacy_hash(const char *data, size_t size);
+uint64_t fc_xxh3(const char *data, size_t size, uint64_t seed);
+
+typedef enum { FC_HASH_FARMHASH, FC_HASH_XXH3, FC_HASH_LEGACY, FC_HASH_COUNT } fc_hash_kind;
+
+/* Hashes every text. FC_SLACK bytes after each must be readable. */
+void fc_hash_texts(fc_hash_kind kind, const fc_text *texts, size_t count, uint64_t *hashes);
+
+#define FC_MURMUR_MULTIPLIER UINT64_C(0xC6A4A7935BD1E995)
+#define FC_TENSORFLOW_SEED UINT64_C(0xDECAFCAFFE)
+
+static inline uint64_t fc_shift_mix(uint64_t value) {
+    return value ^ (value >> 47);
+}
+
+/* TensorFlow's FingerprintCat64. */
+static inline uint64_t fc_fingerprint_cat(uint64_t a, uint64_t b) {
+    const uint64_t m = FC_MURMUR_MULTIPLIER;
+    return fc_shift_mix(fc_shift_mix((a ^ m ^ fc_shift_mix(b * m) * m) * m) * m);
+}
+
+/* A divisor from 1 to 2^63 with its reciprocal, so that a remainder costs two multiplications. */
+typedef struct {
+    uint64_t divisor;
+    uint64_t reciprocal;
+} fc_modulus;
+
+static inline fc_modulus fc_modulus_of(uint64_t divisor) {
+    return (fc_modulus){divisor, UINT64_MAX / divisor};
+}
+
+static inline uint64_t fc_mod(uint64_t value, fc_modulus modulus) {
+    /* The estimated quotient is exact or one too small. */
+    uint64_t quotient = (uint64_t)((__uint128_t)value * modulus.reciprocal >> 64);
+    uint64_t rest = value - quotient * modulus.divisor;
+    return rest >= modulus.divisor ? rest - modulus.divisor : rest;
+}
+
+static inline uint64_t fc_load64(const void *bytes) {
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
+#endif

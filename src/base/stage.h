@@ -1,0 +1,53 @@
+/* Results that appear whole or not at all: each is built under a hidden name beside its path, and
+ * all are swapped in at the end. Every function may be called from any thread. */
+#ifndef FEATCOL_BASE_STAGE_H
+#define FEATCOL_BASE_STAGE_H
+
+#include <pthread.h>
+
+#include "base/file.h"
+
+typedef struct {
+    pthread_mutex_t lock;
+    fc_arena arena;
+    struct fc_staged *results;
+    struct fc_protected *inputs;
+    size_t input_count;
+    unsigned serial;
+} fc_stage;
+
+#define FC_STAGE_INIT                                                                              \
+    { .lock = PTHREAD_MUTEX_INITIALIZER }
+
+/* A folder in the making. */
+typedef struct fc_staged fc_folder;
+
+/* Says whether the folder at `path`, which is not empty, holds an earlier result and nothing else.
+ * If not, it fails with a message that names the stranger. */
+typedef fc_status fc_replaceable(const char *path, fc_error *error);
+
+/* Names a file that is read ("-" is standard input), which no later result may then replace. */
+fc_status fc_stage_protect(fc_stage *stage, const char *path, fc_error *error) FC_CHECKED;
+
+/* Opens a file that will become `path`. "-" (standard output), devices and FIFOs are written in
+ * place. The caller closes it before publishing. */
+fc_status fc_stage_file(fc_stage *stage, const char *path, fc_file *file,
+                        fc_error *error) FC_CHECKED;
+fc_status fc_stage_folder(fc_stage *stage, const char *path, fc_replaceable *replaceable,
+                          fc_folder **folder, fc_error *error) FC_CHECKED;
+/* Opens a new file in the folder, for reading too. `name` may lie one folder down: "train/x.npy".
+ */
+fc_status fc_stage_member(fc_stage *stage, fc_folder *folder, const char *name, fc_file *file,
+                          fc_error *error) FC_CHECKED;
+/* Opens a nameless file for reading and writing, on the file system where `path` will be. */
+fc_status fc_stage_scratch(fc_stage *stage, const char *path, fc_file *file,
+                           fc_error *error) FC_CHECKED;
+
+/* Puts every result in its place. If one cannot be, the earlier results are put back. */
+fc_status fc_stage_publish(fc_stage *stage, fc_error *error) FC_CHECKED;
+/* Removes whatever is unpublished or was replaced. Files' names are freed with it. */
+void fc_stage_close(fc_stage *stage);
+/* The same for a process about to die: it keeps the lock, so that nothing more can be staged. */
+void fc_stage_abandon(fc_stage *stage);
+
+#endif

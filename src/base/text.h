@@ -1,0 +1,90 @@
+/* Borrowed stretches of bytes, and safe ways to show them to a person. */
+#ifndef FEATCOL_BASE_TEXT_H
+#define FEATCOL_BASE_TEXT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#define FC_BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+typedef struct {
+    const char *data;
+    size_t size;
+} fc_text;
+
+/* For printf's "%.*s". */
+#define FC_TEXT_ARGS(text) (int)(text).size, (text).data
+
+static inline fc_text fc_text_of(const char *string) {
+    return (fc_text){string, strlen(string)};
+}
+
+static inline bool fc_text_equal(fc_text a, fc_text b) {
+    return a.size == b.size && memcmp(a.data, b.data, a.size) == 0;
+}
+
+static inline bool fc_text_starts_with(fc_text text, fc_text prefix) {
+    return text.size >= prefix.size && memcmp(text.data, prefix.data, prefix.size) == 0;
+}
+
+static inline fc_text fc_text_after(fc_text text, size_t count) {
+    return (fc_text){text.data + count, text.size - count};
+}
+
+static inline bool fc_is_blank(char byte) {
+    return byte == ' ' || byte == '\t';
+}
+
+static inline bool fc_is_digit(char byte) {
+    return byte >= '0' && byte <= '9';
+}
+
+static inline char fc_lower(char byte) {
+    return (char)(byte >= 'A' && byte <= 'Z' ? byte + ('a' - 'A') : byte);
+}
+
+/* Without the spaces and tabs at either end. */
+static inline fc_text fc_text_trim(fc_text text) {
+    while (text.size > 0 && fc_is_blank(text.data[0]))
+        text = fc_text_after(text, 1);
+    while (text.size > 0 && fc_is_blank(text.data[text.size - 1]))
+        text.size--;
+    return text;
+}
+
+bool fc_text_equal_ignoring_case(fc_text a, fc_text b);
+/* Bytewise order, as memcmp gives it; a prefix comes first. */
+int fc_text_compare(fc_text a, fc_text b);
+bool fc_text_is_utf8(fc_text text);
+bool fc_text_is_identifier(fc_text text);
+bool fc_ends_with(const char *string, const char *ending);
+fc_text fc_text_without_mark(fc_text text);
+
+/* Writes `text` into `out` (at least 16 bytes) with control characters and invalid UTF-8 escaped,
+ * cut with "..." if it does not fit, in double quotes if `quoted`. Returns `out`. */
+char *fc_text_show(fc_text text, bool quoted, char *out, size_t capacity);
+
+/* For messages. The results live until the end of the enclosing block. */
+#define FC_QUOTE(text) fc_text_show(text, true, (char[96]){0}, 96)
+#define FC_NAME(string) fc_text_show(fc_text_of(string), true, (char[160]){0}, 160)
+#define FC_PATH(string) fc_text_show(fc_text_of(string), false, (char[768]){0}, 768)
+
+/* A file name that stands for `name` alone, whatever that holds: bytes other than letters, digits,
+ * "_" and "-" become %XX, and a long name is cut and given its hash. Returns `out`. */
+enum { FC_FILE_NAME_BYTES = 160 };
+char *fc_safe_file_name(const char *name, char out[FC_FILE_NAME_BYTES]);
+
+/* Finds the valid name nearest to a misspelt one: start it with `wanted`, then offer each. */
+typedef struct {
+    fc_text wanted;
+    fc_text best; /* data is NULL until a name has been offered */
+    size_t distance;
+} fc_nearest;
+
+void fc_nearest_offer(fc_nearest *nearest, fc_text candidate);
+/* Whether the best name is near enough to be a likely slip of the hand. */
+bool fc_nearest_is_close(const fc_nearest *nearest);
+
+#endif

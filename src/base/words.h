@@ -1,0 +1,29 @@
+/* A set of byte strings that numbers them in order of arrival: vocabularies, maps and names. */
+#ifndef FEATCOL_BASE_WORDS_H
+#define FEATCOL_BASE_WORDS_H
+
+#include "base/buffer.h"
+
+/* All zeros is an empty set. Any number of threads may look words up at once. */
+typedef struct {
+    struct fc_word_slot *slots;
+    size_t slot_count; /* 0 or a power of two */
+    size_t count;
+    fc_buffer bytes; /* the words, end to end */
+    fc_buffer ends;  /* a size_t for each word: where it ends in `bytes` */
+} fc_words;
+
+/* Makes room for `count` words in all, so that the table need not grow on the way there. */
+bool fc_words_reserve(fc_words *words, size_t count) FC_CHECKED;
+/* The word's number, which is the earlier `count` if it is new; -1 if memory ran out. */
+int64_t fc_words_add(fc_words *words, fc_text word) FC_CHECKED;
+/* The word's number, or -1. */
+int64_t fc_words_find(const fc_words *words, fc_text word);
+/* The same for many, with their cache misses overlapped. FC_SLACK bytes after each text must be
+ * readable. */
+void fc_words_find_all(const fc_words *words, const fc_text *texts, size_t count, int64_t *numbers);
+/* Valid until the next word is added. */
+fc_text fc_words_at(const fc_words *words, size_t number);
+void fc_words_free(fc_words *words);
+
+#endif

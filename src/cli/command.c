@@ -1,0 +1,138 @@
+#include "cli/command.h"
+
+#include <getopt.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "json/object.h"
+
+static const cli_option HELP = {"help", 'h', NULL, "Show this help."};
+
+/* getopt_long's result for an option without a letter. */
+enum { FIRST_CODE = 256 };
+
+static int code_of(const cli_arguments *arguments, size_t i) {
+    return arguments->options[i]->letter != 0 ? arguments->options[i]->letter : FIRST_CODE + (int)i;
+}
+
+static fc_status fail_option(const cli_arguments *arguments, int result, const char *word,
+                             fc_error *error) {
+    fc_nearest nearest = {
+        .wanted = {word + strspn(word, "-"), strcspn(word + strspn(word, "-"), "=")}};
+    for (size_t i = 0; i < arguments->option_count; i++) {
+        const cli_option *option = arguments->options[i];
+        if (optopt == code_of(arguments, i))
+            return fc_fail(error, FC_BAD_USAGE, "--%s %s", option->name,
+                           result == ':' ? "needs a value" : "takes no value");
+        fc_nearest_offer(&nearest, fc_text_of(option->name));
+    }
+    if (optopt != 0)
+        return fc_fail(error, FC_BAD_USAGE, "there is no option %s",
+                       FC_NAME(((char[]){'-', (char)optopt, 0})));
+    return fc_fail(error, FC_BAD_USAGE, "there is no option %s; the nearest is --%s", FC_NAME(word),
+                   nearest.best.data);
+}
+
+static fc_status parse_options(int argc, char **argv, cli_arguments *arguments, fc_error *error) {
+    struct option longs[CLI_MAX_OPTIONS + 1] = {0};
+    char letters[2 * CLI_MAX_OPTIONS + 2] = ":";
+    for (size_t i = 0; i < arguments->option_count; i++) {
+        const cli_option *option = arguments->options[i];
+        longs[i] = (struct option){option->name, option->value ? required_argument : no_argument,
+                                   NULL, code_of(arguments, i)};
+        if (option->letter != 0)
+            (void)sprintf(letters + strlen(letters), "%c%s", option->letter,
+                          option->value ? ":" : "");
+    }
+    for (int result; (result = getopt_long(argc, argv, letters, longs, NULL)) != -1;) {
+        size_t i = 0;
+        while (i < arguments->option_count && code_of(arguments, i) != result)
+            i++;
+        if (i == arguments->option_count)
+            return fail_option(arguments, result, argv[optind - 1], error);
+        arguments->values[i] = arguments->options[i]->value != NULL ? optarg : "";
+    }
+    return FC_OK;
+}
+
+fc_status cli_parse(const cli_command *command, int argc, char **argv, cli_arguments *arguments,
+                    fc_error *error) {
+    for (const cli_option *const *list = command->option_lists; *list != NULL; list++)
+        for (const cli_option *option = *list; option->name != NULL; option++)
+            arguments->options[arguments->option_count++] = option;
+    arguments->options[arguments->option_count++] = &HELP;
+    FC_TRY(parse_options(argc, argv, arguments, error));
+    arguments->operands = (const char *const *)argv + optind;
+    arguments->operand_count = (size_t)(argc - optind);
+    if (cli_value(arguments, "help") == NULL &&
+        (arguments->operand_count < command->fewest_operands ||
+         arguments->operand_count > command->most_operands))
+        return fc_fail(error, FC_BAD_USAGE, "usage: featcol %s %s", command->name,
+                       command->operands);
+    return FC_OK;
+}
+
+const char *cli_value(const cli_arguments *arguments, const char *name) {
+    for (size_t i = 0; i < arguments->option_count; i++)
+        if (strcmp(arguments->options[i]->name, name) == 0)
+            return arguments->values[i];
+    return NULL;
+}
+
+fc_status cli_count(const cli_arguments *arguments, const char *name, uint64_t low, uint64_t high,
+                    uint64_t *count, fc_error *error) {
+    const char *value = cli_value(arguments, name);
+    int64_t read = 0;
+    if (value == NULL)
+        return FC_OK;
+    if (fc_string_is_integer(value, &read) && read >= 0 && (uint64_t)read >= low &&
+        (uint64_t)read <= high) {
+        *count = (uint64_t)read;
+        return FC_OK;
+    }
+    if (high >= INT64_MAX)
+        return fc_fail(error, FC_BAD_USAGE,
+                       "--%s must be a whole number, %" PRIu64 " or more, not %s", name, low,
+                       FC_NAME(value));
+    return fc_fail(error, FC_BAD_USAGE,
+                   "--%s must be a whole number from %" PRIu64 " to %" PRIu64 ", not %s", name, low,
+                   high, FC_NAME(value));
+}
+
+fc_status cli_choice(const cli_arguments *arguments, const char *name, const char *const *choices,
+                     int *choice, fc_error *error) {
+    const char *value = cli_value(arguments, name);
+    char listed[256] = "";
+    for (int i = 0; value != NULL && choices[i] != NULL; i++) {
+        if (strcmp(value, choices[i]) == 0) {
+            *choice = i;
+            return FC_OK;
+        }
+        size_t size = strlen(listed);
+        (void)snprintf(listed + size, sizeof listed - size, "%s%s",
+                       i == 0           ? ""
+                       : choices[i + 1] ? ", "
+                                        : " or ",
+                       choices[i]);
+    }
+    return value == NULL ? FC_OK
+                         : fc_fail(error, FC_BAD_USAGE, "--%s must be %s, not %s", name, listed,
+                                   FC_NAME(value));
+}
+
+fc_status cli_print(fc_buffer *text, fc_error *error) {
+    fc_status status =
+        fc_file_write_buffer(&(fc_file){"standard output", STDOUT_FILENO}, text, error);
+    fc_buffer_free(text);
+    return status;
+}
+
+void cli_say(const char *format, ...) {
+    char line[2 * FC_MESSAGE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    (void)fprintf(stderr, "%s\n", line);
+}

@@ -1,0 +1,13 @@
+#ifndef FEATCOL_CLI_SIGNALS_H
+#define FEATCOL_CLI_SIGNALS_H
+
+#include "base/stage.h"
+
+/* From now on SIGINT, SIGTERM and SIGHUP clear the stage before they end the process, and a closed
+ * pipe or a file size limit fails the write instead. Call it before any other thread starts. */
+fc_status cli_watch_signals(fc_stage *stage, fc_error *error) FC_CHECKED;
+
+/* Ends the process as the signal would have, so that the shell sees why. */
+_Noreturn void cli_die_of(int number);
+
+#endif

@@ -1,0 +1,89 @@
+#include "cli/summary.h"
+
+#include <inttypes.h>
+#include <time.h>
+
+#include "cli/command.h"
+
+enum { MOST_WARNINGS = 10 };
+
+double cli_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+static const char *plural(uint64_t count) {
+    return count == 1 ? "" : "s";
+}
+
+void cli_say_summary(const fc_report *report, double seconds) {
+    static const char *const nouns[FC_PASSED_KINDS] = {"title line", "blank line", "comment line",
+                                                       "empty row", "repeated header"};
+    cli_say("%" PRIu64 " row%s in %.2f s (%.0f rows/s, %.1f MB/s)", report->rows,
+            plural(report->rows), seconds, (double)report->rows / seconds,
+            (double)report->bytes / seconds / 1e6);
+    fc_buffer passed = {0};
+    for (size_t kind = 0; kind < FC_PASSED_KINDS; kind++)
+        if (report->passed[kind] > 0)
+            fc_buffer_format(&passed, "%s%" PRIu64 " %s%s", passed.size > 0 ? ", " : "",
+                             report->passed[kind], nouns[kind], plural(report->passed[kind]));
+    if (passed.size > 0)
+        cli_say("skipped %s", fc_buffer_string(&passed));
+    fc_buffer_free(&passed);
+}
+
+void cli_say_skipped(const fc_report *report, const char *rejects_path) {
+    if (report->skipped > 0)
+        cli_say("warning: skipped %" PRIu64 " bad row%s (%s %s); the first: %s", report->skipped,
+                plural(report->skipped), rejects_path != NULL ? "listed in" : "to list them, use",
+                rejects_path != NULL ? FC_PATH(rejects_path) : "--rejects",
+                report->first_skipped.message);
+}
+
+static double percent(uint64_t part, uint64_t whole) {
+    return 100 * (double)part / (double)whole;
+}
+
+/* Returns whether there is something to say of the field or column. */
+static bool word_warning(fc_input step, fc_tally tally, fc_error *warning) {
+    const char *name = FC_NAME(fc_input_name(step));
+    if (tally.rounded > 0 && step.field != NULL)
+        fc_error_set(warning, FC_OK,
+                     "field %s: float32 rounded %" PRIu64
+                     " whole number%s; to keep them exact, set its "
+                     "\"dtype\" to \"int64\" or \"float64\"",
+                     name, tally.rounded, plural(tally.rounded));
+    else if (tally.rounded > 0)
+        fc_error_set(warning, FC_OK,
+                     "column %s: float64 arithmetic rounded %" PRIu64
+                     " integer%s beyond 2^53; only an "
+                     "int64 field without \"expr\", \"center\" and \"scale\" stays exact",
+                     name, tally.rounded, plural(tally.rounded));
+    else if (tally.missing > tally.values / 2)
+        fc_error_set(warning, FC_OK, "column %s: %.0f%% of its values are missing", name,
+                     percent(tally.missing, tally.values));
+    else if (tally.oov > (tally.values - tally.missing) / 2)
+        fc_error_set(warning, FC_OK,
+                     "column %s: %.0f%% of its values are unknown (oov); check that it suits this "
+                     "data, letter case and spaces too",
+                     name, percent(tally.oov, tally.values - tally.missing));
+    else
+        return false;
+    return true;
+}
+
+void cli_say_warnings(const fc_plan *plan, const fc_report *report) {
+    if (report->rows == 0)
+        cli_say("warning: %s", report->skipped > 0 ? "every row was bad, so the result has no rows"
+                                                   : "no data rows were read");
+    size_t count = 0;
+    for (size_t slot = 0; slot < plan->selection.step_count; slot++) {
+        fc_error warning;
+        if (word_warning(plan->selection.steps[slot], fc_report_tally(report, slot), &warning) &&
+            count++ < MOST_WARNINGS)
+            cli_say("warning: %s", warning.message);
+    }
+    if (count > MOST_WARNINGS)
+        cli_say("warning: and %zu more such fields and columns", count - MOST_WARNINGS);
+}

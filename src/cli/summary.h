@@ -1,0 +1,17 @@
+/* What a run says on standard error when it is done. */
+#ifndef FEATCOL_CLI_SUMMARY_H
+#define FEATCOL_CLI_SUMMARY_H
+
+#include "engine/engine.h"
+
+/* Seconds on a clock that only goes forward. */
+double cli_now(void);
+
+/* Rows, rates, and the lines that held no data. */
+void cli_say_summary(const fc_report *report, double seconds);
+/* What is legal but probably wrong. The plan has the selection that the report is of. */
+void cli_say_warnings(const fc_plan *plan, const fc_report *report);
+/* The bad rows that were skipped, if any. Not even --quiet hides this. */
+void cli_say_skipped(const fc_report *report, const char *rejects_path);
+
+#endif

@@ -1,0 +1,130 @@
+#include "column/column.h"
+
+#include <inttypes.h>
+
+const fc_column_type *const FC_COLUMN_TYPES[] = {
+    &FC_NUMERIC, &FC_BUCKETIZED, &FC_HASH_BUCKET, &FC_VOCABULARY, &FC_IDENTITY,
+    &FC_CROSSED, &FC_WEIGHTED,   &FC_INDICATOR,   &FC_EMBEDDING,  NULL,
+};
+
+void fc_column_read(fc_column *column, fc_scope *scope) {
+    fc_object *object = &scope->object;
+    const char *names[FC_COUNT(FC_COLUMN_TYPES)] = {0};
+    for (size_t i = 0; FC_COLUMN_TYPES[i] != NULL; i++)
+        names[i] = FC_COLUMN_TYPES[i]->name;
+    int chosen = 0;
+    if (!fc_object_type(object, names, &chosen))
+        return;
+    const fc_column_type *type = FC_COLUMN_TYPES[chosen];
+    fc_object_check(object, type->members, FC_LIST("type", "description"));
+    column->options = fc_arena_zeroed(scope->arena, 1, type->options_size);
+    if (column->options == NULL)
+        return;
+    column->type = type;
+    column->kind = FC_KIND_INT64;
+    column->tensorflow_name = column->name;
+    type->read(column, scope);
+}
+
+void fc_reject_many_ids(const fc_column *column, fc_batch *batch, size_t row) {
+    fc_batch_reject(batch, row,
+                    "column %s: the row is over the limit of 2^20 (1,048,576) ids in one column",
+                    FC_NAME(column->name));
+}
+
+bool fc_column_evaluate(const fc_column *column, fc_batch *batch) {
+    fc_value *value = &batch->values[column->slot];
+    if (!column->type->evaluate(column, batch, value))
+        return false;
+    if (fc_column_id_source(column) != column)
+        return true;
+    fc_tally *tally = &batch->tallies[column->slot];
+    tally->values += value->count;
+    for (size_t row = 0; value->offsets != NULL && row < batch->rows; row++) {
+        bool is_empty = fc_value_length(value, row) == 0;
+        tally->values += is_empty;
+        tally->missing += is_empty;
+    }
+    for (size_t row = 0; column->num_ids > 0 && value->count > FC_MAX_ROW_IDS && row < batch->rows;
+         row++)
+        if (fc_value_length(value, row) > FC_MAX_ROW_IDS)
+            fc_reject_many_ids(column, batch, row);
+    return true;
+}
+
+const fc_column *fc_column_id_source(const fc_column *column) {
+    while (column->type->role == FC_ROLE_ENCODED || column->is_weighted)
+        column = column->inputs[0].column;
+    return column;
+}
+
+void fc_column_name_id(const fc_column *column, int64_t id, fc_buffer *out) {
+    column = fc_column_id_source(column);
+    if (id == 0 && column->reserves_zero)
+        fc_buffer_add(out, "(missing)");
+    else if (column->type->name_id != NULL)
+        column->type->name_id(column, id, out);
+    else
+        fc_buffer_format(out, "%" PRId64, id);
+}
+
+bool fc_column_add_input(fc_column *column, fc_scope *scope, fc_input input) {
+    if (input.field == NULL && input.column == NULL)
+        return false;
+    fc_input *inputs =
+        fc_arena_grow(scope->arena, column->inputs, column->input_count, sizeof *inputs);
+    if (inputs == NULL)
+        return false;
+    inputs[column->input_count++] = input;
+    column->inputs = inputs;
+    return true;
+}
+
+void fc_column_read_key(fc_column *column, fc_scope *scope, unsigned use) {
+    const cJSON *node = fc_member(&scope->object, "key");
+    const char *key = column->name;
+    if (node == NULL || fc_as_string(&scope->object, node, &key))
+        fc_column_add_input(column, scope,
+                            (fc_input){.field = scope->field(scope, node, key, use)});
+}
+
+void fc_column_read_source(fc_column *column, fc_scope *scope) {
+    const cJSON *node = fc_require(&scope->object, "column");
+    const char *name = "";
+    if (fc_as_string(&scope->object, node, &name))
+        fc_column_add_input(column, scope, (fc_input){.column = scope->column(scope, node, name)});
+}
+
+bool fc_column_bind_source(fc_column *column, fc_scope *scope) {
+    const fc_column *source = column->inputs[0].column;
+    column->shape = source->shape;
+    column->width = column->num_ids = source->num_ids;
+    column->reserves_zero = source->reserves_zero;
+    column->is_weighted = source->is_weighted;
+    return source->type->role == FC_ROLE_CATEGORICAL ||
+           fc_object_fault(&scope->object, fc_member(&scope->object, "column"), "wrong-source",
+                           "\"column\" must be categorical, but %s is of type %s; name one that "
+                           "yields ids, such as a vocabulary or bucketized column",
+                           FC_NAME(source->name), source->type->name);
+}
+
+bool fc_column_pass_ids(const fc_column *column, fc_batch *batch, fc_value *value) {
+    *value = *fc_input_value(column->inputs[0], batch);
+    return true;
+}
+
+bool fc_expect_numbers(const fc_field *field, fc_scope *scope, const char *member) {
+    return field->kind != FC_KIND_TEXT ||
+           fc_object_fault(&scope->object, fc_member(&scope->object, member), "wrong-dtype",
+                           "it reads numbers, but the field %s is a string; change the field's "
+                           "\"dtype\"",
+                           FC_NAME(field->name));
+}
+
+fc_object fc_column_fit_object(fc_scope *scope, const char *const *members) {
+    fc_object fit = scope->object;
+    fit.node = fc_member(&scope->object, "fit");
+    if (fit.node != NULL)
+        fc_object_check(&fit, members, NULL);
+    return fit;
+}

@@ -1,0 +1,30 @@
+/* The hashes of a value's words. An integer is hashed as its decimal text, as TensorFlow does. */
+#ifndef FEATCOL_COLUMN_HASHING_H
+#define FEATCOL_COLUMN_HASHING_H
+
+#include "base/digits.h"
+#include "base/hash.h"
+#include "tensor/batch.h"
+
+static inline uint64_t fc_hash_word(fc_hash_kind kind, const fc_value *words, size_t item) {
+    char digits[FC_DIGITS_BYTES + FC_SLACK] = "";
+    fc_text text =
+        words->kind == FC_KIND_TEXT
+            ? words->texts[item]
+            : (fc_text){digits, (size_t)(fc_print_int64(digits, words->integers[item]) - digits)};
+    uint64_t hash;
+    fc_hash_texts(kind, &text, 1, &hash);
+    return hash;
+}
+
+/* NULL if the arena gives no memory. */
+static inline uint64_t *fc_hash_words(fc_hash_kind kind, const fc_value *words, fc_batch *batch) {
+    uint64_t *hashes = fc_batch_alloc(batch, words->count, sizeof *hashes);
+    if (hashes != NULL && words->kind == FC_KIND_TEXT)
+        fc_hash_texts(kind, words->texts, words->count, hashes);
+    for (size_t i = 0; hashes != NULL && words->kind != FC_KIND_TEXT && i < words->count; i++)
+        hashes[i] = fc_hash_word(kind, words, i);
+    return hashes;
+}
+
+#endif

@@ -1,0 +1,15 @@
+core_sources += files(
+  'bucketized.c',
+  'categorical.c',
+  'column.c',
+  'crossed.c',
+  'embedding.c',
+  'embedding_table.c',
+  'hash_bucket.c',
+  'identity.c',
+  'indicator.c',
+  'numeric.c',
+  'vocabulary.c',
+  'vocabulary_words.c',
+  'weighted.c',
+)

@@ -1,0 +1,283 @@
+/* (v - center) / scale, where v is an expression or a field. */
+#include "column/numeric.h"
+
+#include <math.h>
+
+#include "base/digits.h"
+#include "expr/functions.h"
+#include "tensor/cast.h"
+
+static void report(fc_scope *scope, const fc_error *error) {
+    if (error->status == FC_BAD_SPEC)
+        fc_object_fault(&scope->object, fc_member(&scope->object, "expr"), "bad-expr", "%s",
+                        error->message);
+    else
+        scope->arena->out_of_memory = true;
+}
+
+static void read_expr(fc_column *column, fc_scope *scope, const cJSON *node) {
+    fc_expr *expr = &((fc_numeric_options *)column->options)->expr;
+    const char *text = "";
+    fc_error error;
+    fc_get_string(&scope->object, "key", &column->tensorflow_name);
+    if (!fc_as_string(&scope->object, node, &text))
+        return;
+    if (fc_expr_parse(text, column->tensorflow_name, scope->arena, expr, &error) != FC_OK) {
+        report(scope, &error);
+        return;
+    }
+    for (fc_instruction *at = expr->code; at < expr->code + expr->count; at++) {
+        if (at->field_name == NULL)
+            continue;
+        fc_field *field = scope->field(scope, node, at->field_name,
+                                       at->op == FC_OP_FIELD ? FC_USE_NUMBER : FC_USE_PRESENCE);
+        at->field = field;
+        fc_column_add_input(column, scope, (fc_input){.field = field});
+    }
+    if (expr->count == 1 && expr->code[0].op == FC_OP_FIELD)
+        expr->count = 0; /* just a field, which as such can stay int64 */
+}
+
+static void read_per_element(fc_scope *scope, const char *member, fc_per_element *read) {
+    const cJSON *node = fc_member(&scope->object, member);
+    if (node == NULL)
+        return;
+    bool is_array = cJSON_IsArray(node) && node->child != NULL;
+    size_t count = is_array ? (size_t)cJSON_GetArraySize(node) : 1;
+    read->numbers = fc_arena_zeroed(scope->arena, count, sizeof(double));
+    node = is_array ? node->child : node;
+    for (; read->numbers != NULL && read->count < count; node = node->next)
+        if (!fc_as_number(&scope->object, node, &read->numbers[read->count++]))
+            return;
+}
+
+static void read_fill(fc_numeric_options *options, fc_scope *scope) {
+    const cJSON *node = fc_member(&scope->object, "fill");
+    if (node == NULL)
+        return;
+    options->fill_kind = FC_FILL_NUMBER;
+    if (!cJSON_IsString(node) || fc_string_is_integer(node->valuestring, &options->whole_fill))
+        read_per_element(scope, "fill", &options->fill);
+    else if (fc_text_equal_ignoring_case(fc_text_of(node->valuestring), fc_text_of("nan")))
+        options->fill_kind = FC_FILL_NAN;
+    else
+        fc_object_fault(&scope->object, node, "bad-value",
+                        "\"fill\" must be a number or \"nan\"; for a mean or median, write "
+                        "\"fit\": {\"fill\": \"mean\"}");
+    if (cJSON_IsNumber(node) && fabs(node->valuedouble) < 0x1p63)
+        options->whole_fill = (int64_t)node->valuedouble;
+}
+
+static void read_fit(fc_column *column, fc_scope *scope) {
+    fc_numeric_options *options = column->options;
+    fc_object fit = fc_column_fit_object(scope, FC_LIST("method", "fill"));
+    int method = FC_SCALE_UNFITTED;
+    int fill = FC_FILL_UNFITTED;
+    if (fc_get_choice(&fit, "method", FC_LIST("zscore", "minmax"), &method))
+        column->awaits_fit |= options->center.count == 0 || options->scale.count == 0;
+    if (fc_get_choice(&fit, "fill", FC_LIST("mean", "median"), &fill))
+        column->awaits_fit |= options->fill_kind == FC_FILL_NONE;
+    if (fit.node != NULL && !fit.failed && fit.node->child == NULL)
+        fc_object_fault(&fit, NULL, "missing-member",
+                        "\"fit\" asks for nothing; add \"method\" or \"fill\"");
+    options->fit_method = (fc_scale_method)method;
+    options->fit_fill = (fc_fill_method)fill;
+    scope->object.failed |= fit.failed;
+}
+
+static void read_numeric(fc_column *column, fc_scope *scope) {
+    fc_numeric_options *options = column->options;
+    const cJSON *expr = fc_member(&scope->object, "expr");
+    if (expr != NULL)
+        read_expr(column, scope, expr);
+    else
+        fc_column_read_key(column, scope, FC_USE_NUMBER);
+    read_fill(options, scope);
+    read_per_element(scope, "center", &options->center);
+    read_per_element(scope, "scale", &options->scale);
+    read_fit(column, scope);
+}
+
+/* Checks the count against the shape, and rounds the numbers to the column's kind. */
+static void bind_per_element(const fc_column *column, fc_scope *scope, const char *member,
+                             const fc_per_element *read) {
+    const cJSON *node = fc_member(&scope->object, member);
+    if (read->count > 1 && (column->shape.is_list || (int64_t)read->count != column->width))
+        fc_object_fault(&scope->object, node, "bad-shape",
+                        "\"%s\" has %zu numbers, but the value is %s; give one, or one for each "
+                        "element of a fixed shape",
+                        member, read->count, FC_SHAPE(&column->shape));
+    if (column->kind == FC_KIND_FLOAT32)
+        fc_round_to_float32(read->numbers, read->count);
+    for (size_t i = 0; i < read->count; i++)
+        if (!isfinite(read->numbers[i]) || (read->numbers[i] == 0 && strcmp(member, "scale") == 0))
+            fc_object_fault(&scope->object, node, "bad-value", "\"%s\" cannot be %s in %s", member,
+                            FC_NUMBER(read->numbers[i]), FC_KIND_NAMES[column->kind]);
+}
+
+static bool is_scaled(const fc_numeric_options *options) {
+    return options->center.count > 0 || options->scale.count > 0;
+}
+
+static void bind_numeric(fc_column *column, fc_scope *scope) {
+    fc_numeric_options *options = column->options;
+    fc_error error;
+    if (options->expr.count > 0) {
+        if (fc_expr_bind(&options->expr, &error) != FC_OK) {
+            report(scope, &error);
+            return;
+        }
+        column->kind = options->expr.kind;
+        column->shape = options->expr.shape;
+    } else {
+        const fc_field *field = column->inputs[0].field;
+        if (!fc_expect_numbers(field, scope, "key"))
+            return;
+        bool stays_whole =
+            !is_scaled(options) && options->fit_method == FC_SCALE_UNFITTED &&
+            (options->fill.count == 0 ||
+             (options->fill.count == 1 && options->fill.numbers[0] == (double)options->whole_fill));
+        column->kind = field->kind == FC_KIND_INT64 && !stays_whole ? FC_KIND_FLOAT64 : field->kind;
+        column->shape = field->shape;
+        if (fc_member(&scope->object, "expr") == NULL)
+            column->tensorflow_name = field->name;
+    }
+    column->width = fc_shape_size(&column->shape);
+    bind_per_element(column, scope, "fill", &options->fill);
+    bind_per_element(column, scope, "center", &options->center);
+    bind_per_element(column, scope, "scale", &options->scale);
+}
+
+bool fc_numeric_input(const fc_column *column, fc_batch *batch, fc_operand *input) {
+    const fc_numeric_options *options = column->options;
+    uint64_t *rounded = &batch->tallies[column->slot].rounded;
+    return options->expr.count > 0
+               ? fc_expr_evaluate(&options->expr, column->name, batch, rounded, input)
+               : fc_operand_of(fc_input_value(column->inputs[0], batch), batch, rounded, input);
+}
+
+/* The first of the column's fields that lacks something in the row; else its first. */
+static const fc_field *field_to_blame(const fc_column *column, const fc_batch *batch, size_t row) {
+    for (size_t i = 0; i < column->input_count; i++) {
+        const fc_value *value = fc_input_value(column->inputs[i], batch);
+        bool lacks = fc_value_length(value, row) == 0;
+        for (size_t at = fc_value_start(value, row); at < fc_value_start(value, row + 1); at++)
+            lacks |= fc_value_is_missing(value, at);
+        if (lacks)
+            return column->inputs[i].field;
+    }
+    return column->inputs[0].field;
+}
+
+/* Counts a missing item, and marks its row as bad unless there is a `fill`. */
+static void note_missing(const fc_column *column, fc_batch *batch, const fc_value *layout,
+                         size_t item) {
+    batch->tallies[column->slot].missing++;
+    if (((const fc_numeric_options *)column->options)->fill_kind != FC_FILL_NONE)
+        return;
+    size_t row = fc_value_row_of(layout, batch->rows, item);
+    if (batch->faults[row] == NULL)
+        fc_batch_reject(
+            batch, row,
+            "field %s: the value is missing; give the field a \"default\", or column %s "
+            "a \"fill\"",
+            FC_NAME(field_to_blame(column, batch, row)->name), FC_NAME(column->name));
+}
+
+static bool evaluate_integers(const fc_column *column, fc_batch *batch, fc_value *value) {
+    const fc_numeric_options *options = column->options;
+    int64_t *integers = fc_batch_alloc(batch, value->count, sizeof *integers);
+    for (size_t i = 0; integers != NULL && i < value->count; i++) {
+        if (value->missing[i])
+            note_missing(column, batch, value, i);
+        integers[i] = value->missing[i] ? options->whole_fill : value->integers[i];
+    }
+    value->integers = integers;
+    value->missing = options->fill_kind == FC_FILL_NAN ? value->missing : NULL;
+    return integers != NULL;
+}
+
+/* What stays missing is 0 for now, so that any NaN is a fault. */
+static void fill_missing(const fc_column *column, fc_batch *batch, fc_operand *input) {
+    const fc_numeric_options *options = column->options;
+    const fc_per_element *fill = &options->fill;
+    for (size_t i = 0; input->missing != NULL && i < input->layout.count; i++) {
+        if (!input->missing[i])
+            continue;
+        note_missing(column, batch, &input->layout, i);
+        input->numbers[i] = fill->count > 0 ? fill->numbers[i % fill->count] : 0;
+    }
+    input->missing = options->fill_kind == FC_FILL_NAN ? input->missing : NULL;
+}
+
+static void rescale(const fc_column *column, fc_op op, const fc_per_element *by,
+                    fc_operand *input) {
+    size_t count = input->layout.count;
+    for (size_t element = 0; element < by->count; element++) {
+        double number = by->numbers[element];
+        for (size_t i = element; i < count; i += by->count)
+            input->numbers[i] =
+                op == FC_OP_DIVIDE ? input->numbers[i] / number : input->numbers[i] - number;
+    }
+    if (by->count > 0 && column->kind == FC_KIND_FLOAT32)
+        fc_round_to_float32(input->numbers, count);
+}
+
+static void check_finite(const fc_column *column, fc_batch *batch, fc_operand *input) {
+    if (input->missing == NULL && fc_all_finite(input->numbers, input->layout.count))
+        return;
+    for (size_t i = 0; i < input->layout.count; i++) {
+        if (input->missing != NULL && input->missing[i]) {
+            input->numbers[i] = NAN;
+        } else if (!isfinite(input->numbers[i])) {
+            size_t row = fc_value_row_of(&input->layout, batch->rows, i);
+            const fc_value *first =
+                column->input_count > 0 ? fc_input_value(column->inputs[0], batch) : NULL;
+            bool shown = first != NULL && fc_value_length(first, row) == 1;
+            fc_batch_reject(
+                batch, row,
+                "column %s: the result is %s%s%s%s%s; keep \"expr\" and \"scale\" in "
+                "range, as with max, clip or where",
+                FC_NAME(column->name), isnan(input->numbers[i]) ? "NaN" : "infinite",
+                shown ? " where " : "", shown ? FC_NAME(column->inputs[0].field->name) : "",
+                shown ? " is " : "", shown ? FC_ITEM(first, fc_value_start(first, row)) : "");
+            input->numbers[i] = 0;
+        }
+    }
+}
+
+static bool evaluate_numeric(const fc_column *column, fc_batch *batch, fc_value *value) {
+    const fc_numeric_options *options = column->options;
+    if (options->expr.count == 0 && !is_scaled(options)) {
+        *value = *fc_input_value(column->inputs[0], batch);
+        if (value->missing == NULL && value->kind == column->kind)
+            return true;
+        if (column->kind == FC_KIND_INT64)
+            return evaluate_integers(column, batch, value);
+    }
+    fc_operand input;
+    if (!fc_numeric_input(column, batch, &input))
+        return false;
+    fill_missing(column, batch, &input);
+    rescale(column, FC_OP_SUBTRACT, &options->center, &input);
+    rescale(column, FC_OP_DIVIDE, &options->scale, &input);
+    check_finite(column, batch, &input);
+    *value = fc_value_like(&input.layout, column->kind, input.numbers);
+    value->missing = input.missing;
+    if (column->kind == FC_KIND_FLOAT64)
+        return true;
+    float *floats = fc_batch_alloc(batch, value->count, sizeof *floats);
+    value->floats = floats;
+    return floats != NULL &&
+           fc_cast(FC_KIND_FLOAT64, input.numbers, value->count, FC_FLOAT32, floats);
+}
+
+const fc_column_type FC_NUMERIC = {
+    .name = "numeric",
+    .members = FC_LIST("key", "expr", "fill", "center", "scale", "fit"),
+    .role = FC_ROLE_NUMERIC,
+    .options_size = sizeof(fc_numeric_options),
+    .read = read_numeric,
+    .bind = bind_numeric,
+    .evaluate = evaluate_numeric,
+};

@@ -1,0 +1,315 @@
+#include "csv/header.h"
+
+#include <stdio.h>
+
+enum { SEARCHED_RECORDS = 100, FIRST_READ_BYTES = 4096 };
+
+static const char USUAL_DELIMITERS[] = {',', '\t', ';', '|'};
+
+/* The file as it reads with one delimiter. */
+typedef struct {
+    fc_syntax syntax;
+    size_t start; /* of the record last read */
+    size_t next;
+    bool ended;
+} reading;
+
+typedef struct {
+    fc_stream *stream;
+    const fc_dialect *dialect;
+    fc_names wanted;
+    fc_preamble *preamble;
+    reading readings[FC_COUNT(USUAL_DELIMITERS)];
+    size_t reading_count;
+    fc_scan scan; /* of the record last read */
+    fc_arena scratch;
+    uint32_t *positions;
+    reading best;      /* the record that came nearest to being what is sought */
+    size_t best_score; /* 0 until there is one */
+} search;
+
+bool fc_record_is_empty(const fc_syntax *syntax, const fc_scan *scan, const char *text,
+                        const fc_record *record) {
+    for (size_t i = 0; i < record->cell_count; i++) {
+        fc_text cell = fc_record_span(scan, text, record, i, i + 1);
+        if (syntax->trim)
+            cell = fc_text_trim(cell);
+        if (cell.size > 0 && !(syntax->quote && fc_text_equal(cell, fc_text_of("\"\""))))
+            return false;
+    }
+    return true;
+}
+
+static const fc_record *last_record(const search *self) {
+    return fc_scan_records(&self->scan);
+}
+
+static fc_text last_record_text(const search *self) {
+    return fc_record_text(&self->scan, self->stream->text.data, last_record(self));
+}
+
+/* Reads the next record into the scan, or sets `ended`. */
+static fc_status read_record(search *self, reading *with, fc_error *error) {
+    fc_stream *stream = self->stream;
+    with->start = with->next;
+    for (;;) {
+        fc_text text = fc_buffer_text(&stream->text);
+        size_t seen = text.size - with->start;
+        with->next = with->start;
+        fc_scan_clear(&self->scan);
+        bool whole = fc_parse_record(&with->syntax, text, &with->next, &self->scan);
+        if (self->scan.bounds.failed || self->scan.records.failed)
+            return fc_fail_memory(error);
+        if (with->next - with->start > FC_LONGEST_RECORD_TEXT)
+            return fc_fail_long_record(fc_text_after(text, with->start), error);
+        if (whole)
+            return FC_OK;
+        if (fc_stream_is_done(stream)) {
+            with->ended = seen == 0;
+            return fc_stream_status(stream, error);
+        }
+        size_t more = FC_MIN(FC_MAX(seen, FIRST_READ_BYTES), FC_LONGEST_RECORD_TEXT + 1 - seen);
+        fc_stream_fill(stream, text.size + more);
+    }
+}
+
+static void take_front(search *self, size_t size) {
+    fc_buffer *text = &self->stream->text;
+    self->preamble->lines += fc_count_line_ends((fc_text){text->data, size});
+    self->preamble->bytes += size;
+    fc_buffer_drop_front(text, size);
+}
+
+/* Drops `skip_lines`, then blank lines and comments. No delimiter is needed to tell those, and
+ * there may be any number of them. */
+static fc_status skip_leading_lines(search *self, fc_error *error) {
+    const fc_syntax *syntax = &self->dialect->syntax;
+    uint64_t *passed = self->preamble->passed;
+    reading lines = {.syntax = {.delimiter = '\n', .comment = syntax->comment}};
+    for (uint64_t line = 0;; line++) {
+        fc_status status = read_record(self, &lines, error);
+        if (status != FC_OK || lines.ended) {
+            take_front(self, lines.start);
+            return status;
+        }
+        fc_text text = last_record_text(self);
+        if (line < self->dialect->skip_lines)
+            passed[FC_PASSED_TITLE]++;
+        else if (last_record(self)->kind == FC_RECORD_COMMENT)
+            passed[FC_PASSED_COMMENT]++;
+        else if (text.size == 0 ||
+                 (syntax->trim && fc_text_trim(text).size == 0 &&
+                  memchr(text.data, '\t', text.size) == NULL && syntax->delimiter != ' '))
+            passed[FC_PASSED_BLANK]++;
+        else
+            break;
+        if (lines.next > self->stream->text.size / 2) {
+            take_front(self, lines.next);
+            lines.next = 0;
+        }
+    }
+    take_front(self, lines.start);
+    return FC_OK;
+}
+
+static fc_status cells_of_last_record(search *self, const reading *with, fc_arena *arena,
+                                      fc_names *cells, fc_error *error) {
+    const fc_record *record = last_record(self);
+    /* A copy, because the stream's text moves. */
+    fc_text whole = last_record_text(self);
+    const char *copy = fc_arena_copy(arena, whole);
+    fc_text *names = fc_arena_alloc(arena, record->cell_count, sizeof *names);
+    if (copy == NULL || names == NULL)
+        return fc_fail_memory(error);
+    for (size_t i = 0; i < record->cell_count; i++) {
+        fc_text cell = fc_record_span(&self->scan, self->stream->text.data, record, i, i + 1);
+        cell.data = copy + (cell.data - whole.data);
+        names[i] = fc_cell_content(&with->syntax, cell, arena);
+        if (names[i].data == NULL)
+            return fc_fail_memory(error);
+    }
+    *cells = (fc_names){names, record->cell_count};
+    return FC_OK;
+}
+
+static fc_status fail_encoding(fc_text text, fc_error *error) {
+    return fc_fail(error, FC_BAD_DATA,
+                   "%s is not valid UTF-8; state the file's \"encoding\" in \"input\" or with "
+                   "--encoding, such as \"windows-1252\" or \"utf-16\"",
+                   FC_QUOTE(text));
+}
+
+/* Scores the last record: SIZE_MAX if it is what is sought, else higher the nearer it comes. */
+static fc_status score_record(search *self, const reading *with, size_t *score, fc_error *error) {
+    size_t cell_count = last_record(self)->cell_count;
+    if (self->dialect->name_count > 0) {
+        *score = cell_count == self->dialect->name_count ? SIZE_MAX : cell_count;
+        return FC_OK;
+    }
+    if (self->dialect->check_utf8 && !fc_text_is_utf8(last_record_text(self))) {
+        fc_status status = fail_encoding(last_record_text(self), error);
+        take_front(self, with->start);
+        return status;
+    }
+    fc_names cells;
+    fc_arena_reset(&self->scratch, FC_MIB);
+    FC_TRY(cells_of_last_record(self, with, &self->scratch, &cells, error));
+    if (!fc_match_names(cells, self->wanted, self->positions))
+        return fc_fail_memory(error);
+    size_t found = 0;
+    for (size_t i = 0; i < self->wanted.count; i++)
+        found += self->positions[i] != FC_NAME_ABSENT;
+    /* With no name in it, a record of several cells is still a likelier header than a title. */
+    *score = found == self->wanted.count ? SIZE_MAX : 2 * found + 1 + (cell_count > 1);
+    return FC_OK;
+}
+
+/* Tries the next record as it reads with one delimiter. */
+static fc_status try_record(search *self, reading *with, fc_error *error) {
+    fc_status status = read_record(self, with, error);
+    if (status == FC_OK && !with->ended && last_record(self)->kind == FC_RECORD_UNCLOSED_QUOTE)
+        status = fc_fail_unclosed_quote(error);
+    if (status == FC_BAD_DATA && (self->best_score > 0 || with != &self->readings[0]) &&
+        self->stream->failure.status == FC_OK) {
+        with->ended = true; /* likely the wrong delimiter, under which quotes pair up badly */
+        return FC_OK;
+    }
+    if (status != FC_OK) {
+        take_front(self, with->start);
+        return status;
+    }
+    if (with->ended || last_record(self)->kind == FC_RECORD_COMMENT ||
+        (self->dialect->header && fc_record_is_empty(&with->syntax, &self->scan,
+                                                     self->stream->text.data, last_record(self))))
+        return FC_OK;
+    size_t score = 0;
+    FC_TRY(score_record(self, with, &score, error));
+    if (score > self->best_score) {
+        self->best = *with;
+        self->best_score = score;
+    }
+    return FC_OK;
+}
+
+/* Every delimiter is tried on a record before the next is read, so a slow pipe is not kept
+ * waiting for a hundred. */
+static fc_status find_best_record(search *self, fc_error *error) {
+    for (size_t record = 0; record < SEARCHED_RECORDS; record++) {
+        for (reading *with = self->readings; with < self->readings + self->reading_count; with++) {
+            if (!with->ended && with->next <= FC_MAX_RECORD_BYTES)
+                FC_TRY(try_record(self, with, error));
+            if (self->best_score == SIZE_MAX)
+                return FC_OK;
+        }
+    }
+    return FC_OK;
+}
+
+static fc_status fail_unbound(const search *self, fc_names cells, fc_error *error) {
+    size_t first = SIZE_MAX;
+    size_t absent = 0;
+    for (size_t i = self->wanted.count; i-- > 0;) {
+        absent += self->positions[i] == FC_NAME_ABSENT;
+        if (self->positions[i] == FC_NAME_ABSENT ||
+            (absent == 0 && self->positions[i] == FC_NAME_AMBIGUOUS))
+            first = i;
+    }
+    if (first == SIZE_MAX)
+        return FC_OK;
+    fc_text name = self->wanted.names[first];
+    if (absent == 0)
+        return fc_fail(error, FC_BAD_DATA,
+                       "more than one cell of the header is named %s; rename one, or list the "
+                       "cells in \"names\"",
+                       FC_QUOTE(name));
+    char others[64] = "";
+    if (absent > 1)
+        (void)snprintf(others, sizeof others, " (nor %zu more that the spec reads)", absent - 1);
+    fc_nearest nearest = fc_nearest_name(cells, name);
+    if (absent < self->wanted.count || fc_nearest_is_close(&nearest))
+        return fc_fail(error, FC_BAD_DATA, "the header has no name %s%s; the nearest is %s",
+                       FC_QUOTE(name), others, FC_QUOTE(nearest.best));
+    return fc_fail(error, FC_BAD_DATA,
+                   "no header with the name %s%s is among the first 100 records, such as %s; if "
+                   "the file has none, set \"header\": false and \"names\"; else check "
+                   "\"delimiter\", \"skip_lines\" and \"encoding\"",
+                   FC_QUOTE(name), others, FC_QUOTE(last_record_text(self)));
+}
+
+/* With `names`, the header is whatever record comes first. */
+static fc_status read_first_record(search *self, reading *with, fc_error *error) {
+    with->next = 0;
+    do
+        FC_TRY(read_record(self, with, error));
+    while (!with->ended && (last_record(self)->kind == FC_RECORD_COMMENT ||
+                            fc_record_is_empty(&with->syntax, &self->scan, self->stream->text.data,
+                                               last_record(self))));
+    return FC_OK;
+}
+
+static fc_status bind(search *self, fc_arena *arena, fc_binding *binding, fc_error *error) {
+    const fc_dialect *dialect = self->dialect;
+    fc_names cells = {dialect->names, dialect->name_count};
+    reading *best = &self->best;
+    binding->syntax = best->syntax;
+    if (dialect->header) {
+        best->next = best->start;
+        FC_TRY((cells.count > 0 ? read_first_record : read_record)(self, best, error));
+        FC_TRY(cells_of_last_record(self, best, arena, &binding->header, error));
+        cells = cells.count > 0 ? cells : binding->header;
+    }
+    binding->cell_count = cells.count;
+    if (!fc_match_names(cells, self->wanted, self->positions))
+        return fc_fail_memory(error);
+    fc_status status = fail_unbound(self, cells, error);
+    if (dialect->header) {
+        self->preamble->passed[FC_PASSED_TITLE] +=
+            fc_count_line_ends((fc_text){self->stream->text.data, best->start});
+        take_front(self, status == FC_OK ? best->next : best->start);
+    }
+    return status;
+}
+
+static void start_readings(search *self) {
+    const fc_dialect *dialect = self->dialect;
+    reading with = {.syntax = dialect->syntax};
+    if (with.syntax.delimiter != 0)
+        self->readings[self->reading_count++] = with;
+    for (size_t i = 0; dialect->syntax.delimiter == 0 && i < FC_COUNT(USUAL_DELIMITERS); i++) {
+        with.syntax.delimiter = USUAL_DELIMITERS[i];
+        /* One column reads alike with any delimiter, but a decimal comma must not cut it. */
+        bool last_resort = with.syntax.delimiter == dialect->decimal;
+        self->readings[last_resort ? FC_COUNT(USUAL_DELIMITERS) - 1 : self->reading_count++] = with;
+    }
+    if (dialect->syntax.delimiter == 0)
+        self->reading_count = FC_COUNT(USUAL_DELIMITERS);
+}
+
+static fc_status read_header(search *self, fc_arena *arena, fc_binding *binding, fc_error *error) {
+    FC_TRY(skip_leading_lines(self, error));
+    fc_text text = fc_buffer_text(&self->stream->text);
+    /* Without a header to fail on, UTF-16 would pass as words full of zero bytes. */
+    if (self->dialect->check_utf8 && text.size > 0 && (uint8_t)text.data[0] >= 0xFE)
+        return fail_encoding(text, error);
+    start_readings(self);
+    FC_TRY(find_best_record(self, error));
+    if (self->best_score > 0)
+        return bind(self, arena, binding, error);
+    /* No data so far. Should any follow, it cannot match a count of no cells. */
+    binding->syntax = self->readings[0].syntax;
+    return FC_OK;
+}
+
+fc_status fc_read_header(fc_stream *stream, const fc_dialect *dialect, fc_names wanted,
+                         fc_arena *arena, fc_binding *binding, fc_preamble *preamble,
+                         fc_error *error) {
+    search self = {.stream = stream, .dialect = dialect, .wanted = wanted, .preamble = preamble};
+    self.positions = fc_arena_zeroed(arena, wanted.count, sizeof *self.positions);
+    *binding = (fc_binding){.positions = self.positions};
+    *preamble = (fc_preamble){0};
+    fc_status status =
+        self.positions != NULL ? read_header(&self, arena, binding, error) : fc_fail_memory(error);
+    fc_scan_free(&self.scan);
+    fc_arena_free(&self.scratch);
+    return status;
+}

@@ -1,0 +1,102 @@
+/* Sixty-four bytes as bit masks, once for each instruction set. All intrinsics of the scanner are
+ * here. */
+#ifndef FEATCOL_CSV_MASKS_H
+#define FEATCOL_CSV_MASKS_H
+
+#include "base/cpu.h"
+#include "base/hash.h"
+
+typedef struct {
+    uint64_t delimiters;
+    uint64_t line_ends;
+    uint64_t quotes;
+    uint64_t blanks;
+    uint64_t non_ascii;
+} fc_masks;
+
+#define FC_EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (uint8_t)(byte))
+
+/* The top bit of each byte that equals `byte`. */
+static inline uint64_t fc_word_equal(uint64_t word, char byte) {
+    uint64_t differs = word ^ FC_EACH_BYTE(byte);
+    return ~(((differs & FC_EACH_BYTE(0x7F)) + FC_EACH_BYTE(0x7F)) | differs);
+}
+
+/* The bytes' top bits, gathered into one byte. */
+static inline uint64_t fc_word_bits(uint64_t word) {
+    return (word & FC_EACH_BYTE(0x80)) * UINT64_C(0x0002040810204081) >> 56;
+}
+
+static inline fc_masks fc_masks_portable(const char *block, char delimiter) {
+    fc_masks masks = {0};
+    for (int at = 0; at < 64; at += 8) {
+        uint64_t word = fc_load64(block + at);
+        masks.delimiters |= fc_word_bits(fc_word_equal(word, delimiter)) << at;
+        masks.line_ends |= fc_word_bits(fc_word_equal(word, '\n') | fc_word_equal(word, '\r'))
+                           << at;
+        masks.quotes |= fc_word_bits(fc_word_equal(word, '"')) << at;
+        masks.blanks |= fc_word_bits(fc_word_equal(word, ' ') | fc_word_equal(word, '\t')) << at;
+        masks.non_ascii |= fc_word_bits(word) << at;
+    }
+    return masks;
+}
+
+#if FC_HAS_AVX2
+#include <immintrin.h>
+
+FC_TARGET_AVX2 static inline __m256i fc_avx2_equal(__m256i bytes, char byte) {
+    return _mm256_cmpeq_epi8(bytes, _mm256_set1_epi8(byte));
+}
+
+FC_TARGET_AVX2 static inline __m256i fc_avx2_either(__m256i bytes, char one, char other) {
+    return _mm256_or_si256(fc_avx2_equal(bytes, one), fc_avx2_equal(bytes, other));
+}
+
+FC_TARGET_AVX2 static inline uint64_t fc_avx2_bits(__m256i low, __m256i high) {
+    return (uint32_t)_mm256_movemask_epi8(low) | (uint64_t)_mm256_movemask_epi8(high) << 32;
+}
+
+FC_TARGET_AVX2 static inline fc_masks fc_masks_avx2(const char *block, char delimiter) {
+    __m256i low = _mm256_loadu_si256((const __m256i *)block);
+    __m256i high = _mm256_loadu_si256((const __m256i *)(block + 32));
+    return (fc_masks){
+        fc_avx2_bits(fc_avx2_equal(low, delimiter), fc_avx2_equal(high, delimiter)),
+        fc_avx2_bits(fc_avx2_either(low, '\n', '\r'), fc_avx2_either(high, '\n', '\r')),
+        fc_avx2_bits(fc_avx2_equal(low, '"'), fc_avx2_equal(high, '"')),
+        fc_avx2_bits(fc_avx2_either(low, ' ', '\t'), fc_avx2_either(high, ' ', '\t')),
+        fc_avx2_bits(low, high),
+    };
+}
+#endif
+
+#if FC_HAS_NEON
+#include <arm_neon.h>
+
+/* NEON has no movemask: give each lane its bit, and add neighbours until eight bytes are left. */
+static inline uint64_t fc_neon_bits(uint8x16x4_t matches) {
+    const uint8x16_t bit = vreinterpretq_u8_u64(vdupq_n_u64(UINT64_C(0x8040201008040201)));
+    uint8x16_t low = vpaddq_u8(vandq_u8(matches.val[0], bit), vandq_u8(matches.val[1], bit));
+    uint8x16_t high = vpaddq_u8(vandq_u8(matches.val[2], bit), vandq_u8(matches.val[3], bit));
+    uint8x16_t all = vpaddq_u8(low, high);
+    return vgetq_lane_u64(vreinterpretq_u64_u8(vpaddq_u8(all, all)), 0);
+}
+
+static inline uint64_t fc_neon_either(uint8x16x4_t bytes, char one, char other) {
+    for (int i = 0; i < 4; i++)
+        bytes.val[i] = vorrq_u8(vceqq_u8(bytes.val[i], vdupq_n_u8((uint8_t)one)),
+                                vceqq_u8(bytes.val[i], vdupq_n_u8((uint8_t)other)));
+    return fc_neon_bits(bytes);
+}
+
+static inline fc_masks fc_masks_neon(const char *block, char delimiter) {
+    uint8x16x4_t bytes = vld1q_u8_x4((const uint8_t *)block);
+    uint8x16x4_t high_bits;
+    for (int i = 0; i < 4; i++)
+        high_bits.val[i] = vcgeq_u8(bytes.val[i], vdupq_n_u8(0x80));
+    return (fc_masks){fc_neon_either(bytes, delimiter, delimiter),
+                      fc_neon_either(bytes, '\n', '\r'), fc_neon_either(bytes, '"', '"'),
+                      fc_neon_either(bytes, ' ', '\t'), fc_neon_bits(high_bits)};
+}
+#endif
+
+#endif

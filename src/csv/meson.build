@@ -1,0 +1,11 @@
+core_sources += files(
+  'grammar.c',
+  'header.c',
+  'names.c',
+  'reader.c',
+  'scan.c',
+  'source.c',
+  'stream.c',
+  'table.c',
+  'unpack.c',
+)

@@ -1,0 +1,29 @@
+/* One input as a stream of UTF-8: read, unpacked and converted from its encoding. */
+#ifndef FEATCOL_CSV_SOURCE_H
+#define FEATCOL_CSV_SOURCE_H
+
+#include "base/buffer.h"
+
+typedef struct fc_source fc_source;
+
+/* "-" is standard input. `encoding` is an iconv name, or NULL for no conversion. */
+fc_status fc_source_open(const char *path, const char *encoding, fc_source **source,
+                         fc_error *error) FC_CHECKED;
+void fc_source_close(fc_source *source);
+
+/* Appends about `wanted` bytes to `out`: fewer, even none, if a pipe stays quiet for
+ * FC_SOURCE_PATIENCE_MS. What was good before a failure is appended too. A message about bad data
+ * does not name the file. */
+fc_status fc_source_read(fc_source *source, size_t wanted, fc_buffer *out,
+                         fc_error *error) FC_CHECKED;
+enum { FC_SOURCE_PATIENCE_MS = 20 };
+
+bool fc_source_ended(const fc_source *source);
+/* Bytes taken from the file so far, before unpacking. */
+uint64_t fc_source_position(const fc_source *source);
+
+/* What messages call the input at `path`. */
+const char *fc_source_name(const char *path);
+bool fc_encoding_is_known(const char *encoding);
+
+#endif

@@ -1,0 +1,100 @@
+#include "engine/engine.h"
+
+#include "engine/worker.h"
+
+/* No recursion runs on a worker, and many threads should not need much address space. */
+#define STACK_BYTES FC_MIB
+
+/* A little room after each worker's state keeps two of them off one cache line. */
+enum { CACHE_LINE_BYTES = 128 };
+
+static fc_worker *new_worker(fc_pipeline *pipeline, fc_arena *arena) {
+    const fc_job *job = pipeline->job;
+    fc_worker *worker = fc_arena_zeroed(arena, 1, sizeof *worker);
+    if (worker == NULL)
+        return NULL;
+    worker->pipeline = pipeline;
+    worker->table.dialect = &job->plan->dialect;
+    worker->window.job = job;
+    worker->window.consumer = pipeline->consumer;
+    worker->window.table = &worker->table;
+    worker->progress.shares = fc_new_shares(job, arena);
+    worker->local = fc_arena_zeroed(arena, 1, pipeline->consumer->local_size + CACHE_LINE_BYTES);
+    return worker->progress.shares != NULL && worker->local != NULL ? worker : NULL;
+}
+
+/* The calling thread is the first worker. If the system has no more threads to give, the run goes
+ * on with fewer. */
+static void run_workers(fc_worker **workers, size_t count) {
+    size_t started = 1;
+    pthread_attr_t attributes;
+    if (pthread_attr_init(&attributes) == 0) {
+        (void)pthread_attr_setstacksize(&attributes, STACK_BYTES);
+        while (started < count && pthread_create(&workers[started]->thread, &attributes,
+                                                 fc_worker_run, workers[started]) == 0)
+            started++;
+        pthread_attr_destroy(&attributes);
+    }
+    fc_worker_run(workers[0]);
+    for (size_t i = 1; i < started; i++)
+        pthread_join(workers[i]->thread, NULL);
+}
+
+static fc_status run_pipeline(fc_pipeline *pipeline, fc_arena *arena, fc_error *error) {
+    const fc_consumer *consumer = pipeline->consumer;
+    size_t count = FC_MAX(pipeline->job->threads, 1);
+    fc_worker **workers = fc_arena_alloc(arena, count, sizeof(fc_worker *));
+    if (workers == NULL)
+        return fc_fail_memory(error);
+    for (size_t i = 0; i < count; i++)
+        if ((workers[i] = new_worker(pipeline, arena)) == NULL)
+            return fc_fail_memory(error);
+    run_workers(workers, count);
+    for (size_t i = 0; i < count; i++) {
+        fc_worker_free(workers[i]);
+        if (consumer->end != NULL)
+            consumer->end(consumer->self, workers[i]->local);
+    }
+    if (pipeline->failure.status != FC_OK)
+        *error = pipeline->failure;
+    return pipeline->failure.status;
+}
+
+fc_status fc_engine_run(const fc_job *job, const fc_consumer *consumer, fc_report *report,
+                        fc_error *error) {
+    *report = (fc_report){.share_count = fc_share_count(job)};
+    if ((report->shares = fc_new_shares(job, &report->arena)) == NULL)
+        return fc_fail_memory(error);
+    const fc_selection *selection = &job->plan->selection;
+    fc_pipeline pipeline = {
+        .job = job,
+        .consumer = consumer,
+        .chunk_bytes = job->chunk_bytes != 0 ? job->chunk_bytes : FC_CHUNK_BYTES,
+        .reading = PTHREAD_MUTEX_INITIALIZER,
+        .reader = {job->inputs,
+                   &job->plan->dialect,
+                   {selection->cells, selection->cell_count},
+                   job->simd,
+                   .stop = &pipeline.turns.stopped},
+        .turns = FC_TURNS_INIT,
+        .report = report,
+    };
+    fc_arena arena = {0};
+    fc_status status = run_pipeline(&pipeline, &arena, error);
+    fc_arena_free(&arena);
+    fc_reader_close(&pipeline.reader);
+    for (size_t i = 0; i < report->share_count; i++)
+        report->shares[i].skipped = report->skipped;
+    return status;
+}
+
+void fc_report_free(fc_report *report) {
+    fc_arena_free(&report->arena);
+}
+
+fc_tally fc_report_tally(const fc_report *report, size_t slot) {
+    fc_tally tally = {0};
+    for (size_t i = 0; i < report->share_count; i++)
+        fc_tally_add(&tally, &report->shares[i].tallies[slot]);
+    return tally;
+}

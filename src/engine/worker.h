@@ -1,0 +1,61 @@
+/* What the workers of one run share, and what each has to itself. */
+#ifndef FEATCOL_ENGINE_WORKER_H
+#define FEATCOL_ENGINE_WORKER_H
+
+#include "engine/turns.h"
+#include "engine/window.h"
+
+/* A chunk, its cells' offsets and its tensors together fit the L2 cache. */
+#define FC_CHUNK_BYTES (128 * FC_KIB)
+
+typedef struct {
+    const fc_job *job;
+    const fc_consumer *consumer;
+    atomic_size_t chunk_bytes; /* shrinks when rows grow a lot on their way out */
+
+    pthread_mutex_t reading; /* guards the next three */
+    fc_reader reader;
+    uint64_t chunks_read;
+    bool reader_ended;
+
+    fc_turns turns; /* whose turn it is may touch the rest */
+    fc_report *report;
+    uint64_t lines; /* of the current file, before the current chunk */
+    fc_error failure;
+} fc_pipeline;
+
+/* What a worker has done since it last committed. */
+typedef struct {
+    uint64_t rows;
+    uint64_t passed[FC_PASSED_KINDS];
+    fc_totals *shares;
+    fc_buffer faults; /* fc_fault */
+    fc_buffer reasons;
+    bool is_fatal;  /* the last fault ends the run */
+    size_t waiting; /* bytes that the consumer holds */
+} fc_progress;
+
+typedef struct {
+    fc_pipeline *pipeline;
+    pthread_t thread;
+    void *local; /* the consumer's */
+    fc_chunk chunk;
+    fc_table table;
+    fc_window window;
+    fc_progress progress;
+
+    uint64_t serial;
+    bool has_turn;
+    fc_budget budget; /* the whole run's until the worker has the turn; then exact */
+    size_t counted;   /* bytes of the chunk whose line ends have been counted */
+    uint64_t lines;   /* and those line ends */
+} fc_worker;
+
+/* Takes chunks until there are none or the run stops. For pthread_create. */
+void *fc_worker_run(void *worker);
+void fc_worker_free(fc_worker *worker);
+
+/* Zeroed totals for each share of the job; NULL if memory ran out. */
+fc_totals *fc_new_shares(const fc_job *job, fc_arena *arena);
+
+#endif

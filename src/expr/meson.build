@@ -1,0 +1,7 @@
+core_sources += files(
+  'bind.c',
+  'evaluate.c',
+  'functions.c',
+  'log1p.c',
+  'parser.c',
+)

@@ -1,0 +1,162 @@
+/* A field's items to its value: map, parse, default. */
+#include <math.h>
+
+#include "base/cpu.h"
+#include "base/digits.h"
+#include "field/items.h"
+#include "field/parse.h"
+
+/* What stands for a missing item; NULL if nothing does. */
+static const fc_item *default_for(const fc_field *field, const fc_batch *batch,
+                                  const fc_value *items, size_t item) {
+    if (field->default_count <= 1)
+        return field->has_default ? field->defaults : NULL;
+    /* A list's several defaults stand for the whole list, not for an item that it lacks. */
+    if (field->shape.is_list && items->texts[item].size > 0)
+        return NULL;
+    size_t row = fc_value_row_of(items, batch->rows, item);
+    return &field->defaults[item - fc_value_start(items, row)];
+}
+
+/* For each item, its place in the map, or -1. */
+static int64_t *look_up(const fc_field *field, fc_batch *batch, const fc_value *items) {
+    int64_t *places = fc_batch_alloc(batch, items->count, sizeof *places);
+    if (places != NULL)
+        fc_words_find_all(&field->map, items->texts, items->count, places);
+    return places;
+}
+
+static bool evaluate_texts(const fc_field *field, fc_batch *batch, const fc_value *items,
+                           fc_value *value) {
+    *value = *items;
+    if (field->map.count == 0 && !field->has_default)
+        return true;
+    const int64_t *places = look_up(field, batch, items);
+    fc_text *texts = fc_batch_alloc(batch, items->count, sizeof *texts);
+    if (places == NULL || texts == NULL)
+        return false;
+    for (size_t i = 0; i < items->count; i++) {
+        bool is_mapped = places[i] >= 0 && items->texts[i].size > 0;
+        texts[i] = is_mapped ? field->map_values[places[i]].text : items->texts[i];
+        const fc_item *fallback = texts[i].size == 0 ? default_for(field, batch, items, i) : NULL;
+        if (fallback != NULL)
+            texts[i] = fallback->text;
+    }
+    value->texts = texts;
+    return true;
+}
+
+/* One field's numbers in the making. */
+typedef struct {
+    const fc_field *field;
+    fc_batch *batch;
+    const fc_value *items;
+    const int64_t *places; /* NULL without a map */
+    void *numbers;
+    uint8_t *missing;
+} parsing;
+
+static bool rounds_whole_number(fc_text text, double rounded) {
+    text = fc_text_trim(text);
+    text = fc_text_after(text, text.data[0] == '+');
+    double exact = rounded;
+    if (memchr(text.data, 'e', text.size) == NULL && memchr(text.data, 'E', text.size) == NULL)
+        (void)fc_read_float64(text.data, text.size, &exact);
+    return exact != rounded && exact == floor(exact);
+}
+
+__attribute__((cold)) static void reject(const parsing *self, size_t item, const char *fault) {
+    const fc_field *field = self->field;
+    fc_text text = self->items->texts[item];
+    bool names_cell = fc_text_equal_ignoring_case(text, field->from[item % field->from_count]);
+    fc_batch_reject_item(self->batch, self->items, item, "field %s: %s %s", FC_NAME(field->name),
+                         FC_QUOTE(text),
+                         names_cell && !field->dialect->header
+                             ? "is not a number but the cell's name; set \"header\": true"
+                             : fault);
+}
+
+static void parse_slowly(const parsing *self, size_t i) {
+    const fc_field *field = self->field;
+    fc_text text = self->items->texts[i];
+    fc_item item = {.is_missing = true};
+    if (text.size > 0 && self->places != NULL && self->places[i] >= 0) {
+        item = field->map_values[self->places[i]];
+    } else if (text.size > 0) {
+        const char *fault = fc_parse_item(field, text, self->batch->arena, &item);
+        if (fault != NULL)
+            reject(self, i, fault);
+        else if (field->kind == FC_KIND_FLOAT32 && fabs(item.number) >= 0x1p24)
+            self->batch->tallies[field->slot].rounded += rounds_whole_number(text, item.number);
+    }
+    const fc_item *fallback =
+        item.is_missing ? default_for(field, self->batch, self->items, i) : NULL;
+    if (fallback != NULL)
+        item = *fallback;
+    self->missing[i] = item.is_missing;
+    if (field->kind == FC_KIND_INT64)
+        ((int64_t *)self->numbers)[i] = item.integer;
+    else if (field->kind == FC_KIND_FLOAT32)
+        ((float *)self->numbers)[i] = (float)item.number;
+    else
+        ((double *)self->numbers)[i] = item.number;
+}
+
+/* Short integers and empty cells take no branch here; all else goes the slow way. An empty cell
+ * parses as 0, so its default is simply added. */
+FC_ALWAYS_INLINE void parse_quickly(const parsing *self, fc_kind kind) {
+    const fc_field *field = self->field;
+    const fc_text *texts = self->items->texts;
+    const fc_item fallback = field->has_default ? field->defaults[0] : (fc_item){.integer = 0};
+    const int64_t added_integer[] = {0, fallback.integer};
+    const double added_number[] = {0, kind == FC_KIND_INT64 ? 0 : fallback.number};
+    const bool has_default = field->has_default;
+    void *restrict numbers = self->numbers;
+    uint8_t *restrict missing = self->missing;
+    for (size_t i = 0, count = self->items->count; i < count; i++) {
+        int32_t integer;
+        bool is_empty = texts[i].size == 0;
+        if (!fc_parse_short_integer(texts[i], &integer) ||
+            (kind == FC_KIND_FLOAT32 && integer > 1 << 24)) {
+            parse_slowly(self, i);
+            continue;
+        }
+        missing[i] = is_empty & !has_default;
+        if (kind == FC_KIND_INT64)
+            ((int64_t *)numbers)[i] = integer + added_integer[is_empty];
+        else if (kind == FC_KIND_FLOAT32)
+            ((float *)numbers)[i] = (float)(integer + added_number[is_empty]);
+        else
+            ((double *)numbers)[i] = integer + added_number[is_empty];
+    }
+}
+
+static bool evaluate_numbers(const fc_field *field, fc_batch *batch, const fc_value *items,
+                             fc_value *value) {
+    parsing self = {field, batch, items, .numbers = NULL};
+    self.numbers = fc_batch_alloc(batch, items->count, fc_kind_size(field->kind));
+    self.missing = fc_batch_alloc(batch, items->count, 1);
+    if (self.numbers == NULL || self.missing == NULL ||
+        (field->map.count > 0 && (self.places = look_up(field, batch, items)) == NULL))
+        return false;
+    if (field->map.count > 0 || field->default_count > 1 || field->is_hex || field->is_time)
+        for (size_t i = 0; i < items->count; i++)
+            parse_slowly(&self, i);
+    else if (field->kind == FC_KIND_INT64)
+        parse_quickly(&self, FC_KIND_INT64);
+    else if (field->kind == FC_KIND_FLOAT32)
+        parse_quickly(&self, FC_KIND_FLOAT32);
+    else
+        parse_quickly(&self, FC_KIND_FLOAT64);
+    *value = fc_value_like(items, field->kind, self.numbers);
+    value->missing = memchr(self.missing, 1, items->count) != NULL ? self.missing : NULL;
+    return true;
+}
+
+bool fc_field_evaluate(const fc_field *field, fc_batch *batch) {
+    fc_value items;
+    fc_value *value = &batch->values[field->slot];
+    return fc_field_items(field, batch, &items) &&
+           (field->kind == FC_KIND_TEXT ? evaluate_texts(field, batch, &items, value)
+                                        : evaluate_numbers(field, batch, &items, value));
+}

@@ -1,0 +1,6 @@
+core_sources += files(
+  'format.c',
+  'manifest.c',
+  'npy.c',
+  'tensors.c',
+)

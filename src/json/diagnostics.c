@@ -1,0 +1,39 @@
+#include "json/diagnostics.h"
+
+static bool is_listed(const fc_diagnostics *list, const fc_diagnostic *new) {
+    for (const fc_diagnostic *old = list->items; old < list->items + list->count; old++)
+        if (old->line == new->line &&
+            old->column == new->column &&strcmp(old->code, new->code) == 0 &&
+            strcmp(old->file, new->file) == 0 &&
+            (old->hint == NULL ? new->hint == NULL
+                               : new->hint != NULL &&strcmp(old->hint, new->hint) == 0))
+            return true;
+    return false;
+}
+
+static bool keep(fc_arena *arena, const char **string) {
+    return *string == NULL || (*string = fc_arena_copy(arena, fc_text_of(*string))) != NULL;
+}
+
+void fc_diagnostics_add(fc_diagnostics *list, const fc_diagnostic *diagnostic) {
+    list->error_count += !diagnostic->is_warning;
+    if (list->count == FC_MAX_DIAGNOSTICS) {
+        list->dropped++;
+        return;
+    }
+    if (list->count > 0 && is_listed(list, diagnostic))
+        return;
+    fc_arena *arena = &list->arena;
+    fc_diagnostic kept = *diagnostic;
+    fc_diagnostic *items = fc_arena_grow(arena, list->items, list->count, sizeof *items);
+    if (items != NULL && keep(arena, &kept.file) && keep(arena, &kept.path) &&
+        keep(arena, &kept.message) && keep(arena, &kept.hint)) {
+        items[list->count++] = kept;
+        list->items = items;
+    }
+}
+
+void fc_diagnostics_free(fc_diagnostics *list) {
+    fc_arena_free(&list->arena);
+    *list = (fc_diagnostics){0};
+}

@@ -1,0 +1,29 @@
+/* A JSON text parsed by cJSON, with what cJSON lets through refused, and with each node's place. */
+#ifndef FEATCOL_JSON_DOCUMENT_H
+#define FEATCOL_JSON_DOCUMENT_H
+
+#include <cjson/cJSON.h>
+
+#include "base/buffer.h"
+#include "json/diagnostics.h"
+
+/* Every node's `valueint` holds its offset in the text (its name's, for a member), so that copies
+ * made by cJSON_Duplicate keep their place. Read numbers from `valuedouble`. */
+typedef struct {
+    const char *file;
+    fc_buffer text;
+    cJSON *root; /* NULL if the text is not JSON */
+    fc_diagnostics *diagnostics;
+    /* The last place looked up; the next is most often just after it. */
+    size_t known_offset, known_line, known_column;
+} fc_json_document;
+
+/* Parses `text`, which the caller has filled, as have `file` and `diagnostics`. Faults go to the
+ * diagnostics; only lack of memory fails. */
+fc_status fc_json_parse(fc_json_document *document, fc_error *error) FC_CHECKED;
+void fc_json_document_free(fc_json_document *document);
+
+/* Fills in the diagnostic's place from the node (NULL for the whole file), and lists it. */
+void fc_json_report(fc_json_document *document, const cJSON *node, fc_diagnostic diagnostic);
+
+#endif

@@ -1,0 +1,30 @@
+/* Shell-style groups in names: `C{1..26}`, `{user,item}_id`. */
+#ifndef FEATCOL_JSON_GROUPS_H
+#define FEATCOL_JSON_GROUPS_H
+
+#include "json/object.h"
+
+typedef struct {
+    const char *name;
+    const char *member; /* what stood for the group; NULL if the name has none */
+    const cJSON *node;  /* where it is written */
+} fc_expanded;
+
+/* All zeros is an empty list. */
+typedef struct {
+    fc_expanded *items;
+    size_t count;
+} fc_expansion;
+
+/* Each adds to `list`, in memory from `arena`, and returns false after a fault or if that ran out.
+ */
+bool fc_expand_name(fc_object *object, const cJSON *node, const char *name, fc_arena *arena,
+                    fc_expansion *list);
+/* Every name of an array of strings, which must not be empty. */
+bool fc_expand_names(fc_object *object, const cJSON *array, fc_arena *arena, fc_expansion *list);
+
+/* The declaration with `{}` replaced by the member in every string. It shares what is unchanged
+ * with the original. NULL if memory ran out. */
+const cJSON *fc_substitute(const cJSON *declaration, const char *member, fc_arena *arena);
+
+#endif

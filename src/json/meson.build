@@ -1,0 +1,7 @@
+core_sources += files(
+  'diagnostics.c',
+  'document.c',
+  'groups.c',
+  'object.c',
+  'write.c',
+)

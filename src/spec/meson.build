@@ -1,0 +1,6 @@
+core_sources += files(
+  'compile.c',
+  'input.c',
+  'plan.c',
+  'resolver.c',
+)
