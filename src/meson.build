@@ -11,6 +11,8 @@ subdir('output')
 subdir('spec')
 subdir('format')
 subdir('engine')
+subdir('fit')
+subdir('tool')
 
 configure_file(
   output: 'version.h',

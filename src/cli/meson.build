@@ -1,6 +1,13 @@
 cli_sources = files(
+  'check.c',
   'command.c',
+  'describe.c',
+  'explain.c',
+  'fit.c',
   'help.c',
+  'import.c',
+  'init.c',
+  'inspect.c',
   'job.c',
   'main.c',
   'run.c',

@@ -9,6 +9,8 @@ typedef struct {
     const char *const *paths; /* "-" is standard input */
     size_t path_count;
     uint64_t epochs; /* passes over the files; at least 1 */
+    uint64_t shard_index;
+    uint64_t shard_count; /* 0 if the inputs are read whole */
 } fc_inputs;
 
 /* All zeros is an empty chunk. Its text is reused by the next read into it. */

@@ -1,0 +1,6 @@
+subdir('check')
+subdir('describe')
+subdir('explain')
+subdir('import')
+subdir('init')
+subdir('inspect')
