@@ -3,5 +3,6 @@ core_sources += files(
   'document.c',
   'groups.c',
   'object.c',
+  'print.c',
   'write.c',
 )
