@@ -10,9 +10,9 @@ def library_hash(library, symbol):
     function = ctypes.CDLL(library)[symbol]
     function.argtypes, function.restype = [ctypes.c_char_p, ctypes.c_size_t], ctypes.c_uint64
 
-    def hash_text(value):
+    def hash_text(value, *seed):
         data = value if isinstance(value, bytes) else str(value).encode()
-        return function(data, len(data))
+        return function(data, len(data), *map(ctypes.c_uint64, seed))
 
     return hash_text
 
@@ -21,6 +21,7 @@ fingerprint = library_hash(
     "libfarmhash.so.0", "_ZN4util13Fingerprint64EPKcm"
 )  # util::Fingerprint64
 xxh3 = library_hash("libxxhash.so.0", "XXH3_64bits")
+seeded_xxh3 = library_hash("libxxhash.so.0", "XXH3_64bits_withSeed")
 
 
 def fingerprint_cat(a, b):

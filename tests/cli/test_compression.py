@@ -1,0 +1,71 @@
+"""gzip and zstd input: found by content, checked, and never read in part without an error."""
+
+import gzip
+import subprocess
+
+import pytest
+from support import BAD_DATA, NUMERIC, make_spec
+
+SPEC = make_spec({"n": NUMERIC}, shape=[])
+ROWS = 40000
+DATA = ("n\n" + "".join(f"{n}\n" for n in range(ROWS))).encode()
+
+
+def zstd(data):
+    return subprocess.run(["zstd", "--check"], input=data, capture_output=True, check=True).stdout
+
+
+def fast_gzip(data):
+    return gzip.compress(data, 1, mtime=0)
+
+
+@pytest.fixture(params=[fast_gzip, zstd])
+def pack(request):
+    return request.param
+
+
+def test_members_join_anywhere(featcol, pack):
+    packed = pack(DATA[:1]) + pack(b"") + pack(DATA[1:100001]) + pack(DATA[100001:])
+    assert featcol.run(SPEC, packed).lists("x") == list(range(ROWS))
+    assert featcol("run", "spec.json", "-o", "out", stdin=packed).lists("x") == list(range(ROWS))
+
+
+def test_packed_and_plain_files_mix(featcol, pack):
+    others = (
+        featcol.write("plain.csv.gz", "n\n2\n".encode("utf-16")),
+        featcol.write("empty.gz", pack(b"")),
+    )
+    assert featcol.run(SPEC, pack("n\n1".encode("utf-16")), *others, "--encoding", "utf-16").lists(
+        "x"
+    ) == [1, 2]
+
+
+def test_zstd_may_begin_with_a_skippable_frame(featcol):
+    assert featcol.run(SPEC, b"\x50\x2a\x4d\x18\x02\0\0\0hi" + zstd(b"n\n1\n")).lists("x") == [
+        1
+    ]  # As pzstd writes.
+
+
+def flip(data, at):
+    return data[:at] + bytes([data[at] ^ 0x55]) + data[at + 1 :]
+
+
+DAMAGE = {
+    "cut in the header": lambda packed: packed[:5],
+    "cut in the middle": lambda packed: packed[: len(packed) // 2],
+    "cut in the checksum": lambda packed: packed[:-1],
+    "cut in a second member": lambda packed: packed + packed[:3],
+    "changed in the middle": lambda packed: flip(packed, len(packed) // 2),
+    "changed in the trailer": lambda packed: flip(packed, len(packed) - 2),
+    "rows appended": lambda packed: packed + b"7\n8\n9\n",
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE.values(), ids=DAMAGE)
+def test_damage_ends_the_run_even_when_rows_are_skipped(featcol, pack, damage):
+    featcol.run(SPEC, damage(pack(DATA)), "--on-error", "skip").fails(BAD_DATA, "input.csv")
+    assert "out" not in featcol.names()
+
+
+def test_lines_are_those_of_the_unpacked_text(featcol, pack):
+    featcol.run(SPEC, pack(DATA + b"z\n")).fails(BAD_DATA, f"input.csv:{ROWS + 2}:")
