@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import shutil
 from collections import Counter
 
 import pytest
@@ -16,6 +17,13 @@ FLAT = (
     64 * MIB + 24 * MIB
 )  # The cap counts the threads' stacks too, 8 MiB each and mostly untouched.
 needs_cap = pytest.mark.skipif(SANITIZED, reason="shows nothing without a cap on memory")
+
+
+@pytest.fixture(autouse=True)
+def remove_large_files(tmp_path):
+    """pytest would keep hundreds of megabytes from each of its last runs."""
+    yield
+    shutil.rmtree(tmp_path)
 
 
 def run(featcol, spec, data, *args, memory=256 * MIB):
