@@ -10,6 +10,7 @@ cli_sources = files(
   'inspect.c',
   'job.c',
   'main.c',
+  'progress.c',
   'run.c',
   'signals.c',
   'split.c',
