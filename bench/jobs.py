@@ -41,7 +41,7 @@ class Bench:
     scratch: Path
 
     def command(self, verb: str, spec: Path | str, files: list[Path], *options: str) -> Command:
-        return [self.binary, verb, spec, *files, "--quiet", *options]
+        return [self.binary, verb, spec, *files, *options]
 
     def run(self, name: str, spec: Path, files: list[Path], *options: str) -> Contender:
         command = self.command("run", spec, files, "-o", "out", *options)
@@ -173,7 +173,7 @@ def memory_job(bench: Bench) -> Job:
     rows = bench.rows // 2
     contenders = []
     for name in bench.formats:
-        options = ["-f", name]
+        options = [] if name == "npy" else ["-f", name]
         options += ["-o", "out"] if name in FILE_FORMATS else []
         options += ["--only", "label,dense"] if name == "libsvm" else []
         for copies in (1, 10):
