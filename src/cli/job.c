@@ -18,6 +18,7 @@ const cli_option CLI_JOB_OPTIONS[] = {
     {"on-error", 0, "fail|skip", "What a bad row does; by default, fail."},
     {"max-errors", 0, "N", "Skip up to N bad rows, and fail on the next."},
     {"rejects", 0, "FILE", "Write the skipped rows there, as JSON lines."},
+    {"shard", 0, "I/N", "Read only share I (from 0) of N of the files' bytes."},
     {"quiet", 'q', NULL, "Show no progress bar and no summary."},
     {0},
 };
@@ -92,6 +93,32 @@ static fc_status read_error_policy(fc_job *job, const cli_arguments *arguments, 
     return cli_count(arguments, "max-errors", 0, INT64_MAX, &job->max_errors, error);
 }
 
+static fc_status read_shard(cli_job *job, const cli_arguments *arguments, fc_error *error) {
+    const char *value = cli_value(arguments, "shard");
+    if (value == NULL)
+        return FC_OK;
+    const char *slash = strchr(value, '/');
+    const char *first = fc_arena_copy(&job->arena, (fc_text){value, strcspn(value, "/")});
+    if (first == NULL)
+        return fc_fail_memory(error);
+    int64_t index = 0;
+    int64_t count = 0;
+    if (slash == NULL || !fc_string_is_integer(first, &index) ||
+        !fc_string_is_integer(slash + 1, &count) || index < 0 || index >= count)
+        return fc_fail(error, FC_BAD_USAGE,
+                       "--shard must be I/N with I from 0 to N - 1, such as 0/8, not %s",
+                       FC_NAME(value));
+    if (job->pipe != NULL)
+        return fc_fail(error, FC_BAD_USAGE,
+                       "--shard needs files that it can seek in, and %s is read as a pipe; name "
+                       "the files themselves",
+                       FC_PATH(job->pipe));
+    job->job.inputs.shard_index = (uint64_t)index;
+    job->job.inputs.shard_count = (uint64_t)count;
+    job->input_bytes /= (uint64_t)count;
+    return FC_OK;
+}
+
 static fc_status protect_inputs(const fc_job *job, fc_stage *stage, fc_error *error) {
     FC_TRY(fc_stage_protect(stage, job->plan->document.file, error));
     for (size_t i = 0; i < job->plan->file_count; i++)
@@ -115,6 +142,7 @@ fc_status cli_job_start(cli_job *job, const cli_arguments *arguments, const fc_p
     uint64_t threads = 0;
     FC_TRY(cli_count(arguments, "threads", 1, MOST_THREADS, &threads, error));
     FC_TRY(fc_inputs_measure(&engine->inputs, &job->input_bytes, &job->pipe, error));
+    FC_TRY(read_shard(job, arguments, error));
     uint64_t useful =
         job->pipe != NULL ? MOST_THREADS : job->input_bytes / BYTES_WORTH_A_THREAD + 1;
     engine->threads = threads > 0 ? threads : FC_MIN(fc_cpu_count(), useful);

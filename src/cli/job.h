@@ -7,7 +7,7 @@
 
 /* --delimiter and the other overrides of `input`. */
 extern const cli_option CLI_INPUT_OPTIONS[];
-/* --threads, --on-error, --max-errors, --rejects and --quiet. */
+/* --threads, --on-error, --max-errors, --rejects, --shard and --quiet. */
 extern const cli_option CLI_JOB_OPTIONS[];
 /* --split, --split-by and --seed. */
 extern const cli_option CLI_SPLIT_OPTIONS[];
@@ -17,7 +17,7 @@ typedef struct {
     fc_job job;
     fc_rejects rejects;
     bool quiet;
-    uint64_t input_bytes; /* 0 if not known */
+    uint64_t input_bytes; /* 0 if not known; for a shard, an estimate */
     const char *pipe;     /* the name of an input that can be read only once, or NULL */
     const char **share_names;
     fc_arena arena;

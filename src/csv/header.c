@@ -76,7 +76,8 @@ static fc_status read_record(search *self, reading *with, fc_error *error) {
 static void take_front(search *self, size_t size) {
     fc_buffer *text = &self->stream->text;
     self->preamble->lines += fc_count_line_ends((fc_text){text->data, size});
-    self->preamble->bytes += size;
+    self->preamble->bytes +=
+        fc_size_in_file((fc_text){text->data, size}, self->dialect->encoding != NULL);
     fc_buffer_drop_front(text, size);
 }
 

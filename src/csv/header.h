@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
     uint64_t lines; /* physical lines before the data, or before the place of a failure */
-    uint64_t bytes;
+    uint64_t bytes; /* the same as fc_size_in_file counts it */
     uint64_t passed[FC_PASSED_KINDS];
 } fc_preamble;
 

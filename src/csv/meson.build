@@ -4,6 +4,7 @@ core_sources += files(
   'names.c',
   'reader.c',
   'scan.c',
+  'shard.c',
   'source.c',
   'stream.c',
   'table.c',

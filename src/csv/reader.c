@@ -32,12 +32,7 @@ static bool same_layout(const fc_binding *a, const fc_binding *b) {
     return true;
 }
 
-static fc_status open_next_file(fc_reader *reader, fc_chunk *chunk, fc_error *error) {
-    const char *path = reader->inputs.paths[reader->files_opened++ % reader->inputs.path_count];
-    chunk->name = reader->name = fc_source_name(path);
-    chunk->starts_file = true;
-    reader->stream.stop = reader->stop;
-    FC_TRY(fc_source_open(path, reader->dialect->encoding, &reader->stream.source, error));
+static fc_status bind_file(fc_reader *reader, fc_chunk *chunk, fc_error *error) {
 
     kept_binding *kept = calloc(1, sizeof *kept);
     if (kept == NULL)
@@ -51,6 +46,73 @@ static fc_status open_next_file(fc_reader *reader, fc_chunk *chunk, fc_error *er
     return FC_OK;
 }
 
+static fc_status deal_portions(fc_reader *reader, fc_error *error) {
+    const fc_inputs *inputs = &reader->inputs;
+    if ((reader->portions = calloc(inputs->path_count, sizeof(fc_portion))) == NULL)
+        return fc_fail_memory(error);
+    for (size_t i = 0; i < inputs->path_count; i++) {
+        struct stat status;
+        if (stat(inputs->paths[i], &status) != 0)
+            return fc_fail_errno(error, errno, "read", inputs->paths[i]);
+        reader->portions[i].file_size = (uint64_t)status.st_size;
+    }
+    fc_shard_deal(inputs->shard_index, inputs->shard_count, reader->portions, inputs->path_count);
+    return FC_OK;
+}
+
+static void close_file(fc_reader *reader) {
+    fc_source_close(reader->stream.source);
+    reader->stream.source = NULL;
+    reader->has_offset = reader->is_cut = false;
+}
+
+/* Leaves no file open if the shard has no part of this one. */
+static fc_status open_portion(fc_reader *reader, size_t file, fc_chunk *chunk, fc_error *error) {
+    fc_stream *stream = &reader->stream;
+    if (reader->portions == NULL)
+        FC_TRY(deal_portions(reader, error));
+    const fc_portion *portion = &reader->portions[file];
+    if (portion->from == portion->to && !portion->has_middle)
+        return FC_OK;
+    FC_TRY(fc_source_open(reader->inputs.paths[file], reader->dialect->encoding, &stream->source,
+                          error));
+    bool can_cut = false;
+    FC_TRY(fc_source_can_cut(stream->source, &can_cut, error));
+    /* A size of 0 may be one that the file system does not know. */
+    bool goes_whole = !can_cut || portion->file_size == 0;
+    if (goes_whole && !portion->has_middle) {
+        close_file(reader);
+        return FC_OK;
+    }
+    FC_TRY(bind_file(reader, chunk, error));
+    if (goes_whole)
+        return FC_OK;
+    if (portion->from > 0) /* the file's first shard counts them */
+        memset(chunk->preamble.passed, 0, sizeof chunk->preamble.passed);
+    reader->has_offset = true;
+    reader->offset = chunk->preamble.bytes;
+    return fc_shard_select(stream, portion, &reader->offset, &reader->is_cut, error);
+}
+
+static fc_status open_next_file(fc_reader *reader, fc_chunk *chunk, fc_error *error) {
+    size_t file = reader->files_opened++ % reader->inputs.path_count;
+    const char *path = reader->inputs.paths[file];
+    chunk->name = reader->name = fc_source_name(path);
+    chunk->starts_file = true;
+    reader->stream.stop = reader->stop;
+    if (reader->inputs.shard_count > 0)
+        return open_portion(reader, file, chunk, error);
+    FC_TRY(fc_source_open(path, reader->dialect->encoding, &reader->stream.source, error));
+    return bind_file(reader, chunk, error);
+}
+
+static fc_status fail_cut_in_quotes(fc_error *error) {
+    return fc_fail(error, FC_BAD_DATA,
+                   "the shard ends inside a quoted cell of this record, so the next shard is wrong "
+                   "too; close the quote if it is a stray one, or else read the file without "
+                   "--shard, or compress it so that it goes whole to one shard");
+}
+
 /* Reads until the stream's text begins with at least one whole record, and gives their size: 0 at
  * the end of the file. */
 static fc_status read_whole_records(fc_reader *reader, bool after_header, size_t size,
@@ -61,15 +123,24 @@ static fc_status read_whole_records(fc_reader *reader, bool after_header, size_t
     for (size_t wanted = after_header ? 0 : size;;) {
         fc_stream_fill(stream, wanted);
         fc_text text = fc_buffer_text(&stream->text);
-        if (fc_stream_is_done(stream) && stream->failure.status == FC_OK) {
+        bool ended = fc_stream_is_done(stream) && stream->failure.status == FC_OK;
+        if (ended && (!reader->is_cut || text.size == 0)) {
             *whole = text.size;
             return FC_OK;
+        }
+        /* No cut parts a CRLF. The scanner cannot know that, and would wait for the next byte. */
+        if (ended && text.data[text.size - 1] == '\r') {
+            fc_buffer_add(&stream->text, "\n");
+            FC_TRY(fc_buffer_status(&stream->text, error));
+            continue;
         }
         *whole = text.size > 0 ? fc_scan_whole_records(reader->simd, syntax, text) : 0;
         if (*whole > 0)
             return FC_OK;
         if (text.size > FC_LONGEST_RECORD_TEXT)
             return fc_fail_long_record(text, error);
+        if (ended)
+            return fail_cut_in_quotes(error);
         FC_TRY(fc_stream_status(stream, error));
         wanted = FC_MIN(FC_MAX(2 * text.size, size), FC_LONGEST_RECORD_TEXT + 1);
     }
@@ -98,21 +169,28 @@ fc_status fc_reader_next(fc_reader *reader, size_t size, fc_chunk *chunk, fc_err
         if (chunk->ends_input)
             return FC_OK;
         FC_TRY(open_next_file(reader, chunk, error));
+        if (stream->source == NULL)
+            return FC_OK;
     }
     chunk->binding = &reader->bindings->binding;
+    chunk->has_offset = reader->has_offset;
+    chunk->offset = reader->offset;
     size_t whole = 0;
     FC_TRY(read_whole_records(reader, chunk->starts_file, size, &whole, error));
     chunk->bytes_read += fc_source_position(stream->source);
+    if (reader->has_offset)
+        reader->offset +=
+            fc_size_in_file((fc_text){stream->text.data, whole}, reader->dialect->encoding != NULL);
     if (whole > 0)
         return hand_over(stream, whole, chunk, error);
     reader->bytes_of_closed_files = chunk->bytes_read;
-    fc_source_close(stream->source);
-    stream->source = NULL;
+    close_file(reader);
     return FC_OK;
 }
 
 void fc_reader_close(fc_reader *reader) {
     fc_stream_close(&reader->stream);
+    free(reader->portions);
     while (reader->bindings != NULL)
         drop_newest_binding(reader);
 }

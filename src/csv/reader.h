@@ -4,13 +4,14 @@
 
 #include "base/cpu.h"
 #include "csv/header.h"
+#include "csv/shard.h"
 
 typedef struct {
     const char *const *paths; /* "-" is standard input */
     size_t path_count;
     uint64_t epochs; /* passes over the files; at least 1 */
     uint64_t shard_index;
-    uint64_t shard_count; /* 0 if the inputs are read whole */
+    uint64_t shard_count; /* 0 if the inputs are read whole; else they must be regular files */
 } fc_inputs;
 
 /* All zeros is an empty chunk. Its text is reused by the next read into it. */
@@ -22,6 +23,8 @@ typedef struct {
     fc_preamble preamble; /* what stood before it, if it starts the file */
     uint64_t bytes_read;  /* from all files so far, before unpacking */
     bool ends_input;      /* it is empty, and no chunk follows */
+    bool has_offset;      /* a shard has not counted the lines before it, but knows this: */
+    uint64_t offset;      /* where the text begins in the file */
 } fc_chunk;
 
 /* Set the first five members, and zero the rest. */
@@ -37,6 +40,11 @@ typedef struct {
     const char *name;
     fc_stream stream;
     struct fc_kept_binding *bindings; /* the newest first */
+
+    fc_portion *portions; /* the shard's, one for each path */
+    bool has_offset;      /* of the open file, only the portion is read */
+    bool is_cut;          /* and another shard reads on from its end */
+    uint64_t offset;      /* of the stream's text */
 } fc_reader;
 
 /* Reads about `size` bytes, or one record if that is longer. A chunk may be empty. On failure the

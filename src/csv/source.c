@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "csv/grammar.h"
 #include "csv/unpack.h"
 
 enum { PACKED_READ_BYTES = 128 << 10, PIPE_BYTES = 1 << 20, LONGEST_UTF8_BYTES = 4 };
@@ -17,6 +18,8 @@ struct fc_source {
     int descriptor;
     bool can_wait; /* not a regular file */
     uint64_t position;
+    bool is_bounded; /* by fc_source_select, to `left` more bytes */
+    uint64_t left;
     bool file_ended;
 
     bool sniffed;
@@ -92,7 +95,14 @@ void fc_source_close(fc_source *source) {
     free(source);
 }
 
+static fc_status fail_shrunk(const fc_source *source, fc_error *error) {
+    return fc_fail(error, FC_SYSTEM, "cannot read %s: it became shorter during the run",
+                   FC_PATH(source->name));
+}
+
 static fc_status read_file(fc_source *source, size_t wanted, fc_buffer *out, fc_error *error) {
+    if (source->is_bounded)
+        wanted = (size_t)FC_MIN(wanted, source->left);
     char *room = fc_buffer_reserve(out, wanted);
     if (room == NULL)
         return fc_fail_memory(error);
@@ -104,6 +114,11 @@ static fc_status read_file(fc_source *source, size_t wanted, fc_buffer *out, fc_
         return errno == EINTR || errno == EAGAIN
                    ? FC_OK
                    : fc_fail_errno(error, errno, "read", source->name);
+    if (source->is_bounded) {
+        if (size == 0 && wanted > 0)
+            return fail_shrunk(source, error);
+        source->left -= (size_t)size;
+    }
     source->file_ended = size == 0;
     source->position += (size_t)size;
     out->size += (size_t)size;
@@ -180,4 +195,60 @@ bool fc_source_ended(const fc_source *source) {
 
 uint64_t fc_source_position(const fc_source *source) {
     return source->position;
+}
+
+/* Whether each byte alone is one character or none that is valid, and the line ends are ASCII's. */
+static bool is_single_byte(iconv_t converter) {
+    for (int code = 0; code <= UINT8_MAX; code++) {
+        char byte = (char)code;
+        char converted[2 * LONGEST_UTF8_BYTES] = "";
+        size_t room = sizeof converted;
+        bool failed = iconv(converter, &(char *){&byte}, &(size_t){1}, &(char *){converted},
+                            &room) == (size_t)-1;
+        bool is_invalid = failed && errno == EILSEQ;
+        bool is_one = fc_size_in_file((fc_text){converted, sizeof converted - room}, true) == 1;
+        bool ends_line = fc_is_line_end(byte) || fc_is_line_end(converted[0]);
+        (void)iconv(converter, NULL, NULL, NULL, NULL);
+        if (!(is_one || is_invalid) || (ends_line && converted[0] != byte))
+            return false;
+    }
+    return true;
+}
+
+fc_status fc_source_can_cut(fc_source *source, bool *can_cut, fc_error *error) {
+    while (!source->sniffed)
+        FC_TRY(sniff(source, error));
+    *can_cut =
+        source->unpacker == NULL && (source->encoding == NULL || is_single_byte(source->converter));
+    return FC_OK;
+}
+
+fc_status fc_source_peek(const fc_source *source, uint64_t offset, char *bytes, size_t size,
+                         fc_error *error) {
+    for (size_t done = 0; done < size;) {
+        ssize_t got = pread(source->descriptor, bytes + done, size - done, (off_t)(offset + done));
+        if (got == 0)
+            return fail_shrunk(source, error);
+        if (got < 0 && errno != EINTR)
+            return fc_fail_errno(error, errno, "read", source->name);
+        done += (size_t)FC_MAX(got, 0);
+    }
+    return FC_OK;
+}
+
+fc_status fc_source_select(fc_source *source, uint64_t start, uint64_t end, fc_error *error) {
+    if (lseek(source->descriptor, (off_t)start, SEEK_SET) < 0)
+        return fc_fail_errno(error, errno, "read", source->name);
+    source->is_bounded = true;
+    source->left = end - start;
+    source->position = source->packed.size = source->encoded.size = 0;
+    source->file_ended = source->bytes_ended = false;
+    return FC_OK;
+}
+
+uint64_t fc_size_in_file(fc_text text, bool is_converted) {
+    uint64_t size = text.size;
+    for (size_t i = 0; is_converted && i < text.size; i++)
+        size -= (text.data[i] & 0xC0) == 0x80;
+    return size;
 }

@@ -22,6 +22,19 @@ bool fc_source_ended(const fc_source *source);
 /* Bytes taken from the file so far, before unpacking. */
 uint64_t fc_source_position(const fc_source *source);
 
+/* Whether reading can begin at any line: the file is not compressed, and its encoding is UTF-8 or
+ * has one byte for each character. Ask before the first read, and only of a regular file. */
+fc_status fc_source_can_cut(fc_source *source, bool *can_cut, fc_error *error) FC_CHECKED;
+/* The next two are for a source that can be cut. This one reads bytes as they stand in the file. */
+fc_status fc_source_peek(const fc_source *source, uint64_t offset, char *bytes, size_t size,
+                         fc_error *error) FC_CHECKED;
+/* From now on, gives just the file's bytes from `start` to `end`, and its position counts those. */
+fc_status fc_source_select(fc_source *source, uint64_t start, uint64_t end,
+                           fc_error *error) FC_CHECKED;
+/* How many bytes text took in a file that can be cut, and that was converted from its encoding or
+ * was not. */
+uint64_t fc_size_in_file(fc_text text, bool is_converted);
+
 /* What messages call the input at `path`. */
 const char *fc_source_name(const char *path);
 bool fc_encoding_is_known(const char *encoding);

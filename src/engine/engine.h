@@ -39,9 +39,10 @@ typedef struct {
 
 typedef struct {
     const char *file;
-    uint64_t line;
+    uint64_t line; /* 0 in a shard that does not know it */
     const char *reason;
     fc_text record;
+    uint64_t offset; /* if the line is not known: the bytes of the file before the record */
 } fc_reject;
 
 typedef struct {

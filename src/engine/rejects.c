@@ -15,7 +15,11 @@ static fc_status add_reject(void *context, const fc_reject *reject, fc_error *er
     fc_buffer *out = &rejects->lines;
     fc_buffer_add(out, "{\"file\": ");
     fc_json_write_string(out, fc_text_of(reject->file));
-    fc_buffer_format(out, ", \"line\": %" PRIu64 ", \"reason\": ", reject->line);
+    if (reject->line > 0)
+        fc_buffer_format(out, ", \"line\": %" PRIu64, reject->line);
+    else
+        fc_buffer_format(out, ", \"line\": null, \"offset\": %" PRIu64, reject->offset);
+    fc_buffer_add(out, ", \"reason\": ");
     fc_json_write_string(out, fc_text_of(reject->reason));
     fc_buffer_add(out, ", \"record\": ");
     fc_json_write_string(out, reject->record);

@@ -118,10 +118,26 @@ static bool take_turn(fc_worker *self) {
     return self->has_turn = true;
 }
 
-static fc_status fail_at(const fc_worker *self, uint64_t line, const char *reason, const char *note,
-                         fc_error *error) {
-    return fc_fail(error, FC_BAD_DATA, "%s:%" PRIu64 ": %s%s", FC_PATH(self->chunk.name), line,
-                   reason, note);
+/* A reject for the record that begins `at` bytes into the chunk. `at` never falls. */
+static fc_reject locate(fc_worker *self, size_t at, const char *reason) {
+    const fc_chunk *chunk = &self->chunk;
+    fc_text before = {fc_buffer_text(&chunk->text).data + self->counted, at - self->counted};
+    fc_reject reject = {.file = chunk->name, .reason = reason};
+    self->counted = at;
+    if (chunk->has_offset) {
+        self->count += fc_size_in_file(before, self->table.dialect->encoding != NULL);
+        reject.offset = chunk->offset + self->count;
+    } else {
+        self->count += fc_count_line_ends(before);
+        reject.line = self->pipeline->lines + self->count + 1;
+    }
+    return reject;
+}
+
+static fc_status fail_at(fc_reject reject, const char *note, fc_error *error) {
+    return fc_fail(error, FC_BAD_DATA, "%s:%s%" PRIu64 ": %s%s", FC_PATH(reject.file),
+                   reject.line > 0 ? "" : " byte ", reject.line > 0 ? reject.line : reject.offset,
+                   reject.reason, note);
 }
 
 static fc_status commit_fault(fc_worker *self, const fc_fault *fault, bool is_fatal,
@@ -130,18 +146,16 @@ static fc_status commit_fault(fc_worker *self, const fc_fault *fault, bool is_fa
     fc_report *report = self->pipeline->report;
     const char *text = self->table.text.data;
     fc_text record = fc_record_text(&self->table.scan, text, fault->record);
-    self->lines += fc_count_line_ends(
-        (fc_text){text + self->counted, (size_t)(record.data - text) - self->counted});
-    self->counted = (size_t)(record.data - text);
-    fc_reject reject = {self->chunk.name, self->pipeline->lines + self->lines + 1,
-                        self->progress.reasons.data + fault->reason, record};
+    fc_reject reject =
+        locate(self, (size_t)(record.data - text), self->progress.reasons.data + fault->reason);
+    reject.record = record;
     if (is_fatal || report->skipped == job->max_errors)
         return fail_at(
-            self, reject.line, reject.reason,
+            reject,
             job->skips_errors && !is_fatal ? " (one bad row more than --max-errors allows)" : "",
             error);
     if (report->skipped++ == 0)
-        (void)fail_at(self, reject.line, reject.reason, "", &report->first_skipped);
+        (void)fail_at(reject, "", &report->first_skipped);
     return job->on_reject != NULL ? job->on_reject(job->reject_context, &reject, error) : FC_OK;
 }
 
@@ -226,7 +240,7 @@ static bool read_chunk(fc_worker *self, fc_status *status, fc_error *error) {
     pthread_mutex_unlock(&pipeline->reading);
     self->has_turn = false;
     self->budget = (fc_budget){pipeline->job->limit, pipeline->job->max_errors};
-    self->counted = self->lines = 0;
+    self->counted = self->count = 0;
     return reads;
 }
 
@@ -240,7 +254,7 @@ void *fc_worker_run(void *worker) {
         if (!take_turn(self))
             break;
         if (read_status == FC_BAD_DATA)
-            (void)fail_at(self, pipeline->lines + 1, error.message, "", &pipeline->failure);
+            (void)fail_at(locate(self, 0, error.message), "", &pipeline->failure);
         else if (status != FC_OK)
             pipeline->failure = error;
         pipeline->report->bytes = self->chunk.bytes_read;

@@ -47,8 +47,8 @@ typedef struct {
     uint64_t serial;
     bool has_turn;
     fc_budget budget; /* the whole run's until the worker has the turn; then exact */
-    size_t counted;   /* bytes of the chunk whose line ends have been counted */
-    uint64_t lines;   /* and those line ends */
+    size_t counted;   /* bytes of the chunk that have been counted, to place a fault */
+    uint64_t count;   /* their line ends or, if the chunk has an offset, their size in the file */
 } fc_worker;
 
 /* Takes chunks until there are none or the run stops. For pthread_create. */
