@@ -25,6 +25,9 @@ SANITIZER_REPORT = re.compile(r"(ERROR|WARNING|FATAL|SUMMARY): \w+Sanitizer|: ru
 TIMEOUT = 120 if SANITIZED else 30  # Seconds. It catches hangs, and measures nothing.
 MIB = 1 << 20
 
+# ThreadSanitizer would sleep for a second at each exit.
+os.environ["TSAN_OPTIONS"] = "atexit_sleep_ms=0:" + os.environ.get("TSAN_OPTIONS", "")
+
 BAD_SPEC, BAD_USAGE, BAD_DATA, SYSTEM_FAILED = 1, 2, 3, 4
 
 NUMERIC = {"type": "numeric"}

@@ -50,7 +50,7 @@ def test_unreadable_input(featcol, before, name):
 
 @pytest.mark.parametrize(
     ("file_size", "rows"),
-    [(0, MANY_ROWS), (400127, MANY_ROWS), (200, "n\n2\n")],
+    [(64, MANY_ROWS), (400127, MANY_ROWS), (200, "n\n2\n")],
     ids=["header", "last byte", "manifest"],
 )
 def test_file_size_limit(featcol, before, file_size, rows):
