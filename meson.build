@@ -40,3 +40,5 @@ libraries = [
 
 subdir('src')
 featcol = executable('featcol', cli_sources, dependencies: core, install: true)
+
+subdir('tests')

@@ -32,6 +32,15 @@
 
 typedef enum { FC_SIMD_SCALAR, FC_SIMD_AVX2, FC_SIMD_NEON } fc_simd;
 
+/* For the body of a loop that waits for another thread. */
+static inline void fc_cpu_relax(void) {
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("isb");
+#endif
+}
+
 fc_simd fc_simd_best(void);
 const char *fc_simd_name(fc_simd simd);
 /* The CPUs that this process may run on. */

@@ -96,6 +96,7 @@ static bool start_rows(fc_window *window, size_t count, fc_rows *rows) {
     rows->batch = (fc_batch){
         .rows = count,
         .arena = arena,
+        .simd = window->job->simd,
         .is_ascii = !window->table->scan.has_non_ascii,
         .cells = fc_arena_zeroed(arena, selection->cell_count, sizeof(fc_text *)),
         .values = fc_arena_alloc(arena, selection->step_count, sizeof(fc_value)),

@@ -3,6 +3,7 @@
 #define FEATCOL_TENSOR_BATCH_H
 
 #include "base/arena.h"
+#include "base/cpu.h"
 #include "tensor/value.h"
 
 /* What the summary and the manifest report of one field or column. */
@@ -25,6 +26,7 @@ static inline void fc_tally_add(fc_tally *tally, const fc_tally *more) {
 typedef struct {
     size_t rows;
     fc_arena *arena;
+    fc_simd simd;
     bool is_ascii;       /* no cell has a byte above 127 */
     fc_text **cells;     /* [cell of the plan][row], trimmed and unquoted */
     fc_value *values;    /* [slot of a field or column] */

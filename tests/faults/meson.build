@@ -1,0 +1,16 @@
+# featcol with its allocations and writes wrapped, for tests/cli/test_fault_sweeps.py. It has an
+# arena of its own that allocates every piece apart, so that each can be made to fail.
+wrapped = ['malloc', 'calloc', 'realloc', 'write', 'pwrite64', 'rename', 'renameat2', 'mkdir']
+wrap_arguments = []
+foreach name : wrapped
+  wrap_arguments += '-Wl,--wrap=' + name
+endforeach
+
+executable(
+  'featcol-faulty',
+  ['faults.c', '../../src/base/arena.c', cli_sources],
+  c_args: '-DFC_ARENA_PIECES_APART',
+  dependencies: core,
+  link_args: wrap_arguments,
+  override_options: test_options,
+)

@@ -1,0 +1,14 @@
+# Warnings in test code are not errors, even in CI.
+test_options = ['werror=false']
+test_common = declare_dependency(
+  sources: files('common/digest.c'),
+  include_directories: include_directories('.'),
+  dependencies: core,
+)
+
+if get_option('fuzz')
+  subdir('fuzz')
+else
+  subdir('faults')
+  subdir('unit')
+endif

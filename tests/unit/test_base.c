@@ -1,0 +1,101 @@
+#include "base/hash.h"
+#include "base/words.h"
+#include "unit.h"
+
+enum { WORD_COUNT = 4000, WORD_BYTES = 80 };
+
+static char bytes[WORD_COUNT * WORD_BYTES + FC_SLACK];
+static fc_text texts[WORD_COUNT];
+
+/* Of every size, from few letters so that some repeat, and with zero bytes in and after them. */
+static void make_words(uint64_t seed) {
+    for (size_t i = 0; i < sizeof bytes; i++)
+        bytes[i] = "\0a\xFF"[random_below(&seed, 3)];
+    for (size_t i = 0; i < WORD_COUNT; i++)
+        texts[i] = (fc_text){bytes + i * WORD_BYTES, random_below(&seed, i % 4 ? 18 : WORD_BYTES)};
+}
+
+START_TEST(batch_hashes_equal_the_library) {
+    static uint64_t hashes[WORD_COUNT];
+    make_words(6);
+    fc_hash_texts(FC_HASH_FARMHASH, texts, WORD_COUNT, hashes);
+    for (size_t i = 0; i < WORD_COUNT; i++)
+        expect(hashes[i] == fc_farmhash(texts[i].data, texts[i].size), "size %zu", texts[i].size);
+}
+END_TEST
+
+START_TEST(remainders_equal_division) {
+    uint64_t random = 7;
+    for (int round = 0; round < 200000; round++) {
+        uint64_t divisor = random_bits(&random) >> 1 >> (round % 63);
+        divisor = FC_MAX(divisor, 1);
+        uint64_t value =
+            round % 5 == 0 ? UINT64_MAX / divisor * divisor - (round & 1) : random_bits(&random);
+        expect(fc_mod(value, fc_modulus_of(divisor)) == value % divisor, "%lu mod %lu", value,
+               divisor);
+    }
+}
+END_TEST
+
+START_TEST(words_are_found_as_a_linear_search_finds_them) {
+    static int64_t numbers[WORD_COUNT];
+    fc_words words = {0};
+    make_words(8);
+    for (size_t i = 0; i < WORD_COUNT / 2; i++) {
+        int64_t number = fc_words_add(&words, texts[i]);
+        expect(number >= 0 && fc_text_equal(fc_words_at(&words, (size_t)number), texts[i]),
+               "word %zu", i);
+    }
+    fc_words_find_all(&words, texts, WORD_COUNT, numbers);
+    for (size_t i = 0; i < WORD_COUNT; i++) {
+        int64_t wanted = -1;
+        for (size_t number = 0; number < words.count && wanted < 0; number++)
+            wanted = fc_text_equal(fc_words_at(&words, number), texts[i]) ? (int64_t)number : -1;
+        expect(numbers[i] == wanted && fc_words_find(&words, texts[i]) == wanted, "word %zu", i);
+    }
+    fc_words_free(&words);
+}
+END_TEST
+
+START_TEST(shown_text_is_harmless_and_short) {
+    ck_assert_str_eq(FC_NAME("a\"\\\n\x1B[0m\xFF\xC3\xB6\xE2\x80\xAE"),
+                     "\"a\\\"\\\\\\n\\x1b[0m\\xff\xC3\xB6\\u202e\"");
+    char out[16];
+    ck_assert_str_eq(fc_text_show(fc_text_of("abcdefghi\xC3\xB6klmno"), true, out, sizeof out),
+                     "\"abcdefghi...\"");
+}
+END_TEST
+
+START_TEST(file_names_are_safe_and_distinct) {
+    char out[FC_FILE_NAME_BYTES];
+    char other[FC_FILE_NAME_BYTES];
+    ck_assert_str_eq(fc_safe_file_name("user_id-2", out), "user_id-2");
+    ck_assert_str_eq(fc_safe_file_name("-../a %", out), "%2D%2E%2E%2Fa%20%25");
+    char name[400] = "";
+    memset(name, '/', sizeof name - 1);
+    fc_safe_file_name(name, other);
+    name[sizeof name - 2] = 'x';
+    ck_assert_str_ne(fc_safe_file_name(name, out), other);
+}
+END_TEST
+
+START_TEST(an_arena_refuses_what_is_over_its_limit) {
+    fc_arena arena = {.limit = 64};
+    ck_assert_ptr_nonnull(fc_arena_alloc(&arena, 8, 8));
+    ck_assert_ptr_null(fc_arena_alloc(&arena, 1, 1));
+    ck_assert(arena.over_limit && !arena.out_of_memory);
+    fc_arena_reset(&arena, 0);
+    ck_assert_ptr_null(fc_arena_alloc(&arena, SIZE_MAX / 8 + 2, 8));
+    ck_assert_ptr_nonnull(fc_arena_alloc(&arena, 8, 8));
+    fc_arena_free(&arena);
+}
+END_TEST
+
+void add_base_tests(TCase *tests) {
+    tcase_add_test(tests, batch_hashes_equal_the_library);
+    tcase_add_test(tests, remainders_equal_division);
+    tcase_add_test(tests, words_are_found_as_a_linear_search_finds_them);
+    tcase_add_test(tests, shown_text_is_harmless_and_short);
+    tcase_add_test(tests, file_names_are_safe_and_distinct);
+    tcase_add_test(tests, an_arena_refuses_what_is_over_its_limit);
+}

@@ -1,0 +1,159 @@
+/* Number parsing and arithmetic against the C library. */
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "expr/functions.h"
+#include "expr/log1p.h"
+#include "field/time.h"
+#include "spec/input.h"
+#include "unit.h"
+
+enum { ROWS = 250, TEXT_BYTES = 96 };
+
+static char *add_digits(uint64_t *random, char *out, size_t count) {
+    while (count-- > 0)
+        *out++ = (char)('0' + random_below(random, 10));
+    return out;
+}
+
+/* Short and long, with and without a point or exponent; some lie exactly between two floats. */
+static void make_number(uint64_t *random, bool whole, char *out) {
+    static const char *const signs[] = {"", "", "", "-", "+"};
+    out = stpcpy(out, random_of(random, signs));
+    size_t style = whole ? 0 : random_below(random, 6);
+    if (style == 5) {
+        float low = ldexpf((float)(random_below(random, 1 << 23) + (1 << 23)),
+                           (int)random_below(random, 30) - 25);
+        (void)sprintf(out, "%.30f%s", ((double)low + nextafterf(low, INFINITY)) / 2,
+                      random_below(random, 2) ? "1" : "");
+        return;
+    }
+    out = add_digits(random, out, 1 + random_below(random, random_below(random, 2) ? 4 : 18));
+    if (style >= 2)
+        out = add_digits(random, stpcpy(out, "."),
+                         random_below(random, random_below(random, 2) ? 4 : 20));
+    *out = '\0';
+    if (style == 4)
+        (void)sprintf(out, "e%d", (int)random_below(random, 90) - 70);
+}
+
+static void expect_as_libc(const fc_value *value, size_t row, const char *text) {
+    double wanted = value->kind == FC_KIND_FLOAT32 ? strtof(text, NULL) : strtod(text, NULL);
+    double got = fc_value_number(value, row);
+    if (value->kind == FC_KIND_INT64)
+        expect(value->integers[row] == strtoll(text, NULL, 10), "%s gave %g", text, got);
+    else
+        expect(got == wanted && !signbit(got) == !signbit(wanted), "%s gave %a, not %a", text, got,
+               wanted);
+}
+
+START_TEST(fields_parse_as_the_c_library_does) {
+    uint64_t random = 3;
+    static char texts[ROWS + 1][TEXT_BYTES];
+    fc_text cells[ROWS];
+    const fc_dialect dialect = fc_default_dialect();
+    const fc_words none = {0};
+    const fc_field field = {.name = "x",
+                            .kind = (fc_kind)_i,
+                            .dialect = &dialect,
+                            .from = &(fc_text){"x", 1},
+                            .from_count = 1,
+                            .cells = &(size_t){0},
+                            .na_values = &none};
+    for (int round = 0; round < 400; round++) {
+        for (size_t row = 0; row < ROWS; row++) {
+            make_number(&random, field.kind == FC_KIND_INT64 || round % 4 == 0, texts[row]);
+            cells[row] = fc_text_of(texts[row]);
+        }
+        fc_arena arena = {0};
+        fc_value value;
+        fc_batch batch = {.rows = ROWS,
+                          .arena = &arena,
+                          .simd = round % 3 ? fc_simd_best() : FC_SIMD_SCALAR,
+                          .cells = &(fc_text *){cells},
+                          .values = &value,
+                          .tallies = &(fc_tally){0},
+                          .faults = (const char *[ROWS]){0}};
+        ck_assert(fc_field_evaluate(&field, &batch));
+        ck_assert_uint_eq(batch.fault_count, 0);
+        for (size_t row = 0; row < ROWS; row++)
+            expect_as_libc(&value, row, texts[row]);
+        fc_arena_free(&arena);
+    }
+}
+END_TEST
+
+START_TEST(log1p_rounds_to_the_same_float32_as_the_c_library) {
+    static const double edges[] = {0,      -0.0, -1,       -2,        1,  1e-45,
+                                   -1e-45, 3e38, INFINITY, -INFINITY, NAN};
+    uint64_t random = 4;
+    for (size_t round = 0; round < 2000; round++) {
+        double inputs[ROWS];
+        double results[ROWS];
+        for (size_t i = 0; i < ROWS; i++) {
+            float any;
+            memcpy(&any, &(uint32_t){(uint32_t)(random_bits(&random) >> 32)}, sizeof any);
+            size_t whole = round / 2 * ROWS + i;
+            results[i] = inputs[i] = i < FC_COUNT(edges) && round == 1 ? edges[i]
+                                     : round % 2                       ? any
+                                                                       : (double)whole;
+        }
+        fc_log1p_for_float32(results, ROWS);
+        for (size_t i = 0; i < ROWS; i++) {
+            float wanted = (float)log1p(inputs[i]);
+            float got = (float)results[i];
+            expect(isnan(wanted) ? isnan(got) : got == wanted && !signbit(got) == !signbit(wanted),
+                   "log1p(%a) gave %a, not %a", inputs[i], got, wanted);
+        }
+    }
+}
+END_TEST
+
+START_TEST(dates_agree_with_gmtime) {
+    uint64_t random = 5;
+    for (int round = 0; round < 50000; round++) {
+        time_t seconds = (time_t)random_below(&random, 315537897600) - 62135596800;
+        struct tm parts;
+        gmtime_r(&seconds, &parts);
+        const int wanted[] = {parts.tm_year + 1900, parts.tm_mon + 1, parts.tm_mday,
+                              parts.tm_hour,        parts.tm_min,     (parts.tm_wday + 6) % 7};
+        for (fc_op op = FC_OP_YEAR; op <= FC_OP_WEEKDAY; op++) {
+            double number = (double)seconds;
+            fc_apply_unary(op, FC_KIND_FLOAT64, &number, 1);
+            expect(number == wanted[op - FC_OP_YEAR], "part %d of %ld is %g", op, seconds, number);
+        }
+        char text[TEXT_BYTES];
+        (void)sprintf(text, "%04d-%02d-%02dT%02d:%02d:%02d", wanted[0], wanted[1], wanted[2],
+                      wanted[3], wanted[4], parts.tm_sec);
+        int64_t parsed = 0;
+        expect(fc_parse_time(NULL, fc_text_of(text), NULL, &parsed) == NULL && parsed == seconds,
+               "%s", text);
+    }
+}
+END_TEST
+
+START_TEST(float16_rounds_to_the_nearest_even) {
+    for (uint16_t bits = 0; bits < 0x7BFF; bits++) {
+        double low = fc_float16_value(bits);
+        double middle = (low + fc_float16_value((uint16_t)(bits + 1))) / 2;
+        expect(fc_float16_of(low) == bits && fc_float16_of(-low) == (bits | 0x8000) &&
+                   fc_float16_of(nextafter(middle, 0)) == bits &&
+                   fc_float16_of(middle) == bits + (bits & 1) &&
+                   fc_float16_of(nextafter(middle, INFINITY)) == bits + 1,
+               "around %a", low);
+    }
+    ck_assert(fc_float16_value(0x3C00) == 1 && fc_float16_value(0x7BFF) == 65504 &&
+              fc_float16_value(1) == 0x1p-24);
+    ck_assert_uint_eq(fc_float16_of(65520), 0x7C00);
+}
+END_TEST
+
+void add_numbers_tests(TCase *tests) {
+    tcase_add_loop_test(tests, fields_parse_as_the_c_library_does, FC_KIND_INT64,
+                        FC_KIND_FLOAT64 + 1);
+    tcase_add_test(tests, log1p_rounds_to_the_same_float32_as_the_c_library);
+    tcase_add_test(tests, dates_agree_with_gmtime);
+    tcase_add_test(tests, float16_rounds_to_the_nearest_even);
+}
