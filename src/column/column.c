@@ -16,7 +16,8 @@ void fc_column_read(fc_column *column, fc_scope *scope) {
     if (!fc_object_type(object, names, &chosen))
         return;
     const fc_column_type *type = FC_COLUMN_TYPES[chosen];
-    fc_object_check(object, type->members, FC_LIST("type", "description"));
+    fc_object_check_against(object, type->members, FC_LIST("type", "description"), FC_FIELD_MEMBERS,
+                            "it belongs to the field, under \"fields\"");
     column->options = fc_arena_zeroed(scope->arena, 1, type->options_size);
     if (column->options == NULL)
         return;

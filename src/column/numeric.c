@@ -2,6 +2,7 @@
 #include "column/numeric.h"
 
 #include <math.h>
+#include <stdio.h>
 
 #include "base/digits.h"
 #include "expr/functions.h"
@@ -223,6 +224,30 @@ static void rescale(const fc_column *column, fc_op op, const fc_per_element *by,
         fc_round_to_float32(input->numbers, count);
 }
 
+static bool reads_calendar(const fc_expr *expr) {
+    for (size_t i = 0; i < expr->count; i++)
+        if (expr->code[i].op >= FC_OP_YEAR && expr->code[i].op <= FC_OP_WEEKDAY)
+            return true;
+    return false;
+}
+
+__attribute__((cold)) static void reject_result(const fc_column *column, fc_batch *batch,
+                                                size_t row, double result) {
+    const fc_value *first =
+        column->input_count > 0 ? fc_input_value(column->inputs[0], batch) : NULL;
+    char cause[320] = "";
+    if (first != NULL && fc_value_length(first, row) == 1)
+        (void)snprintf(cause, sizeof cause, " where %s is %s",
+                       FC_NAME(column->inputs[0].field->name),
+                       FC_ITEM(first, fc_value_start(first, row)));
+    fc_batch_reject(
+        batch, row, "column %s: the result is %s%s; %s", FC_NAME(column->name),
+        isnan(result) ? "NaN" : "infinite", cause,
+        reads_calendar(&((const fc_numeric_options *)column->options)->expr)
+            ? "a time must be seconds in the years 1 to 9999, so divide milliseconds by 1000"
+            : "keep \"expr\" and \"scale\" in range, as with max, clip or where");
+}
+
 static void check_finite(const fc_column *column, fc_batch *batch, fc_operand *input) {
     if (input->missing == NULL && fc_all_finite(input->numbers, input->layout.count))
         return;
@@ -230,17 +255,8 @@ static void check_finite(const fc_column *column, fc_batch *batch, fc_operand *i
         if (input->missing != NULL && input->missing[i]) {
             input->numbers[i] = NAN;
         } else if (!isfinite(input->numbers[i])) {
-            size_t row = fc_value_row_of(&input->layout, batch->rows, i);
-            const fc_value *first =
-                column->input_count > 0 ? fc_input_value(column->inputs[0], batch) : NULL;
-            bool shown = first != NULL && fc_value_length(first, row) == 1;
-            fc_batch_reject(
-                batch, row,
-                "column %s: the result is %s%s%s%s%s; keep \"expr\" and \"scale\" in "
-                "range, as with max, clip or where",
-                FC_NAME(column->name), isnan(input->numbers[i]) ? "NaN" : "infinite",
-                shown ? " where " : "", shown ? FC_NAME(column->inputs[0].field->name) : "",
-                shown ? " is " : "", shown ? FC_ITEM(first, fc_value_start(first, row)) : "");
+            reject_result(column, batch, fc_value_row_of(&input->layout, batch->rows, i),
+                          input->numbers[i]);
             input->numbers[i] = 0;
         }
     }

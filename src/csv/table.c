@@ -93,15 +93,21 @@ static int wrong_cell_count(const fc_table *table, const fc_record *record, fc_e
         return FC_ROW_FATAL;
     }
     bool too_many = record->cell_count > binding->cell_count;
-    fc_error_set(why, FC_BAD_DATA, "the record %s has %u cell%s, but %s has %zu; %s",
-                 FC_QUOTE(fc_record_text(&table->scan, table->text.data, record)),
-                 record->cell_count, record->cell_count == 1 ? "" : "s",
-                 table->dialect->name_count > 0 ? "\"names\"" : "the header", binding->cell_count,
-                 !too_many ? "mend the row, or see \"delimiter\", \"comment\" and \"skip_lines\""
-                 : binding->syntax.delimiter == ','
-                     ? "a cell with a comma in it needs quotes (for numbers, see \"decimal\" and "
-                       "\"thousands\")"
-                     : "a cell with the delimiter in it needs quotes");
+    fc_text last = fc_record_span(&table->scan, table->text.data, record, record->cell_count - 1,
+                                  record->cell_count);
+    bool ends_with_delimiter = record->cell_count == binding->cell_count + 1 && last.size == 0;
+    fc_error_set(
+        why, FC_BAD_DATA, "the record %s has %u cell%s, but %s has %zu; %s",
+        FC_QUOTE(fc_record_text(&table->scan, table->text.data, record)), record->cell_count,
+        record->cell_count == 1 ? "" : "s",
+        table->dialect->name_count > 0 ? "\"names\"" : "the header", binding->cell_count,
+        !too_many ? "mend the row, or see \"delimiter\", \"comment\" and \"skip_lines\""
+        : ends_with_delimiter
+            ? "if every line ends with the delimiter, give that last cell a name too in \"names\""
+        : binding->syntax.delimiter == ','
+            ? "a cell with a comma in it needs quotes (for numbers, see \"decimal\" and "
+              "\"thousands\")"
+            : "a cell with the delimiter in it needs quotes");
     return FC_ROW_BAD;
 }
 

@@ -6,9 +6,9 @@
 #include "field/time.h"
 #include "json/groups.h"
 
-static const char *const MEMBERS[] = {"description", "from",      "dtype",     "separator", "shape",
-                                      "default",     "na_values", "normalize", "lower",     "map",
-                                      "base",        "format",    NULL};
+const char *const FC_FIELD_MEMBERS[] = {
+    "description", "from",  "dtype", "separator", "shape",  "default", "na_values",
+    "normalize",   "lower", "map",   "base",      "format", NULL};
 
 static bool add_word(fc_words *words, const char *word, fc_arena *arena) {
     arena->out_of_memory |= fc_words_add(words, fc_text_of(word)) < 0;
@@ -91,7 +91,7 @@ static void read_dtype(fc_field *field, fc_object *object) {
 
 void fc_field_read(fc_field *field, fc_object *object, const fc_words *na_values, fc_arena *arena) {
     if (object->node != NULL)
-        fc_object_check(object, MEMBERS, NULL);
+        fc_object_check(object, FC_FIELD_MEMBERS, NULL);
     read_from(field, object, arena);
     read_shape(field, object);
     read_dtype(field, object);

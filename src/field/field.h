@@ -61,6 +61,9 @@ typedef struct {
     size_t *cells; /* for each of `from`: its place among the plan's cells */
 } fc_field;
 
+/* Ends with NULL. */
+extern const char *const FC_FIELD_MEMBERS[];
+
 /* Reads the members that do not depend on the dtype. `object` is the declaration's, or has no node.
  * Here and below, running out of memory shows in the arena. */
 void fc_field_read(fc_field *field, fc_object *object, const fc_words *na_values, fc_arena *arena);

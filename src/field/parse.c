@@ -166,6 +166,7 @@ const char *fc_parse_item(const fc_field *field, fc_text text, fc_arena *arena, 
         return "is not a number; if the file writes numbers so, state \"decimal\" and "
                "\"thousands\" in \"input\" (for a list, the field's \"separator\")";
     if (strcmp(fault, "is not a number") == 0)
-        return "is not a number; mend the cell, list it in \"na_values\", or \"map\" it";
+        return "is not a number; mend the cell, list it in \"na_values\" or \"map\" it (a list "
+               "needs a \"separator\", and a date \"dtype\": \"time\")";
     return fault;
 }

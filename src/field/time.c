@@ -133,6 +133,8 @@ static const char *parse_formatted(const char *format, fc_text text, fc_arena *a
     }
     if (rest == NULL || strptime(rest, format, &time) != start + text.size)
         return "does not match the field's \"format\"";
+    if (time.tm_year < 1000 - 1900)
+        return "has a year of fewer than four digits; for two, write %y in the field's \"format\"";
     return seconds_of(&time, seconds);
 }
 
@@ -149,6 +151,11 @@ const char *fc_time_format_fault(const char *format) {
     if (find_directive(format, 'Z') != NULL)
         return "%Z would ignore the time zone; use %z for offsets, or write the zone's name itself "
                "if it is UTC";
+    if (find_directive(format, 'G') || find_directive(format, 'g') || find_directive(format, 'V'))
+        return "ISO weeks (%G, %g and %V) cannot be read; use a date with a month and a day";
+    if (find_directive(format, 'p') &&
+        (find_directive(format, 'H') || find_directive(format, 'T') || find_directive(format, 'R')))
+        return "%p would be ignored after an hour from 0 to 23; write the hour as %I";
     const char *fraction = find_directive(format, 'f');
     if (fraction != NULL && find_directive(fraction, 'p') != NULL)
         return "%p cannot follow %f";

@@ -67,13 +67,20 @@ const cJSON *fc_member(const fc_object *object, const char *name) {
                                         : NULL;
 }
 
-static int position_in(const char *const *list, const char *name, fc_nearest *nearest) {
+static int position_in(const char *const *list, const char *name) {
     for (int i = 0; list != NULL && list[i] != NULL; i++)
         if (strcmp(list[i], name) == 0)
             return i;
-    for (int i = 0; list != NULL && list[i] != NULL; i++)
-        fc_nearest_offer(nearest, fc_text_of(list[i]));
     return -1;
+}
+
+static bool is_listed(const char *const *list, const char *name) {
+    return position_in(list, name) >= 0;
+}
+
+static void offer_all(fc_nearest *nearest, const char *const *list) {
+    for (; list != NULL && *list != NULL; list++)
+        fc_nearest_offer(nearest, fc_text_of(*list));
 }
 
 static bool is_object(fc_object *object) {
@@ -85,19 +92,33 @@ bool fc_object_type(fc_object *object, const char *const *types, int *type) {
     return is_object(object) && fc_as_choice(object, fc_require(object, "type"), types, type);
 }
 
-bool fc_object_check(fc_object *object, const char *const *allowed, const char *const *more) {
+bool fc_object_check_against(fc_object *object, const char *const *allowed, const char *const *more,
+                             const char *const *misplaced, const char *hint) {
     if (!is_object(object))
         return false;
     for (const cJSON *member = object->node->child; member != NULL; member = member->next) {
-        fc_nearest nearest = {.wanted = fc_text_of(member->string)};
-        if (position_in(allowed, member->string, &nearest) < 0 &&
-            position_in(more, member->string, &nearest) < 0)
-            fc_object_fault(object, member, "unknown-member", "unknown member %s; %s %s%s",
-                            FC_NAME(member->string),
-                            fc_nearest_is_close(&nearest) ? "did you mean" : "the nearest is",
-                            FC_QUOTE(nearest.best), fc_nearest_is_close(&nearest) ? "?" : "");
+        const char *name = member->string;
+        fc_nearest nearest = {.wanted = fc_text_of(name)};
+        if (is_listed(allowed, name) || is_listed(more, name))
+            continue;
+        offer_all(&nearest, allowed);
+        offer_all(&nearest, more);
+        if (is_listed(misplaced, name))
+            fc_object_fault(object, member, "unknown-member", "unknown member %s; %s",
+                            FC_NAME(name), hint);
+        else if (fc_nearest_is_close(&nearest))
+            fc_object_fault(object, member, "unknown-member", "unknown member %s; did you mean %s?",
+                            FC_NAME(name), FC_QUOTE(nearest.best));
+        else
+            fc_object_fault(object, member, "unknown-member",
+                            "unknown member %s; the nearest is %s", FC_NAME(name),
+                            FC_QUOTE(nearest.best));
     }
     return true;
+}
+
+bool fc_object_check(fc_object *object, const char *const *allowed, const char *const *more) {
+    return fc_object_check_against(object, allowed, more, NULL, NULL);
 }
 
 const cJSON *fc_require(fc_object *object, const char *name) {
@@ -220,11 +241,12 @@ bool fc_as_choice(fc_object *object, const cJSON *node, const char *const *choic
     if (!fc_as_string(object, node, &string))
         return false;
     fc_nearest nearest = {.wanted = fc_text_of(string)};
-    int position = position_in(choices, string, &nearest);
+    int position = position_in(choices, string);
     if (position >= 0) {
         *value = position;
         return true;
     }
+    offer_all(&nearest, choices);
     char listed[512] = "";
     for (size_t i = 0, size = 0; choices[i] != NULL && size < sizeof listed; i++)
         size += (size_t)snprintf(listed + size, sizeof listed - size, "%s\"%s\"", i > 0 ? ", " : "",

@@ -29,6 +29,9 @@ const cJSON *fc_member(const fc_object *object, const char *name);
 /* Checks that the node is an object with no members but those listed, in `allowed` or in `more`
  * (which may be NULL). Both end with NULL. Returns whether it is an object. */
 bool fc_object_check(fc_object *object, const char *const *allowed, const char *const *more);
+/* The same, with a hint of its own for the members in `misplaced`. */
+bool fc_object_check_against(fc_object *object, const char *const *allowed, const char *const *more,
+                             const char *const *misplaced, const char *hint);
 /* Reports the member's absence, unless a misspelling of it has been reported. */
 const cJSON *fc_require(fc_object *object, const char *name);
 /* Checks that the node is an object, and reads its required member `type`. */

@@ -4,15 +4,32 @@
 
 #include "tensor/cast.h"
 
+/* Stating int64 or float64 for a timestamp does not help if the output then rounds it. */
+static uint64_t count_narrowed(const fc_value *value, fc_dtype dtype, const void *elements) {
+    uint64_t count = 0;
+    for (size_t i = 0; i < value->count; i++) {
+        double number = fc_value_number(value, i);
+        if (!(fabs(number) >= (double)FC_DTYPES[dtype].highest && fabs(number) < 0x1p63))
+            continue;
+        double stored = fc_element_float64(dtype, elements, i);
+        count += value->kind == FC_KIND_INT64
+                     ? stored >= 0x1p63 || (int64_t)stored != value->integers[i]
+                     : number == floor(number) && stored != number;
+    }
+    return count;
+}
+
 const void *fc_output_cast(const fc_output *output, const fc_column *column, const fc_value *value,
                            fc_batch *batch) {
     if (fc_kind_dtype(value->kind) == output->dtype)
         return value->items;
     void *elements = fc_batch_alloc(batch, value->count, fc_dtype_size(output->dtype));
-    if (elements == NULL ||
-        fc_cast(value->kind, value->items, value->count, output->dtype, elements))
-        return elements;
-    for (size_t i = 0; i < value->count; i++) {
+    if (elements == NULL)
+        return NULL;
+    bool all_fit = fc_cast(value->kind, value->items, value->count, output->dtype, elements);
+    if (value->kind != FC_KIND_FLOAT32 && FC_DTYPES[output->dtype].is_float)
+        batch->tallies[column->slot].narrowed += count_narrowed(value, output->dtype, elements);
+    for (size_t i = 0; !all_fit && i < value->count; i++) {
         const char *item = (const char *)value->items + i * fc_kind_size(value->kind);
         if (!fc_value_is_missing(value, i) &&
             !fc_cast(value->kind, item, 1, output->dtype, &(int64_t){0}))

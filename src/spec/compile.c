@@ -127,6 +127,27 @@ static void check_cell_names(fc_plan *plan) {
     }
 }
 
+/* A declaration under a misspelt name would silently leave the real field without its members. */
+static void warn_of_misspelt_fields(fc_resolver *resolver) {
+    enum { MOST_SEARCHES = 20 };
+    const fc_plan *plan = resolver->plan;
+    for (size_t i = 0, searches = 0; i < plan->field_count && searches < MOST_SEARCHES; i++) {
+        const fc_field *field = plan->fields[i];
+        if (field->uses != 0)
+            continue;
+        searches++;
+        fc_nearest nearest = {.wanted = fc_text_of(field->name)};
+        for (size_t k = 0; k < plan->field_count; k++)
+            if (plan->fields[k]->declaration == NULL)
+                fc_nearest_offer(&nearest, fc_text_of(plan->fields[k]->name));
+        if (fc_nearest_is_close(&nearest))
+            fc_object_warn(
+                &fc_resolver_enter(resolver, field->declaration, "field", field->name)->object,
+                NULL, "unused-field", "no column reads it; did you mean %s?",
+                FC_QUOTE(nearest.best));
+    }
+}
+
 static void bind_fields(fc_resolver *resolver) {
     fc_plan *plan = resolver->plan;
     for (size_t i = 0; i < plan->field_count && can_go_on(plan); i++) {
@@ -136,6 +157,7 @@ static void bind_fields(fc_resolver *resolver) {
     }
     if (plan->dialect.name_count > 0 && can_go_on(plan))
         check_cell_names(plan);
+    warn_of_misspelt_fields(resolver);
 }
 
 /* The columns whose binding is under way, each waiting for the next. */

@@ -24,7 +24,9 @@ static const char *set_encoding(fc_dialect *dialect, const char *value) {
     if (!dialect->check_utf8 || strcasecmp(value, "utf-8") == 0 || strcasecmp(value, "utf8") == 0)
         return NULL;
     dialect->encoding = value;
-    return fc_encoding_is_known(value) ? NULL : "\"bytes\", or a name that iconv -l lists";
+    return fc_encoding_is_known(value) ? NULL
+                                       : "\"bytes\" or a name that iconv -l lists, such as "
+                                         "\"utf-8\", \"latin1\" or \"utf-16\"";
 }
 
 static const char *set_decimal(fc_dialect *dialect, const char *value) {

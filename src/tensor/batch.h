@@ -11,7 +11,8 @@ typedef struct {
     uint64_t values;  /* items seen, missing ones too */
     uint64_t missing; /* an empty list counts as one */
     uint64_t oov;
-    uint64_t rounded; /* whole numbers that a float32 field could not hold */
+    uint64_t rounded;  /* whole numbers that a float32 field could not hold */
+    uint64_t narrowed; /* whole numbers of a column that an output's float dtype could not hold */
 } fc_tally;
 
 static inline void fc_tally_add(fc_tally *tally, const fc_tally *more) {
@@ -19,6 +20,7 @@ static inline void fc_tally_add(fc_tally *tally, const fc_tally *more) {
     tally->missing += more->missing;
     tally->oov += more->oov;
     tally->rounded += more->rounded;
+    tally->narrowed += more->narrowed;
 }
 
 /* Kernels return false only when the arena gives no memory. That is how a batch learns that it is
