@@ -140,6 +140,11 @@ def test_calendar_equals_pythons(featcol):
     assert featcol.run(spec, make_csv(t=seconds), env={"TZ": "EST5EDT"}).lists("x") == want
 
 
+def test_milliseconds_are_not_taken_for_a_time(featcol):
+    spec = spec_of(["weekday(t) >= 5"], {"t": {"format": "unix"}})
+    featcol.run(spec, "t\n1700000000000\n").fails(BAD_DATA, "milliseconds")
+
+
 def test_list_functions_equal_numpys(featcol):
     rng = np.random.default_rng(3)
     rows = [rng.uniform(1, 9, rng.integers(1, 30)) for _ in range(200)]
@@ -196,7 +201,6 @@ def test_values(featcol, expr, members, want):
         "sum(list * other)",
         "sqrt(-a) > 1",
         "where(b / b, 1, 2)",
-        "weekday(a * 1e12) >= 5",
         "max(sqrt(-a), 0)",
     ],
 )

@@ -101,7 +101,7 @@ def test_numbers(featcol, field, values):
                 "2024-01-01x",
             ],
         ),
-        ({"format": "%d/%m/%Y"}, ["30/02/2024", "01/02/2024 10:00", "2024-02-01"]),
+        ({"format": "%d/%m/%Y"}, ["30/02/2024", "01/02/2024 10:00", "01/02/24", "2024-02-01"]),
         ({"format": "unix"}, ["2024-01-01"]),
         (LIST | {"shape": [2]}, ["1", "1|2|3", "1|x"]),
     ],
@@ -207,6 +207,13 @@ def test_dtype_follows_from_the_whole_spec(featcol, column):
     spec = make_spec({"v": HASHED, "other": column | {"key": "v"}}, "ids", of=["v"])
     spec["outputs"]["y"] = {"type": "ids", "columns": ["other"]}
     assert featcol.run(spec, "v\n007\n").lists("x") == [[fingerprint("7") % SIZE]]
+
+
+def test_a_misspelt_declaration_gives_a_warning(featcol):
+    spec = make_spec({"tags": HASHED}, "ragged", fields={"tag": LIST})
+    warning = featcol.run(spec, "tags\na|b\n").ok().stderr.partition("warning")[2]
+    assert '"tag"' in warning
+    assert '"tags"' in warning
 
 
 def test_one_cell_as_number_and_word(featcol):

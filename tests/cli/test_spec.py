@@ -101,6 +101,8 @@ ERRORS = [
     (one(NUMERIC, "dense", {"dtype": "int64", "default": 2**53}), "default", "string"),
     (one(NUMERIC, "dense", {"from": ["a", "b"], "default": [1, 2, 3]}), "default"),
     (one(NUMERIC, "dense", {"from": ["a", "b"], "shape": [3]}), "shape"),
+    *((one(NUMERIC, "dense", {"format": f"%H {part}"}), part) for part in ("%Z", "%V", "%p")),
+    (one(HASHED | LIST), "separator", "fields"),
     (one(NUMERIC, "dense", {"base": 8}), "base"),
     (one(NUMERIC, "dense", {"base": 16, "dtype": "float32"}), "base"),
     (one(NUMERIC, "dense", {"normalize": "nfd"}), "normalize"),
