@@ -1,0 +1,268 @@
+#include "tool/check/report.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/digits.h"
+#include "json/write.h"
+
+/* For the messages that come without a hint of their own. */
+static const char *suggestion_for(const char *code) {
+    static const char *const SUGGESTIONS[][2] = {
+        {"bad-data", "mend the file, or describe it in the spec's \"input\""},
+        {"bad-expr", "mend the expression there"},
+        {"bad-group", "write one group in a name, such as C{1..26} or {user,item}_id"},
+        {"bad-row", "mend the row, or let the spec allow for it"},
+        {"bad-shape", "make the shape and the number of elements agree"},
+        {"bad-table", "save a table of finite numbers, with a row for each id"},
+        {"bad-value", "replace it with a value that is allowed"},
+        {"bad-vocabulary", "give the file one word a line, and as many as the spec says"},
+        {"json-syntax", "remove or rewrite the text there"},
+        {"limit", "make it smaller, or split the spec"},
+        {"unknown-field", "correct the name, or add it to \"names\""},
+        {"unreadable", "check the path and its permissions"},
+        {"wrong-column", "name a column of a type that the output takes"},
+        {"wrong-source", "name a column of a type that this one can read"},
+        {"wrong-type", "write a value of that type"},
+    };
+    for (size_t i = 0; i < FC_COUNT(SUGGESTIONS); i++)
+        if (strcmp(SUGGESTIONS[i][0], code) == 0)
+            return SUGGESTIONS[i][1];
+    return "change or remove it";
+}
+
+static const char *severity(const fc_diagnostic *diagnostic) {
+    return diagnostic->is_warning ? "warning" : "error";
+}
+
+static void write_sentence(const fc_diagnostic *diagnostic, fc_buffer *out) {
+    fc_buffer_format(out, "%s; %s", diagnostic->message, diagnostic->hint);
+    if (strcmp(diagnostic->path, "$") != 0)
+        fc_buffer_format(out, " (at %s)", FC_PATH(diagnostic->path));
+}
+
+static void write_text(const fc_diagnostic *diagnostic, fc_buffer *out) {
+    fc_buffer_add(out, FC_PATH(diagnostic->file));
+    if (diagnostic->line > 0)
+        fc_buffer_format(out, ":%zu:%zu", diagnostic->line, diagnostic->column);
+    fc_buffer_format(out, ": %s: ", severity(diagnostic));
+    write_sentence(diagnostic, out);
+    fc_buffer_format(out, " [%s]\n", diagnostic->code);
+}
+
+static void write_member(const char *before, const char *name, const char *value, fc_buffer *out) {
+    fc_buffer_format(out, "%s\"%s\": ", before, name);
+    fc_json_write_string(out, fc_text_of(value));
+}
+
+static void write_json(const fc_diagnostic *diagnostic, fc_buffer *out) {
+    write_member(out->size > 0 ? ",\n    {" : "\n    {", "severity", severity(diagnostic), out);
+    write_member(", ", "code", diagnostic->code, out);
+    write_member(", ", "file", diagnostic->file, out);
+    if (diagnostic->line > 0)
+        fc_buffer_format(out, ", \"line\": %zu, \"column\": %zu", diagnostic->line,
+                         diagnostic->column);
+    else
+        fc_buffer_add(out, ", \"line\": null, \"column\": null");
+    write_member(", ", "path", diagnostic->path, out);
+    write_member(", ", "message", diagnostic->message, out);
+    write_member(", ", "suggestion", diagnostic->hint, out);
+    fc_buffer_add(out, "}");
+}
+
+/* A workflow command ends at a line end, and a property of it at any of `reserved`. */
+static void write_escaped(fc_text text, const char *reserved, fc_buffer *out) {
+    for (const char *at = text.data; at < text.data + text.size; at++) {
+        if ((uint8_t)*at < ' ' || *at == '%' || strchr(reserved, *at) != NULL)
+            fc_buffer_format(out, "%%%02X", (uint8_t)*at);
+        else
+            fc_buffer_append(out, at, 1);
+    }
+}
+
+/* Frees the message. */
+static void write_annotation(const char *level, const fc_diagnostic *place, fc_buffer *message,
+                             fc_buffer *out) {
+    fc_buffer_format(out, "::%s file=", level);
+    write_escaped(fc_text_of(place->file), ":,", out);
+    if (place->line > 0)
+        fc_buffer_format(out, ",line=%zu,col=%zu", place->line, place->column);
+    fc_buffer_format(out, ",title=%s::", place->code);
+    write_escaped(fc_buffer_text(message), "", out);
+    fc_buffer_add(out, "\n");
+    out->failed |= message->failed;
+    fc_buffer_free(message);
+}
+
+static void write_github(const fc_diagnostic *diagnostic, fc_buffer *out) {
+    fc_buffer message = {0};
+    write_sentence(diagnostic, &message);
+    write_annotation(severity(diagnostic), diagnostic, &message, out);
+}
+
+void fc_report_diagnostic(fc_check_report *report, fc_diagnostic diagnostic) {
+    static void (*const WRITERS[])(const fc_diagnostic *, fc_buffer *) = {write_text, write_json,
+                                                                          write_github};
+    if (diagnostic.hint == NULL)
+        diagnostic.hint = suggestion_for(diagnostic.code);
+    if (diagnostic.path == NULL)
+        diagnostic.path = "$";
+    report->errors += !diagnostic.is_warning;
+    report->warnings += diagnostic.is_warning;
+    WRITERS[report->format](&diagnostic, &report->findings);
+}
+
+/* What concerns a whole file comes after its lines. Ties stay in the order found. */
+static int compare_places(const void *left, const void *right) {
+    const fc_diagnostic *a = *(const fc_diagnostic *const *)left;
+    const fc_diagnostic *b = *(const fc_diagnostic *const *)right;
+    int order = strcmp(a->file, b->file);
+    if (order != 0)
+        return order;
+    if (a->line != b->line)
+        return a->line - 1 < b->line - 1 ? -1 : 1;
+    if (a->column != b->column)
+        return a->column < b->column ? -1 : 1;
+    return (a > b) - (a < b);
+}
+
+static void report_dropped(fc_check_report *report, const fc_json_document *document) {
+    const fc_diagnostics *list = document->diagnostics;
+    char message[64];
+    (void)snprintf(message, sizeof message, "%zu more findings are not listed", list->dropped);
+    fc_report_diagnostic(report, (fc_diagnostic){list->error_count == 0, "not-listed",
+                                                 document->file, .message = message,
+                                                 .hint = "mend these, and check again"});
+}
+
+void fc_report_diagnostics(fc_check_report *report, fc_json_document *document) {
+    fc_diagnostics *list = document->diagnostics;
+    const fc_diagnostic *sorted[FC_MAX_DIAGNOSTICS];
+    for (size_t i = 0; i < list->count; i++)
+        sorted[i] = &list->items[i];
+    qsort(sorted, list->count, sizeof(fc_diagnostic *), compare_places);
+    for (size_t i = 0; i < list->count; i++)
+        fc_report_diagnostic(report, *sorted[i]);
+    if (list->dropped > 0)
+        report_dropped(report, document);
+    report->findings.failed |= list->arena.out_of_memory;
+    fc_diagnostics_free(list);
+}
+
+static double collision_rate(const fc_collisions *collisions) {
+    return fc_rate(collisions->values - collisions->ids, collisions->values);
+}
+
+static void write_percent(bool applies, const char *mark, double rate, fc_buffer *out) {
+    char cell[32] = "-";
+    if (applies)
+        (void)snprintf(cell, sizeof cell, rate > 0 && rate < 1e-4 ? "%s<0.01%%" : "%s%.2f%%", mark,
+                       100 * rate);
+    fc_buffer_format(out, " %10s", cell);
+}
+
+/* Names come last, so that no width of theirs can shift the numbers. */
+static void write_table(const fc_data_summary *summary, fc_buffer *out) {
+    fc_buffer_format(out, "%s on %s: %" PRIu64 " good row%s, %" PRIu64 " bad\n",
+                     FC_PATH(summary->spec), FC_PATH(summary->file), summary->rows,
+                     summary->rows == 1 ? "" : "s", summary->bad_rows);
+    fc_buffer_format(out, "%12s %10s %10s %10s", "values", "missing", "unknown", "collisions");
+    for (const fc_rates *at = summary->rates; at < summary->rates + summary->rate_count; at++) {
+        fc_buffer_format(out, "\n%12" PRIu64, at->values);
+        write_percent(true, "", fc_rate(at->missing, at->values), out);
+        write_percent(at->has_unknowns, "", fc_rate(at->unknown, at->looked_up), out);
+        write_percent(at->is_hashed, at->collisions.is_exact ? "" : "~",
+                      collision_rate(&at->collisions), out);
+        fc_buffer_format(out, "  %s %s", at->subject.field != NULL ? "field" : "column",
+                         FC_NAME(fc_input_name(at->subject)));
+    }
+}
+
+static void write_rates_json(const fc_rates *rates, fc_buffer *out) {
+    const fc_collisions *collisions = &rates->collisions;
+    fc_json_write_string(out, fc_text_of(fc_input_name(rates->subject)));
+    fc_buffer_format(
+        out, ": {\"values\": %" PRIu64 ", \"missing\": %" PRIu64 ", \"missing_rate\": %s",
+        rates->values, rates->missing, FC_NUMBER(fc_rate(rates->missing, rates->values)));
+    if (rates->has_unknowns)
+        fc_buffer_format(out, ", \"oov\": %" PRIu64 ", \"oov_rate\": %s", rates->unknown,
+                         FC_NUMBER(fc_rate(rates->unknown, rates->looked_up)));
+    if (rates->is_hashed)
+        fc_buffer_format(out, ", \"collision_rate\": %s, \"sampled\": %s",
+                         FC_NUMBER(collision_rate(collisions)),
+                         collisions->is_exact ? "false" : "true");
+    if (rates->is_hashed && collisions->is_exact)
+        fc_buffer_format(out, ", \"distinct_values\": %" PRIu64 ", \"distinct_ids\": %" PRIu64,
+                         collisions->values, collisions->ids);
+    fc_buffer_add(out, "}");
+}
+
+static void write_section_json(const fc_data_summary *summary, bool of_fields, fc_buffer *out) {
+    fc_buffer_format(out, ", \"%s\": {", of_fields ? "fields" : "columns");
+    size_t count = 0;
+    for (const fc_rates *at = summary->rates; at < summary->rates + summary->rate_count; at++) {
+        if ((at->subject.field != NULL) != of_fields)
+            continue;
+        fc_buffer_add(out, count++ > 0 ? ",\n      " : "\n      ");
+        write_rates_json(at, out);
+    }
+    fc_buffer_add(out, count > 0 ? "\n    }" : "}");
+}
+
+static void write_summary_json(const fc_data_summary *summary, fc_buffer *out) {
+    write_member(out->size > 0 ? ",\n    {" : "\n    {", "spec", summary->spec, out);
+    write_member(", ", "file", summary->file, out);
+    fc_buffer_format(out, ", \"rows\": %" PRIu64 ", \"bad_rows\": %" PRIu64, summary->rows,
+                     summary->bad_rows);
+    write_section_json(summary, false, out);
+    write_section_json(summary, true, out);
+    fc_buffer_add(out, "}");
+}
+
+void fc_report_rates(fc_check_report *report, const fc_data_summary *summary) {
+    if (report->format == FC_REPORT_JSON) {
+        write_summary_json(summary, &report->rates);
+    } else if (report->format == FC_REPORT_TEXT) {
+        write_table(summary, &report->rates);
+        fc_buffer_add(&report->rates, "\n");
+    } else {
+        fc_buffer table = {0};
+        write_table(summary, &table);
+        write_annotation("notice", &(fc_diagnostic){.code = "rates", .file = summary->spec}, &table,
+                         &report->rates);
+    }
+}
+
+static void append(const fc_buffer *part, fc_buffer *out) {
+    fc_text text = fc_buffer_text(part);
+    fc_buffer_append(out, text.data, text.size);
+}
+
+static void write_array(const char *name, const fc_buffer *items, fc_buffer *out) {
+    fc_buffer_format(out, ",\n  \"%s\": [", name);
+    append(items, out);
+    fc_buffer_add(out, items->size > 0 ? "\n  ]" : "]");
+}
+
+void fc_report_write(const fc_check_report *report, bool passed, fc_buffer *out) {
+    out->failed |= report->findings.failed || report->rates.failed;
+    if (report->format != FC_REPORT_JSON) {
+        if (report->format == FC_REPORT_GITHUB)
+            append(&report->findings, out);
+        append(&report->rates, out);
+        return;
+    }
+    fc_buffer_format(out,
+                     "{\n  \"format_version\": 1,\n  \"ok\": %s,\n  \"errors\": %zu,\n"
+                     "  \"warnings\": %zu",
+                     passed ? "true" : "false", report->errors, report->warnings);
+    write_array("diagnostics", &report->findings, out);
+    write_array("data", &report->rates, out);
+    fc_buffer_add(out, "\n}\n");
+}
+
+void fc_check_report_free(fc_check_report *report) {
+    fc_buffer_free(&report->findings);
+    fc_buffer_free(&report->rates);
+}

@@ -1,0 +1,26 @@
+/* The findings of `check`, worded for a person, a script or GitHub Actions. */
+#ifndef FEATCOL_TOOL_CHECK_REPORT_H
+#define FEATCOL_TOOL_CHECK_REPORT_H
+
+#include "tool/check/data.h"
+
+typedef enum { FC_REPORT_TEXT, FC_REPORT_JSON, FC_REPORT_GITHUB } fc_report_format;
+
+/* Set `format`, and zero the rest. Lack of memory shows in the buffers. */
+typedef struct {
+    fc_report_format format;
+    size_t errors;
+    size_t warnings;
+    fc_buffer findings;
+    fc_buffer rates;
+} fc_check_report;
+
+void fc_report_diagnostic(fc_check_report *report, fc_diagnostic diagnostic);
+/* Words the document's diagnostics in the order of their places, and empties its list. */
+void fc_report_diagnostics(fc_check_report *report, fc_json_document *document);
+void fc_report_rates(fc_check_report *report, const fc_data_summary *summary);
+/* Writes all that belongs on standard output. In text, the findings do not. */
+void fc_report_write(const fc_check_report *report, bool passed, fc_buffer *out);
+void fc_check_report_free(fc_check_report *report);
+
+#endif
