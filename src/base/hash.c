@@ -1,5 +1,7 @@
 #include "base/hash.h"
 
+#include "base/cpu.h"
+
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
@@ -23,11 +25,52 @@ uint64_t fc_xxh3(const char *data, size_t size, uint64_t seed) {
     return XXH3_64bits_withSeed(data, size, seed);
 }
 
-void fc_hash_texts(fc_hash_kind kind, const fc_text *texts, size_t count, uint64_t *hashes) {
-    for (size_t i = 0; i < count; i++) {
-        fc_text text = texts[i];
-        hashes[i] = kind == FC_HASH_FARMHASH ? fc_farmhash(text.data, text.size)
-                    : kind == FC_HASH_XXH3   ? XXH3_64bits(text.data, text.size)
-                                             : fc_legacy_hash(text.data, text.size);
+/* FarmHash's rule for texts of 4 to 16 bytes, which most words are, is written out here because a
+ * call costs as much as the arithmetic. Tests hold it against the library. */
+#define FARMHASH_EMPTY UINT64_C(0x9AE16A3B2F90404F)
+
+static inline uint64_t rotate_right(uint64_t word, int bits) {
+    return word >> bits | word << (64 - bits);
+}
+
+static inline uint64_t farmhash_of_pair(uint64_t u, uint64_t v, uint64_t multiplier) {
+    return fc_shift_mix((v ^ fc_shift_mix((u ^ v) * multiplier)) * multiplier) * multiplier;
+}
+
+static inline uint64_t farmhash_inline(fc_text text) {
+    const uint64_t multiplier = FARMHASH_EMPTY + 2 * text.size;
+    /* An empty text goes the way of 8 bytes, since a branch on it could not be predicted. */
+    const uint64_t is_empty = text.size == 0;
+    const size_t beyond_eight = text.size + 8 * is_empty - 8;
+    if (__builtin_expect(beyond_eight > 8, false)) {
+        if (text.size < 4 || text.size > 16)
+            return fc_farmhash(text.data, text.size);
+        return farmhash_of_pair(text.size + 8 * (uint64_t)fc_load32(text.data),
+                                fc_load32(text.data + text.size - 4), multiplier);
     }
+    uint64_t first = fc_load64(text.data) + FARMHASH_EMPTY;
+    uint64_t last = fc_load64(text.data + beyond_eight);
+    uint64_t hash = farmhash_of_pair(rotate_right(last, 37) * multiplier + first,
+                                     (rotate_right(first, 25) + last) * multiplier, multiplier);
+    return ((hash ^ FARMHASH_EMPTY) & (is_empty - 1)) ^ FARMHASH_EMPTY;
+}
+
+FC_VECTORISED static void farmhash_all(const fc_text *texts, size_t count, uint64_t *hashes) {
+    for (size_t i = 0; i < count; i++)
+        hashes[i] = farmhash_inline(texts[i]);
+}
+
+void fc_hash_texts(fc_hash_kind kind, const fc_text *texts, size_t count, uint64_t *hashes) {
+    if (kind == FC_HASH_FARMHASH)
+        farmhash_all(texts, count, hashes);
+    for (size_t i = 0; kind != FC_HASH_FARMHASH && i < count; i++)
+        hashes[i] = kind == FC_HASH_XXH3 ? XXH3_64bits(texts[i].data, texts[i].size)
+                                         : fc_legacy_hash(texts[i].data, texts[i].size);
+}
+
+FC_VECTORISED void fc_bucket_hashes(uint64_t *hashes, size_t count, uint64_t first,
+                                    uint64_t buckets) {
+    const fc_modulus modulus = fc_modulus_of(buckets);
+    for (size_t i = 0; i < count; i++)
+        hashes[i] = first + fc_mod(hashes[i], modulus);
 }

@@ -15,6 +15,9 @@ typedef enum { FC_HASH_FARMHASH, FC_HASH_XXH3, FC_HASH_LEGACY, FC_HASH_COUNT } f
 /* Hashes every text. FC_SLACK bytes after each must be readable. */
 void fc_hash_texts(fc_hash_kind kind, const fc_text *texts, size_t count, uint64_t *hashes);
 
+/* Replaces each hash with `first` plus its remainder. */
+void fc_bucket_hashes(uint64_t *hashes, size_t count, uint64_t first, uint64_t buckets);
+
 #define FC_MURMUR_MULTIPLIER UINT64_C(0xC6A4A7935BD1E995)
 #define FC_TENSORFLOW_SEED UINT64_C(0xDECAFCAFFE)
 
@@ -28,7 +31,8 @@ static inline uint64_t fc_fingerprint_cat(uint64_t a, uint64_t b) {
     return fc_shift_mix(fc_shift_mix((a ^ m ^ fc_shift_mix(b * m) * m) * m) * m);
 }
 
-/* A divisor from 1 to 2^63 with its reciprocal, so that a remainder costs two multiplications. */
+/* A divisor from 1 to 2^63 - 1 with its reciprocal, so that a remainder costs two multiplications.
+ */
 typedef struct {
     uint64_t divisor;
     uint64_t reciprocal;
@@ -42,7 +46,16 @@ static inline uint64_t fc_mod(uint64_t value, fc_modulus modulus) {
     /* The estimated quotient is exact or one too small. */
     uint64_t quotient = (uint64_t)((__uint128_t)value * modulus.reciprocal >> 64);
     uint64_t rest = value - quotient * modulus.divisor;
-    return rest >= modulus.divisor ? rest - modulus.divisor : rest;
+    uint64_t less = rest - modulus.divisor;
+    return less + (modulus.divisor & (uint64_t)((int64_t)less >> 63));
+}
+
+#define FC_EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (uint8_t)(byte))
+
+static inline uint32_t fc_load32(const void *bytes) {
+    uint32_t word;
+    memcpy(&word, bytes, sizeof word);
+    return word;
 }
 
 static inline uint64_t fc_load64(const void *bytes) {

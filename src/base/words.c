@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/cpu.h"
 #include "base/hash.h"
 
 /* A word of up to 8 bytes is its own key, so finding it touches one cache line. A longer word's
@@ -12,28 +13,52 @@ typedef struct fc_word_slot {
     uint32_t number_plus_one; /* 0 in a free slot */
 } slot;
 
-enum { INLINE_BYTES = 8, FIRST_SLOT_COUNT = 16, PREFETCHED = 32 };
+enum { INLINE_BYTES = 8, HEAD_BYTES = 24, FIRST_SLOT_COUNT = 16, PREFETCHED = 32 };
+/* Below this, a table is kept nearly empty: it stays in cache, and a probe seldom goes on. */
+enum { ROOMY_SLOT_COUNT = 512 };
 
-static uint64_t key_of(fc_text word) {
-    if (word.size > INLINE_BYTES)
+/* A word's first bytes, and zeros after its end. Words of mixed sizes are hashed and compared in
+ * this form, without the branches on size that would be mispredicted. */
+typedef struct {
+    uint64_t parts[HEAD_BYTES / 8];
+} head;
+
+/* HEAD_BYTES must be readable. */
+static inline head head_of(fc_text word) {
+    static const uint64_t ones_then_zeros[2 * HEAD_BYTES / 8] = {UINT64_MAX, UINT64_MAX,
+                                                                 UINT64_MAX};
+    const char *mask = (const char *)ones_then_zeros + HEAD_BYTES - FC_MIN(word.size, HEAD_BYTES);
+    head start;
+    for (size_t i = 0; i < HEAD_BYTES / 8; i++)
+        start.parts[i] = fc_load64(word.data + 8 * i) & fc_load64(mask + 8 * i);
+    return start;
+}
+
+/* The word with its head readable: if it is short, a copy in `room`. */
+static fc_text padded(fc_text word, char room[HEAD_BYTES]) {
+    if (word.size >= HEAD_BYTES)
+        return word;
+    memset(room, 0, HEAD_BYTES);
+    return (fc_text){memcpy(room, word.data, word.size), word.size};
+}
+
+static inline uint64_t fold(uint64_t word, uint64_t multiplier) {
+    __uint128_t product = (__uint128_t)word * multiplier;
+    return (uint64_t)(product >> 64) ^ (uint64_t)product;
+}
+
+#define GOLDEN_RATIO UINT64_C(0x9E3779B97F4A7C15)
+
+static inline uint64_t key_of(fc_text word) {
+    if (word.size > HEAD_BYTES)
         return fc_xxh3(word.data, word.size, 0);
-    uint64_t key = 0;
-    memcpy(&key, word.data, word.size);
-    return key;
+    head start = head_of(word);
+    return start.parts[0] ^
+           fold(start.parts[1] ^ fold(start.parts[2], FC_MURMUR_MULTIPLIER), GOLDEN_RATIO);
 }
 
-/* key_of for a word with slack after it: one load and a mask. */
-static uint64_t key_of_padded(fc_text word) {
-    if (word.size > INLINE_BYTES)
-        return key_of(word);
-    uint64_t beyond = UINT64_MAX << (4 * word.size) << (4 * word.size);
-    return fc_load64(word.data) & ~beyond;
-}
-
-static size_t home_of(uint64_t key, size_t slot_count) {
-    __uint128_t product = (__uint128_t)key * UINT64_C(0x9E3779B97F4A7C15);
-    uint64_t mixed = ((uint64_t)(product >> 64) ^ (uint64_t)product) * FC_MURMUR_MULTIPLIER;
-    return (size_t)(mixed >> 32) & (slot_count - 1);
+static inline size_t home_of(uint64_t key, size_t slot_count) {
+    return (size_t)(fold(key, GOLDEN_RATIO) * FC_MURMUR_MULTIPLIER >> 32) & (slot_count - 1);
 }
 
 fc_text fc_words_at(const fc_words *words, size_t number) {
@@ -42,15 +67,28 @@ fc_text fc_words_at(const fc_words *words, size_t number) {
     return (fc_text){words->bytes.data + start, ends[number] - start};
 }
 
+static inline bool is_stored_as(const fc_words *words, size_t number, fc_text word) {
+    const size_t *ends = (const size_t *)words->ends.data;
+    fc_text stored = {words->bytes.data + ends[number] - word.size, word.size};
+    if (word.size > HEAD_BYTES)
+        return fc_text_equal(word, stored);
+    /* With equal keys, equal later parts imply an equal first one. */
+    head a = head_of(word);
+    head b = head_of(stored);
+    return ((a.parts[1] ^ b.parts[1]) | (a.parts[2] ^ b.parts[2])) == 0;
+}
+
 /* The slot that holds the word, or the free one where it belongs. */
-static inline slot *probe(const fc_words *words, fc_text word, uint64_t key, size_t at) {
+FC_ALWAYS_INLINE slot *probe(const fc_words *words, fc_text word, uint64_t key, size_t at) {
+    /* In a small table, confirming every match costs less than asking whether to. */
+    const size_t longest_trusted =
+        words->has_long_words && words->slot_count <= ROOMY_SLOT_COUNT ? 0 : INLINE_BYTES;
     for (;; at = (at + 1) & (words->slot_count - 1)) {
         slot *found = &words->slots[at];
         if (found->number_plus_one == 0)
             return found;
         if (found->key == key && found->size == (uint32_t)word.size &&
-            (word.size <= INLINE_BYTES ||
-             fc_text_equal(word, fc_words_at(words, found->number_plus_one - 1))))
+            (word.size <= longest_trusted || is_stored_as(words, found->number_plus_one - 1, word)))
             return found;
     }
 }
@@ -77,7 +115,7 @@ bool fc_words_reserve(fc_words *words, size_t count) {
     if (count >= UINT32_MAX)
         return false;
     size_t slot_count = FC_MAX(words->slot_count, FIRST_SLOT_COUNT);
-    while (count > slot_count / 8 * 5)
+    while (count > slot_count / 8 * (slot_count < ROOMY_SLOT_COUNT ? 1 : 5))
         slot_count *= 2;
     return slot_count == words->slot_count || rehash(words, slot_count);
 }
@@ -85,6 +123,8 @@ bool fc_words_reserve(fc_words *words, size_t count) {
 int64_t fc_words_add(fc_words *words, fc_text word) {
     if (!fc_words_reserve(words, words->count + 1))
         return -1;
+    char room[HEAD_BYTES];
+    word = padded(word, room);
     uint64_t key = key_of(word);
     slot *found = probe(words, word, key, home_of(key, words->slot_count));
     if (found->number_plus_one == 0) {
@@ -93,6 +133,7 @@ int64_t fc_words_add(fc_words *words, fc_text word) {
         if (words->bytes.failed || words->ends.failed)
             return -1;
         *found = (slot){key, (uint32_t)word.size, (uint32_t)++words->count};
+        words->has_long_words |= word.size > INLINE_BYTES;
     }
     return (int64_t)found->number_plus_one - 1;
 }
@@ -100,12 +141,14 @@ int64_t fc_words_add(fc_words *words, fc_text word) {
 int64_t fc_words_find(const fc_words *words, fc_text word) {
     if (words->count == 0)
         return -1;
+    char room[HEAD_BYTES];
+    word = padded(word, room);
     uint64_t key = key_of(word);
     return (int64_t)probe(words, word, key, home_of(key, words->slot_count))->number_plus_one - 1;
 }
 
-void fc_words_find_all(const fc_words *words, const fc_text *texts, size_t count,
-                       int64_t *numbers) {
+void fc_words_find_all(const fc_words *restrict words, const fc_text *texts, size_t count,
+                       int64_t *restrict numbers) {
     if (words->count == 0) {
         for (size_t i = 0; i < count; i++)
             numbers[i] = -1;
@@ -116,7 +159,7 @@ void fc_words_find_all(const fc_words *words, const fc_text *texts, size_t count
         uint64_t keys[PREFETCHED];
         size_t homes[PREFETCHED];
         for (size_t i = 0; i < group; i++) {
-            keys[i] = key_of_padded(texts[done + i]);
+            keys[i] = key_of(texts[done + i]);
             homes[i] = home_of(keys[i], words->slot_count);
             __builtin_prefetch(&words->slots[homes[i]]);
         }

@@ -9,6 +9,7 @@ typedef struct {
     struct fc_word_slot *slots;
     size_t slot_count; /* 0 or a power of two */
     size_t count;
+    bool has_long_words;
     fc_buffer bytes; /* the words, end to end */
     fc_buffer ends;  /* a size_t for each word: where it ends in `bytes` */
 } fc_words;

@@ -82,19 +82,23 @@ bool fc_input_words(const fc_column *column, fc_missing_policy policy, fc_batch 
     return missing != NULL;
 }
 
+/* Gives each missing word the stand-in for its id, unless ids are kept. Returns their count. */
+FC_VECTORISED static uint64_t replace_missing(fc_value words, bool keeps, int64_t stand_in,
+                                              int64_t *restrict ids) {
+    uint64_t count = 0;
+    for (size_t i = 0; i < words.count; i++) {
+        bool is_missing = words.kind == FC_KIND_TEXT ? words.texts[i].size == 0 : words.missing[i];
+        if (!keeps)
+            ids[i] = is_missing ? stand_in : ids[i];
+        count += is_missing;
+    }
+    return count;
+}
+
 void fc_finish_ids(const fc_column *column, fc_missing_policy policy, fc_batch *batch,
                    const fc_value *words, int64_t *ids, fc_value *value) {
-    const fc_value input = *words; /* a copy, which the stores below cannot alias */
-    const int64_t stand_in = policy == FC_MISSING_RESERVE ? 0 : FC_NO_ID;
-    const int64_t keeps = policy == FC_MISSING_KEEP;
-    uint64_t missing = 0;
-    for (size_t i = 0; i < input.count; i++) {
-        /* With masks, because which cells are missing cannot be predicted. */
-        int64_t is_missing = fc_value_is_missing(&input, i);
-        int64_t replaced = -(is_missing & ~keeps);
-        ids[i] = (ids[i] & ~replaced) | (stand_in & replaced);
-        missing += (uint64_t)is_missing;
-    }
-    batch->tallies[column->slot].missing += missing;
+    if (words->kind == FC_KIND_TEXT || words->missing != NULL)
+        batch->tallies[column->slot].missing += replace_missing(
+            *words, policy == FC_MISSING_KEEP, policy == FC_MISSING_RESERVE ? 0 : FC_NO_ID, ids);
     *value = fc_value_like(words, FC_KIND_INT64, ids);
 }

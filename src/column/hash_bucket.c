@@ -30,9 +30,7 @@ static bool evaluate_hash_bucket(const fc_column *column, fc_batch *batch, fc_va
     if (ids == NULL)
         return false;
     const uint64_t first = column->reserves_zero;
-    const fc_modulus buckets = fc_modulus_of((uint64_t)column->num_ids - first);
-    for (size_t i = 0, count = words.count; i < count; i++)
-        ids[i] = first + fc_mod(ids[i], buckets);
+    fc_bucket_hashes(ids, words.count, first, (uint64_t)column->num_ids - first);
     fc_finish_ids(column, options->missing, batch, &words, (int64_t *)ids, value);
     return true;
 }

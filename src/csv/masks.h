@@ -14,8 +14,6 @@ typedef struct {
     uint64_t non_ascii;
 } fc_masks;
 
-#define FC_EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (uint8_t)(byte))
-
 /* The top bit of each byte that equals `byte`. */
 static inline uint64_t fc_word_equal(uint64_t word, char byte) {
     uint64_t differs = word ^ FC_EACH_BYTE(byte);

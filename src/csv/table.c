@@ -157,6 +157,8 @@ fc_text *fc_table_cells(const fc_table *table, const fc_record *const *records, 
         return NULL;
     const char *text = table->text.data;
     const uint32_t *bounds = (const uint32_t *)scan->bounds.data + position;
+
+#pragma GCC unroll 4
     for (size_t i = 0; i < count; i++) {
         const uint32_t *around = bounds + records[i]->first;
         cells[i] = (fc_text){text + (uint32_t)(around[0] + 1), around[1] - around[0] - 1};

@@ -50,7 +50,7 @@ static inline double truth(bool holds, double a, double b) {
         }                                                                                          \
         break
 
-void fc_apply_unary(fc_op op, fc_kind kind, double *numbers, size_t count) {
+FC_VECTORISED void fc_apply_unary(fc_op op, fc_kind kind, double *numbers, size_t count) {
     if (op == FC_OP_LOG1P && kind == FC_KIND_FLOAT32) {
         fc_log1p_for_float32(numbers, count);
         return;
@@ -83,7 +83,8 @@ void fc_apply_unary(fc_op op, fc_kind kind, double *numbers, size_t count) {
         }                                                                                          \
         break
 
-void fc_apply_binary(fc_op op, double *restrict left, const double *restrict right, size_t count) {
+FC_VECTORISED void fc_apply_binary(fc_op op, double *restrict left, const double *restrict right,
+                                   size_t count) {
     switch (op) {
         EACH_PAIR(FC_OP_ADD, a + b);
         EACH_PAIR(FC_OP_SUBTRACT, a - b);
@@ -107,12 +108,12 @@ void fc_apply_binary(fc_op op, double *restrict left, const double *restrict rig
     }
 }
 
-void fc_round_to_float32(double *numbers, size_t count) {
+FC_VECTORISED void fc_round_to_float32(double *numbers, size_t count) {
     for (size_t i = 0; i < count; i++)
         numbers[i] = (float)numbers[i];
 }
 
-bool fc_all_finite(const double *numbers, size_t count) {
+FC_VECTORISED bool fc_all_finite(const double *numbers, size_t count) {
     int64_t others = 0;
     for (size_t i = 0; i < count; i++)
         others |= !(fabs(numbers[i]) < INFINITY);

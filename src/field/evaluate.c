@@ -5,6 +5,7 @@
 #include "base/digits.h"
 #include "field/items.h"
 #include "field/parse.h"
+#include "field/short_integers.h"
 
 /* What stands for a missing item; NULL if nothing does. */
 static const fc_item *default_for(const fc_field *field, const fc_batch *batch,
@@ -102,33 +103,55 @@ static void parse_slowly(const parsing *self, size_t i) {
         ((double *)self->numbers)[i] = item.number;
 }
 
-/* Short integers and empty cells take no branch here; all else goes the slow way. An empty cell
- * parses as 0, so its default is simply added. */
-FC_ALWAYS_INLINE void parse_quickly(const parsing *self, fc_kind kind) {
+/* Above this, the slow way is taken so that rounding is noticed. */
+static int32_t largest_exact(fc_kind kind) {
+    return kind == FC_KIND_FLOAT32 ? 1 << 24 : INT32_MAX;
+}
+
+/* Stores what the fast path has read, and for an empty cell the default. Returns whether that was
+ * all. */
+FC_ALWAYS_INLINE bool store_as(fc_kind kind, const parsing *self, const int32_t *restrict read) {
     const fc_field *field = self->field;
-    const fc_text *texts = self->items->texts;
     const fc_item fallback = field->has_default ? field->defaults[0] : (fc_item){.integer = 0};
-    const int64_t added_integer[] = {0, fallback.integer};
-    const double added_number[] = {0, kind == FC_KIND_INT64 ? 0 : fallback.number};
-    const bool has_default = field->has_default;
+    const int64_t integer = fallback.integer;
+    const double number = fallback.number;
+    const bool lacks_default = !field->has_default;
+    const int32_t largest = largest_exact(kind);
     void *restrict numbers = self->numbers;
     uint8_t *restrict missing = self->missing;
+    int32_t others = 0;
     for (size_t i = 0, count = self->items->count; i < count; i++) {
-        int32_t integer;
-        bool is_empty = texts[i].size == 0;
-        if (!fc_parse_short_integer(texts[i], &integer) ||
-            (kind == FC_KIND_FLOAT32 && integer > 1 << 24)) {
-            parse_slowly(self, i);
-            continue;
-        }
-        missing[i] = is_empty & !has_default;
+        bool is_empty = read[i] == FC_SHORT_EMPTY;
+        others |= (read[i] == FC_SHORT_OTHER) | (read[i] > largest);
+        missing[i] = is_empty & lacks_default;
         if (kind == FC_KIND_INT64)
-            ((int64_t *)numbers)[i] = integer + added_integer[is_empty];
+            ((int64_t *)numbers)[i] = is_empty ? integer : read[i];
         else if (kind == FC_KIND_FLOAT32)
-            ((float *)numbers)[i] = (float)(integer + added_number[is_empty]);
+            ((float *)numbers)[i] = is_empty ? (float)number : (float)read[i];
         else
-            ((double *)numbers)[i] = integer + added_number[is_empty];
+            ((double *)numbers)[i] = is_empty ? number : read[i];
     }
+    return others == 0;
+}
+
+FC_VECTORISED static bool store_short(const parsing *self, const int32_t *read) {
+    fc_kind kind = self->field->kind;
+    return kind == FC_KIND_INT64     ? store_as(FC_KIND_INT64, self, read)
+           : kind == FC_KIND_FLOAT32 ? store_as(FC_KIND_FLOAT32, self, read)
+                                     : store_as(FC_KIND_FLOAT64, self, read);
+}
+
+static bool parse_quickly(const parsing *self) {
+    size_t count = self->items->count;
+    int32_t *read = fc_batch_alloc(self->batch, count, sizeof *read);
+    if (read == NULL)
+        return false;
+    fc_parse_short_integers(self->batch->simd, self->items->texts, count, read);
+    if (!store_short(self, read))
+        for (size_t i = 0; i < count; i++)
+            if (read[i] == FC_SHORT_OTHER || read[i] > largest_exact(self->field->kind))
+                parse_slowly(self, i);
+    return true;
 }
 
 static bool evaluate_numbers(const fc_field *field, fc_batch *batch, const fc_value *items,
@@ -142,12 +165,8 @@ static bool evaluate_numbers(const fc_field *field, fc_batch *batch, const fc_va
     if (field->map.count > 0 || field->default_count > 1 || field->is_hex || field->is_time)
         for (size_t i = 0; i < items->count; i++)
             parse_slowly(&self, i);
-    else if (field->kind == FC_KIND_INT64)
-        parse_quickly(&self, FC_KIND_INT64);
-    else if (field->kind == FC_KIND_FLOAT32)
-        parse_quickly(&self, FC_KIND_FLOAT32);
-    else
-        parse_quickly(&self, FC_KIND_FLOAT64);
+    else if (!parse_quickly(&self))
+        return false;
     *value = fc_value_like(items, field->kind, self.numbers);
     value->missing = memchr(self.missing, 1, items->count) != NULL ? self.missing : NULL;
     return true;

@@ -3,5 +3,6 @@ core_sources += files(
   'evaluate.c',
   'items.c',
   'parse.c',
+  'short_integers.c',
   'time.c',
 )

@@ -53,6 +53,18 @@ static const int64_t *padded_ids(const fc_output *output, const fc_column *colum
     return padded;
 }
 
+/* The usual case in one pass: stores the ids as int32, and returns whether the row of each has one.
+ */
+static bool store_as_int32(const int64_t *ids, size_t rows, int32_t *out, size_t width) {
+    int64_t signs = 0;
+#pragma GCC unroll 4
+    for (size_t row = 0; row < rows; row++) {
+        signs |= ids[row];
+        out[row * width] = (int32_t)ids[row];
+    }
+    return signs >= 0;
+}
+
 static bool evaluate_ids(const fc_output *output, fc_batch *batch, fc_block *block) {
     const size_t size = fc_dtype_size(output->dtype);
     const size_t width = output->column_count;
@@ -61,7 +73,11 @@ static bool evaluate_ids(const fc_output *output, fc_batch *batch, fc_block *blo
     if (rows == NULL || elements == NULL)
         return false;
     for (size_t i = 0; i < width; i++) {
-        const int64_t *ids = padded_ids(output, output->columns[i].column, batch);
+        const fc_column *column = output->columns[i].column;
+        if (output->dtype == FC_INT32 && store_as_int32(batch->values[column->slot].integers,
+                                                        batch->rows, (int32_t *)rows + i, width))
+            continue;
+        const int64_t *ids = padded_ids(output, column, batch);
         if (ids == NULL)
             return false;
         /* Binding has made sure that the ids and the pad fit. */

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/cpu.h"
+
 /* One loop with no branch in it, so that the compiler can vectorise it. FITS and CONVERT are
  * expressions in `number`. */
 #define CAST_LOOP(From, To, FITS, CONVERT)                                                         \
@@ -16,7 +18,8 @@
     } while (0)
 
 #define CAST_FUNCTION(name, From, WITHIN, FITS_INT64)                                              \
-    static bool name(const void *numbers, size_t count, fc_dtype to, void *out) {                  \
+    FC_VECTORISED static bool name(const void *restrict numbers, size_t count, fc_dtype to,        \
+                                   void *restrict out) {                                           \
         int misfits = 0;                                                                           \
         switch (to) {                                                                              \
         case FC_FLOAT16:                                                                           \
@@ -66,6 +69,8 @@ bool fc_cast(fc_kind from, const void *numbers, size_t count, fc_dtype to, void 
 
 static inline void spread(const char *packed, size_t rows, size_t run_bytes, char *out,
                           size_t pitch) {
+
+#pragma GCC unroll 4
     for (size_t row = 0; row < rows; row++)
         memcpy(out + row * pitch, packed + row * run_bytes, run_bytes);
 }

@@ -12,7 +12,7 @@ static void make_words(uint64_t seed) {
     for (size_t i = 0; i < sizeof bytes; i++)
         bytes[i] = "\0a\xFF"[random_below(&seed, 3)];
     for (size_t i = 0; i < WORD_COUNT; i++)
-        texts[i] = (fc_text){bytes + i * WORD_BYTES, random_below(&seed, i % 4 ? 18 : WORD_BYTES)};
+        texts[i] = (fc_text){bytes + i * WORD_BYTES, random_below(&seed, i % 4 ? 28 : WORD_BYTES)};
 }
 
 START_TEST(batch_hashes_equal_the_library) {
@@ -41,7 +41,7 @@ START_TEST(words_are_found_as_a_linear_search_finds_them) {
     static int64_t numbers[WORD_COUNT];
     fc_words words = {0};
     make_words(8);
-    for (size_t i = 0; i < WORD_COUNT / 2; i++) {
+    for (size_t i = 0; i < (_i == 0 ? 40 : WORD_COUNT / 2); i++) {
         int64_t number = fc_words_add(&words, texts[i]);
         expect(number >= 0 && fc_text_equal(fc_words_at(&words, (size_t)number), texts[i]),
                "word %zu", i);
@@ -94,7 +94,7 @@ END_TEST
 void add_base_tests(TCase *tests) {
     tcase_add_test(tests, batch_hashes_equal_the_library);
     tcase_add_test(tests, remainders_equal_division);
-    tcase_add_test(tests, words_are_found_as_a_linear_search_finds_them);
+    tcase_add_loop_test(tests, words_are_found_as_a_linear_search_finds_them, 0, 2);
     tcase_add_test(tests, shown_text_is_harmless_and_short);
     tcase_add_test(tests, file_names_are_safe_and_distinct);
     tcase_add_test(tests, an_arena_refuses_what_is_over_its_limit);
