@@ -254,6 +254,10 @@ fc_status fc_stage_member(fc_stage *stage, fc_folder *folder, const char *name, 
     return unlock(stage, open_member(stage, folder, name, file, error));
 }
 
+const char *fc_stage_folder_path(const fc_folder *folder) {
+    return folder->hidden;
+}
+
 static fc_status open_scratch(fc_stage *stage, const char *beside, fc_file *file, fc_error *error) {
     const char *path = NULL;
     const char *hidden = NULL;
