@@ -7,6 +7,13 @@
 
 #include "json/object.h"
 
+extern const cli_command CLI_RUN, CLI_FIT, CLI_INIT, CLI_CHECK, CLI_DESCRIBE, CLI_EXPLAIN,
+    CLI_INSPECT, CLI_IMPORT;
+
+const cli_command *const CLI_COMMANDS[] = {&CLI_RUN,     &CLI_FIT,      &CLI_INIT,
+                                           &CLI_CHECK,   &CLI_DESCRIBE, &CLI_EXPLAIN,
+                                           &CLI_INSPECT, &CLI_IMPORT,   NULL};
+
 static const cli_option HELP = {"help", 'h', NULL, "Show this help."};
 
 /* getopt_long's result for an option without a letter. */
@@ -56,12 +63,16 @@ static fc_status parse_options(int argc, char **argv, cli_arguments *arguments, 
     return FC_OK;
 }
 
-fc_status cli_parse(const cli_command *command, int argc, char **argv, cli_arguments *arguments,
-                    fc_error *error) {
+void cli_list_options(const cli_command *command, cli_arguments *arguments) {
     for (const cli_option *const *list = command->option_lists; *list != NULL; list++)
         for (const cli_option *option = *list; option->name != NULL; option++)
             arguments->options[arguments->option_count++] = option;
     arguments->options[arguments->option_count++] = &HELP;
+}
+
+fc_status cli_parse(const cli_command *command, int argc, char **argv, cli_arguments *arguments,
+                    fc_error *error) {
+    cli_list_options(command, arguments);
     FC_TRY(parse_options(argc, argv, arguments, error));
     arguments->operands = (const char *const *)argv + optind;
     arguments->operand_count = (size_t)(argc - optind);

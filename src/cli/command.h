@@ -1,4 +1,5 @@
-/* Commands and their options, as tables: parsing and help both come from them. */
+/* Commands and their options, as tables: parsing, help, the man page and the shells' completions
+ * all come from them. */
 #ifndef FEATCOL_CLI_COMMAND_H
 #define FEATCOL_CLI_COMMAND_H
 
@@ -38,7 +39,9 @@ typedef struct {
 /* Ends with NULL. */
 extern const cli_command *const CLI_COMMANDS[];
 
-/* `argv[0]` is the command's name. Every command has `--help`. */
+/* Fills in the options of empty `arguments`. Every command has `--help`. */
+void cli_list_options(const cli_command *command, cli_arguments *arguments);
+/* `argv[0]` is the command's name. */
 fc_status cli_parse(const cli_command *command, int argc, char **argv, cli_arguments *arguments,
                     fc_error *error) FC_CHECKED;
 

@@ -9,13 +9,6 @@
 #include "cli/signals.h"
 #include "version.h"
 
-extern const cli_command CLI_RUN, CLI_FIT, CLI_INIT, CLI_CHECK, CLI_DESCRIBE, CLI_EXPLAIN,
-    CLI_INSPECT, CLI_IMPORT;
-
-const cli_command *const CLI_COMMANDS[] = {&CLI_RUN,     &CLI_FIT,      &CLI_INIT,
-                                           &CLI_CHECK,   &CLI_DESCRIBE, &CLI_EXPLAIN,
-                                           &CLI_INSPECT, &CLI_IMPORT,   NULL};
-
 static void prepare_process(void) {
     /* Each tensor has a file open. */
     struct rlimit files;

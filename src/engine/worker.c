@@ -189,7 +189,7 @@ static void adapt_chunk_size(fc_worker *self, size_t next) {
     if (next == 0 || pipeline->job->chunk_bytes != 0)
         return;
     double used = (double)self->table.text.size * (double)next / (double)records;
-    double size = used * (double)(WAITING_BYTES / 2) / (double)(waiting + 1);
+    double size = used * ((double)WAITING_BYTES / 2) / (double)(waiting + 1);
     atomic_store(&pipeline->chunk_bytes, size < FC_CHUNK_BYTES ? (size_t)size + 1 : FC_CHUNK_BYTES);
 }
 
