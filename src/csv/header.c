@@ -136,8 +136,36 @@ static fc_status cells_of_last_record(search *self, const reading *with, fc_aren
 static fc_status fail_encoding(fc_text text, fc_error *error) {
     return fc_fail(error, FC_BAD_DATA,
                    "%s is not valid UTF-8; state the file's \"encoding\" in \"input\" or with "
-                   "--encoding, such as \"windows-1252\" or \"utf-16\"",
+                   "--encoding, such as \"windows-1252\" or \"utf-16\" (only CSV, gzip and zstd "
+                   "are read: unpack or export anything else)",
                    FC_QUOTE(text));
+}
+
+/* Without a header to fail on, UTF-16 would pass as words full of zero bytes. */
+static fc_status vet_first_line(fc_text text, fc_error *error) {
+    fc_text line = {text.data, 0};
+    while (line.size < text.size && !fc_is_line_end(text.data[line.size]))
+        line.size++;
+    if (line.size > 0 && (uint8_t)line.data[0] >= 0xFE)
+        return fail_encoding(line, error);
+    if (memchr(line.data, '\0', line.size) == NULL)
+        return FC_OK;
+    return fc_fail(error, FC_BAD_DATA,
+                   "%s holds a zero byte; state the file's \"encoding\" in \"input\" or with "
+                   "--encoding, such as \"utf-16le\", or \"bytes\" if it is meant (only CSV, "
+                   "gzip and zstd are read: unpack or export anything else)",
+                   FC_QUOTE(line));
+}
+
+/* Finds the wanted names in the last record, and counts its cells that are not empty. */
+static fc_status match_last_record(search *self, const reading *with, fc_names *cells,
+                                   size_t *filled, fc_error *error) {
+    fc_arena_reset(&self->scratch, FC_MIB);
+    FC_TRY(cells_of_last_record(self, with, &self->scratch, cells, error));
+    *filled = 0;
+    for (size_t i = 0; i < cells->count; i++)
+        *filled += cells->names[i].size > 0;
+    return fc_match_names(*cells, self->wanted, self->positions) ? FC_OK : fc_fail_memory(error);
 }
 
 /* Scores the last record: SIZE_MAX if it is what is sought, else higher the nearer it comes. */
@@ -153,10 +181,8 @@ static fc_status score_record(search *self, const reading *with, size_t *score, 
         return status;
     }
     fc_names cells;
-    fc_arena_reset(&self->scratch, FC_MIB);
-    FC_TRY(cells_of_last_record(self, with, &self->scratch, &cells, error));
-    if (!fc_match_names(cells, self->wanted, self->positions))
-        return fc_fail_memory(error);
+    size_t filled = 0;
+    FC_TRY(match_last_record(self, with, &cells, &filled, error));
     size_t found = 0;
     for (size_t i = 0; i < self->wanted.count; i++)
         found += self->positions[i] != FC_NAME_ABSENT;
@@ -206,6 +232,33 @@ static fc_status find_best_record(search *self, fc_error *error) {
     return FC_OK;
 }
 
+/* When only `city` is read, the title "City" holds every name. Such a record, alone on its line and
+ * in another case, yields to the next one if that has the name among several. */
+static fc_status pass_over_title(search *self, fc_error *error) {
+    fc_names cells;
+    size_t filled = 0;
+    FC_TRY(match_last_record(self, &self->best, &cells, &filled, error));
+    if (filled != 1 || fc_text_equal(cells.names[self->positions[0]], self->wanted.names[0]))
+        return FC_OK;
+    for (size_t i = 0; i < self->reading_count; i++) {
+        reading with = {.syntax = self->readings[i].syntax, .next = self->best.next};
+        filled = 0;
+        for (size_t record = 0; record < SEARCHED_RECORDS && filled == 0; record++) {
+            fc_status status = read_record(self, &with, error);
+            if (status == FC_BAD_DATA || with.ended)
+                break; /* bad data is met again, and placed, when the rows are read */
+            FC_TRY(status);
+            if (last_record(self)->kind != FC_RECORD_COMMENT)
+                FC_TRY(match_last_record(self, &with, &cells, &filled, error));
+        }
+        if (filled > 1 && self->positions[0] != FC_NAME_ABSENT) {
+            self->best = with;
+            break;
+        }
+    }
+    return FC_OK;
+}
+
 static fc_status fail_unbound(const search *self, fc_names cells, fc_error *error) {
     size_t first = SIZE_MAX;
     size_t absent = 0;
@@ -228,8 +281,10 @@ static fc_status fail_unbound(const search *self, fc_names cells, fc_error *erro
         (void)snprintf(others, sizeof others, " (nor %zu more that the spec reads)", absent - 1);
     fc_nearest nearest = fc_nearest_name(cells, name);
     if (absent < self->wanted.count || fc_nearest_is_close(&nearest))
-        return fc_fail(error, FC_BAD_DATA, "the header has no name %s%s; the nearest is %s",
-                       FC_QUOTE(name), others, FC_QUOTE(nearest.best));
+        return fc_fail(error, FC_BAD_DATA, "the header has no name %s%s; the nearest is %s%s",
+                       FC_QUOTE(name), others, FC_QUOTE(nearest.best),
+                       cells.count == 1 ? ", its only cell: if that is several, set \"delimiter\""
+                                        : "");
     return fc_fail(error, FC_BAD_DATA,
                    "no header with the name %s%s is among the first 100 records, such as %s; if "
                    "the file has none, set \"header\": false and \"names\"; else check "
@@ -288,12 +343,12 @@ static void start_readings(search *self) {
 
 static fc_status read_header(search *self, fc_arena *arena, fc_binding *binding, fc_error *error) {
     FC_TRY(skip_leading_lines(self, error));
-    fc_text text = fc_buffer_text(&self->stream->text);
-    /* Without a header to fail on, UTF-16 would pass as words full of zero bytes. */
-    if (self->dialect->check_utf8 && text.size > 0 && (uint8_t)text.data[0] >= 0xFE)
-        return fail_encoding(text, error);
+    if (self->dialect->check_utf8)
+        FC_TRY(vet_first_line(fc_buffer_text(&self->stream->text), error));
     start_readings(self);
     FC_TRY(find_best_record(self, error));
+    if (self->best_score == SIZE_MAX && self->dialect->name_count == 0 && self->wanted.count == 1)
+        FC_TRY(pass_over_title(self, error));
     if (self->best_score > 0)
         return bind(self, arena, binding, error);
     /* No data so far. Should any follow, it cannot match a count of no cells. */
