@@ -11,6 +11,7 @@ cli_sources = files(
   'job.c',
   'main.c',
   'progress.c',
+  'request.c',
   'run.c',
   'signals.c',
   'split.c',

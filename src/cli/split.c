@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "base/digits.h"
-#include "cli/job.h"
+#include "cli/request.h"
 
 enum { MOST_SHARES = 256, LONGEST_SHARE_NAME = 100 };
 
@@ -81,12 +81,5 @@ fc_status cli_job_split(cli_job *job, const cli_arguments *arguments, fc_plan *p
     FC_TRY(read_shares(job, list, error));
     FC_TRY(cli_count(arguments, "seed", 0, INT64_MAX, &split->seed, error));
     split->cell = SIZE_MAX;
-    if (key == NULL)
-        return FC_OK;
-    const fc_field *field = fc_plan_field(plan, key);
-    if (field != NULL && field->from_count > 1)
-        return fc_fail(error, FC_BAD_USAGE,
-                       "--split-by takes one cell, but the field %s has several", FC_NAME(key));
-    return fc_plan_select_cell(plan, field != NULL ? field->from[0] : fc_text_of(key), &split->cell,
-                               error);
+    return key != NULL ? cli_select_cell(plan, "split-by", key, &split->cell, error) : FC_OK;
 }

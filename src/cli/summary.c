@@ -2,10 +2,15 @@
 
 #include <inttypes.h>
 #include <time.h>
+#include <unistd.h>
 
-#include "cli/command.h"
+#include "cli/progress.h"
+#include "format/folder.h"
 
-enum { MOST_WARNINGS = 10 };
+enum { MOST_WARNINGS = 10, MOST_OUTPUTS = 12 };
+
+#define WARN(format, ...)                                                                          \
+    cli_say("%s " format, cli_has_colour() ? "\033[33mwarning:\033[0m" : "warning:", __VA_ARGS__)
 
 double cli_now(void) {
     struct timespec now;
@@ -33,12 +38,54 @@ void cli_say_summary(const fc_report *report, double seconds) {
     fc_buffer_free(&passed);
 }
 
+static void say_output(const fc_output *output, int name_width, uint64_t rows) {
+    fc_shape row = output->is_fixed ? output->shape : fc_shape_vector(output->width);
+    fc_shape whole = fc_shape_prepend((int64_t)rows, &row);
+    const char *dtype = FC_DTYPE_NAMES[output->dtype];
+    if (output->type == &FC_RAGGED)
+        cli_say("  %-*s  %-7s  [%" PRIu64 ", ragged]", name_width, output->name, dtype, rows);
+    else
+        cli_say("  %-*s  %-7s  %s%s", name_width, output->name, dtype, FC_SHAPE(&whole),
+                output->is_fixed ? "" : " sparse");
+}
+
+void cli_say_result(const fc_destination *destination, const fc_report *report) {
+    const fc_selection *selection = &destination->request.plan->selection;
+    size_t count = destination->format == &FC_TFRECORD_FIELDS ? 0 : selection->output_count;
+    size_t shown = FC_MIN(count, MOST_OUTPUTS);
+    size_t name_width = 0;
+    for (size_t i = 0; i < shown; i++)
+        name_width = FC_MAX(name_width, strlen(selection->outputs[i]->name));
+    for (size_t i = 0; i < shown; i++)
+        say_output(selection->outputs[i], (int)name_width, report->rows);
+    if (shown < count)
+        cli_say("  and %zu more output%s", count - shown, plural(count - shown));
+    for (size_t i = 0; destination->share_names != NULL && i < report->share_count; i++) {
+        uint64_t rows = report->shares[i].rows;
+        if (rows == 0 && report->rows > 0)
+            WARN("share %s has no rows", destination->share_names[i]);
+        else
+            cli_say("share %s: %" PRIu64 " row%s", destination->share_names[i], rows, plural(rows));
+    }
+}
+
+void cli_say_stale_passthrough(const fc_destination *destination) {
+    if (destination->request.passthrough_count > 0 && !destination->format->holds_passthrough)
+        return;
+    fc_buffer path = {0};
+    fc_buffer_format(&path, "%s." FC_PASSTHROUGH_FILE, destination->path);
+    if (access(fc_buffer_string(&path), F_OK) == 0)
+        WARN("%s is from an earlier run, and may not match these rows",
+             FC_PATH(fc_buffer_string(&path)));
+    fc_buffer_free(&path);
+}
+
 void cli_say_skipped(const fc_report *report, const char *rejects_path) {
     if (report->skipped > 0)
-        cli_say("warning: skipped %" PRIu64 " bad row%s (%s %s); the first: %s", report->skipped,
-                plural(report->skipped), rejects_path != NULL ? "listed in" : "to list them, use",
-                rejects_path != NULL ? FC_PATH(rejects_path) : "--rejects",
-                report->first_skipped.message);
+        WARN("skipped %" PRIu64 " bad row%s (%s %s); the first: %s", report->skipped,
+             plural(report->skipped), rejects_path != NULL ? "listed in" : "to list them, use",
+             rejects_path != NULL ? FC_PATH(rejects_path) : "--rejects",
+             report->first_skipped.message);
 }
 
 static double percent(uint64_t part, uint64_t whole) {
@@ -60,6 +107,11 @@ static bool word_warning(fc_input step, fc_tally tally, fc_error *warning) {
                      " integer%s beyond 2^53; only an "
                      "int64 field without \"expr\", \"center\" and \"scale\" stays exact",
                      name, tally.rounded, plural(tally.rounded));
+    else if (tally.narrowed > 0)
+        fc_error_set(warning, FC_OK,
+                     "column %s: an output's dtype rounded %" PRIu64
+                     " whole number%s; give that output \"dtype\": \"int64\" or \"float64\"",
+                     name, tally.narrowed, plural(tally.narrowed));
     else if (tally.missing > tally.values / 2)
         fc_error_set(warning, FC_OK, "column %s: %.0f%% of its values are missing", name,
                      percent(tally.missing, tally.values));
@@ -75,15 +127,15 @@ static bool word_warning(fc_input step, fc_tally tally, fc_error *warning) {
 
 void cli_say_warnings(const fc_plan *plan, const fc_report *report) {
     if (report->rows == 0)
-        cli_say("warning: %s", report->skipped > 0 ? "every row was bad, so the result has no rows"
-                                                   : "no data rows were read");
+        WARN("%s", report->skipped > 0 ? "every row was bad, so the result has no rows"
+                                       : "no data rows were read");
     size_t count = 0;
     for (size_t slot = 0; slot < plan->selection.step_count; slot++) {
         fc_error warning;
         if (word_warning(plan->selection.steps[slot], fc_report_tally(report, slot), &warning) &&
             count++ < MOST_WARNINGS)
-            cli_say("warning: %s", warning.message);
+            WARN("%s", warning.message);
     }
     if (count > MOST_WARNINGS)
-        cli_say("warning: and %zu more such fields and columns", count - MOST_WARNINGS);
+        WARN("and %zu more such fields and columns", count - MOST_WARNINGS);
 }

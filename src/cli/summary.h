@@ -2,13 +2,17 @@
 #ifndef FEATCOL_CLI_SUMMARY_H
 #define FEATCOL_CLI_SUMMARY_H
 
-#include "engine/engine.h"
+#include "engine/transform.h"
 
 /* Seconds on a clock that only goes forward. */
 double cli_now(void);
 
 /* Rows, rates, and the lines that held no data. */
 void cli_say_summary(const fc_report *report, double seconds);
+/* Each output's dtype and shape, and each share's rows. */
+void cli_say_result(const fc_destination *destination, const fc_report *report);
+/* Warns of an earlier run's copied cells beside the result, which no longer match its rows. */
+void cli_say_stale_passthrough(const fc_destination *destination);
 /* What is legal but probably wrong. The plan has the selection that the report is of. */
 void cli_say_warnings(const fc_plan *plan, const fc_report *report);
 /* The bad rows that were skipped, if any. Not even --quiet hides this. */

@@ -4,9 +4,16 @@
 
 #include "engine/engine.h"
 
+typedef struct {
+    const fc_format *format;
+    fc_request request;
+    const char *path;               /* "-" is standard output */
+    const char *const *share_names; /* if set, `path` is a folder with a result for each share */
+} fc_destination;
+
 /* Writes the result onto the stage, which the caller then publishes. Free the report, which starts
  * as zeros, whatever the outcome. */
-fc_status fc_transform(const fc_job *job, const fc_format *format, fc_stage *stage,
-                       const char *path, fc_report *report, fc_error *error) FC_CHECKED;
+fc_status fc_transform(const fc_job *job, const fc_destination *destination, fc_stage *stage,
+                       fc_report *report, fc_error *error) FC_CHECKED;
 
 #endif

@@ -3,6 +3,7 @@
 #include <xxhash.h>
 
 #include "tensor/cast.h"
+#include "tensor/npy.h"
 
 static fc_status add_tensor(fc_tensor_set *set, fc_tensor tensor, fc_error *error) {
     fc_tensor *tensors = fc_arena_grow(&set->arena, set->tensors, set->count, sizeof *tensors);
@@ -31,9 +32,10 @@ static fc_status add_table(fc_tensor_set *set, const fc_random_table *table, fc_
     return add_tensor(set, (fc_tensor){name, FC_FLOAT32, table->shape, .table = table}, error);
 }
 
-fc_status fc_tensors_start(fc_tensor_set *set, const fc_plan *plan, fc_error *error) {
-    const fc_selection *selection = &plan->selection;
-    set->plan = plan;
+fc_status fc_tensors_start(fc_sink *sink, fc_error *error) {
+    fc_tensor_set *set = sink->state;
+    set->plan = sink->request.plan;
+    const fc_selection *selection = &set->plan->selection;
     for (size_t i = 0; i < selection->output_count; i++) {
         const fc_output *output = selection->outputs[i];
         for (const fc_part *part = output->parts; part < output->parts + output->part_count; part++)
@@ -49,6 +51,7 @@ fc_status fc_tensors_start(fc_tensor_set *set, const fc_plan *plan, fc_error *er
         if (column != NULL && column->random_table != NULL)
             FC_TRY(add_table(set, column->random_table, error));
     }
+    sink->lane_count = set->count;
     return FC_OK;
 }
 
@@ -112,7 +115,8 @@ static void encode_tensor(const fc_tensor *tensor, const fc_block *block, size_t
     }
 }
 
-void fc_tensors_encode(const fc_tensor_set *set, const fc_rows *rows, fc_parcel *parcel) {
+void fc_tensors_encode(const fc_sink *sink, const fc_rows *rows, fc_parcel *parcel) {
+    const fc_tensor_set *set = sink->state;
     for (size_t i = 0; i < set->count && set->tensors[i].table == NULL; i++)
         encode_tensor(&set->tensors[i], &rows->blocks[set->tensors[i].output], rows->batch.rows,
                       parcel->rows, &parcel->lanes[i]);
@@ -149,7 +153,8 @@ static fc_status commit_lane(fc_tensor *tensor, uint64_t first_row, fc_buffer *l
     return append(tensor, lane->data, lane->size, error);
 }
 
-fc_status fc_tensors_commit(fc_tensor_set *set, fc_parcel *parcel, fc_error *error) {
+fc_status fc_tensors_commit(fc_sink *sink, fc_parcel *parcel, fc_error *error) {
+    fc_tensor_set *set = sink->state;
     for (size_t i = 0; i < set->count; i++)
         if (parcel->lanes[i].size > 0)
             FC_TRY(commit_lane(&set->tensors[i], set->rows, &parcel->lanes[i], error));
@@ -181,7 +186,21 @@ fc_status fc_tensors_finish(fc_tensor_set *set, fc_error *error) {
     return FC_OK;
 }
 
-void fc_tensors_free(fc_tensor_set *set) {
+fc_status fc_tensor_reserve_npy_header(fc_tensor *tensor, fc_error *error) {
+    /* Zeros hold the header's place, so that what a killed run leaves cannot be loaded. */
+    char header[FC_NPY_HEADER_BYTES];
+    size_t size = fc_npy_write_header(tensor->dtype, &tensor->shape, header);
+    return fc_file_write(&tensor->file, memset(header, 0, size), size, error);
+}
+
+fc_status fc_tensor_write_npy_header(fc_tensor *tensor, fc_error *error) {
+    char header[FC_NPY_HEADER_BYTES];
+    size_t size = fc_npy_write_header(tensor->dtype, &tensor->shape, header);
+    return fc_file_write_at(&tensor->file, 0, header, size, error);
+}
+
+void fc_tensors_free(fc_sink *sink) {
+    fc_tensor_set *set = sink->state;
     for (size_t i = 0; i < set->count; i++) {
         fc_file_abandon(&set->tensors[i].file);
         XXH3_freeState(set->tensors[i].hash);

@@ -29,12 +29,17 @@ typedef struct {
     uint64_t rows;
 } fc_tensor_set;
 
-/* Lists the tensors of the plan's selection. */
-fc_status fc_tensors_start(fc_tensor_set *set, const fc_plan *plan, fc_error *error) FC_CHECKED;
-void fc_tensors_encode(const fc_tensor_set *set, const fc_rows *rows, fc_parcel *parcel);
-fc_status fc_tensors_commit(fc_tensor_set *set, fc_parcel *parcel, fc_error *error) FC_CHECKED;
+/* Hooks for a format whose state begins with an fc_tensor_set. The first lists the tensors. */
+fc_status fc_tensors_start(fc_sink *sink, fc_error *error) FC_CHECKED;
+void fc_tensors_encode(const fc_sink *sink, const fc_rows *rows, fc_parcel *parcel);
+fc_status fc_tensors_commit(fc_sink *sink, fc_parcel *parcel, fc_error *error);
+void fc_tensors_free(fc_sink *sink);
+
 /* Writes the last of the data, and settles shapes and checksums. The files stay open. */
 fc_status fc_tensors_finish(fc_tensor_set *set, fc_error *error) FC_CHECKED;
-void fc_tensors_free(fc_tensor_set *set);
+
+/* Make a tensor's file an .npy file: the first before its data, the second once it is finished. */
+fc_status fc_tensor_reserve_npy_header(fc_tensor *tensor, fc_error *error) FC_CHECKED;
+fc_status fc_tensor_write_npy_header(fc_tensor *tensor, fc_error *error) FC_CHECKED;
 
 #endif

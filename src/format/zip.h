@@ -1,0 +1,17 @@
+/* A zip archive of stored members, with zip64 where sizes need it, written by libzip. */
+#ifndef FEATCOL_FORMAT_ZIP_H
+#define FEATCOL_FORMAT_ZIP_H
+
+#include "base/file.h"
+
+typedef struct {
+    const char *name;
+    fc_file *spool; /* its contents, which the archive takes over; or NULL */
+    fc_text bytes;  /* else these */
+} fc_zip_member;
+
+/* The file is empty and can seek. Equal members give equal bytes. */
+fc_status fc_zip_write(fc_file *file, const fc_zip_member *members, size_t count,
+                       fc_error *error) FC_CHECKED;
+
+#endif
