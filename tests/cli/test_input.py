@@ -122,6 +122,7 @@ REFUSED = {
     "near name": ({}, "n,wrod\n1,a\n", ['"word"', "wrod"]),
     "name twice": ({}, "n,word,word\n1,a,b\n", ["word"]),
     "name twice, in other case": ({}, "n,Word,WORD\n1,a,b\n", ["word"]),
+    "wrong stated delimiter": ({"delimiter": ";"}, CLEAN, ["delimiter"]),
     "no header, too few names": (HEADERLESS, "1,a,b\n", ["input.csv:1"]),
     "decimal comma": ({}, "n;word\n1,5;a\n", ['"1,5"', "decimal", "thousands"]),
     "point under a decimal comma": (
