@@ -18,8 +18,8 @@
 #define FC_HAS_NEON 0
 #endif
 
-/* For a plain C loop that gains from wide vectors: it is compiled twice, and the loader picks. The
- * sanitizers' runtimes are not ready that early. */
+/* For a plain C loop that gains from wide vectors or newer instructions: it is compiled twice, and
+ * the loader picks. The sanitizers' runtimes are not ready that early. */
 #if FC_HAS_AVX2 && !defined(__clang__) && !defined(__SANITIZE_THREAD__) &&                         \
     !defined(__SANITIZE_ADDRESS__)
 #define FC_VECTORISED __attribute__((target_clones("arch=x86-64-v3", "default")))

@@ -68,9 +68,10 @@ void fc_hash_texts(fc_hash_kind kind, const fc_text *texts, size_t count, uint64
                                          : fc_legacy_hash(texts[i].data, texts[i].size);
 }
 
-FC_VECTORISED void fc_bucket_hashes(uint64_t *hashes, size_t count, uint64_t first,
-                                    uint64_t buckets) {
+FC_VECTORISED void fc_bucket_hashes(const uint64_t *hashes, size_t count, uint64_t first,
+                                    uint64_t buckets, uint64_t *ids) {
     const fc_modulus modulus = fc_modulus_of(buckets);
+#pragma GCC unroll 4
     for (size_t i = 0; i < count; i++)
-        hashes[i] = first + fc_mod(hashes[i], modulus);
+        ids[i] = first + fc_mod(hashes[i], modulus);
 }

@@ -15,8 +15,9 @@ typedef enum { FC_HASH_FARMHASH, FC_HASH_XXH3, FC_HASH_LEGACY, FC_HASH_COUNT } f
 /* Hashes every text. FC_SLACK bytes after each must be readable. */
 void fc_hash_texts(fc_hash_kind kind, const fc_text *texts, size_t count, uint64_t *hashes);
 
-/* Replaces each hash with `first` plus its remainder. */
-void fc_bucket_hashes(uint64_t *hashes, size_t count, uint64_t first, uint64_t buckets);
+/* Each id is `first` plus its hash's remainder. The two arrays may be the same. */
+void fc_bucket_hashes(const uint64_t *hashes, size_t count, uint64_t first, uint64_t buckets,
+                      uint64_t *ids);
 
 #define FC_MURMUR_MULTIPLIER UINT64_C(0xC6A4A7935BD1E995)
 #define FC_TENSORFLOW_SEED UINT64_C(0xDECAFCAFFE)

@@ -15,7 +15,7 @@ typedef struct fc_word_slot {
 
 enum { INLINE_BYTES = 8, HEAD_BYTES = 24, FIRST_SLOT_COUNT = 16, PREFETCHED = 32 };
 /* Below this, a table is kept nearly empty: it stays in cache, and a probe seldom goes on. */
-enum { ROOMY_SLOT_COUNT = 512 };
+enum { ROOMY_SLOT_COUNT = 1024, FEW_WORDS = 256 };
 
 /* A word's first bytes, and zeros after its end. Words of mixed sizes are hashed and compared in
  * this form, without the branches on size that would be mispredicted. */
@@ -49,12 +49,13 @@ static inline uint64_t fold(uint64_t word, uint64_t multiplier) {
 
 #define GOLDEN_RATIO UINT64_C(0x9E3779B97F4A7C15)
 
+static inline uint64_t key_of_head(head start) {
+    return start.parts[0] ^ fold(start.parts[1], GOLDEN_RATIO) ^
+           fold(start.parts[2], FC_MURMUR_MULTIPLIER);
+}
+
 static inline uint64_t key_of(fc_text word) {
-    if (word.size > HEAD_BYTES)
-        return fc_xxh3(word.data, word.size, 0);
-    head start = head_of(word);
-    return start.parts[0] ^
-           fold(start.parts[1] ^ fold(start.parts[2], FC_MURMUR_MULTIPLIER), GOLDEN_RATIO);
+    return word.size > HEAD_BYTES ? fc_xxh3(word.data, word.size, 0) : key_of_head(head_of(word));
 }
 
 static inline size_t home_of(uint64_t key, size_t slot_count) {
@@ -67,28 +68,15 @@ fc_text fc_words_at(const fc_words *words, size_t number) {
     return (fc_text){words->bytes.data + start, ends[number] - start};
 }
 
-static inline bool is_stored_as(const fc_words *words, size_t number, fc_text word) {
-    const size_t *ends = (const size_t *)words->ends.data;
-    fc_text stored = {words->bytes.data + ends[number] - word.size, word.size};
-    if (word.size > HEAD_BYTES)
-        return fc_text_equal(word, stored);
-    /* With equal keys, equal later parts imply an equal first one. */
-    head a = head_of(word);
-    head b = head_of(stored);
-    return ((a.parts[1] ^ b.parts[1]) | (a.parts[2] ^ b.parts[2])) == 0;
-}
-
 /* The slot that holds the word, or the free one where it belongs. */
 FC_ALWAYS_INLINE slot *probe(const fc_words *words, fc_text word, uint64_t key, size_t at) {
-    /* In a small table, confirming every match costs less than asking whether to. */
-    const size_t longest_trusted =
-        words->has_long_words && words->slot_count <= ROOMY_SLOT_COUNT ? 0 : INLINE_BYTES;
     for (;; at = (at + 1) & (words->slot_count - 1)) {
         slot *found = &words->slots[at];
         if (found->number_plus_one == 0)
             return found;
         if (found->key == key && found->size == (uint32_t)word.size &&
-            (word.size <= longest_trusted || is_stored_as(words, found->number_plus_one - 1, word)))
+            (word.size <= INLINE_BYTES ||
+             fc_text_equal(word, fc_words_at(words, found->number_plus_one - 1))))
             return found;
     }
 }
@@ -130,10 +118,11 @@ int64_t fc_words_add(fc_words *words, fc_text word) {
     if (found->number_plus_one == 0) {
         fc_buffer_append(&words->bytes, word.data, word.size);
         fc_buffer_append(&words->ends, &words->bytes.size, sizeof words->bytes.size);
-        if (words->bytes.failed || words->ends.failed)
+        if (words->count < FEW_WORDS)
+            fc_buffer_append(&words->heads, head_of(word).parts, sizeof(head));
+        if (words->bytes.failed || words->ends.failed || words->heads.failed)
             return -1;
         *found = (slot){key, (uint32_t)word.size, (uint32_t)++words->count};
-        words->has_long_words |= word.size > INLINE_BYTES;
     }
     return (int64_t)found->number_plus_one - 1;
 }
@@ -147,13 +136,26 @@ int64_t fc_words_find(const fc_words *words, fc_text word) {
     return (int64_t)probe(words, word, key, home_of(key, words->slot_count))->number_plus_one - 1;
 }
 
-void fc_words_find_all(const fc_words *restrict words, const fc_text *texts, size_t count,
-                       int64_t *restrict numbers) {
-    if (words->count == 0) {
-        for (size_t i = 0; i < count; i++)
-            numbers[i] = -1;
-        return;
+/* Among few words nothing misses the cache, and the usual word is found at its home. */
+FC_VECTORISED static void find_among_few(const fc_words *restrict words, const fc_text *texts,
+                                         size_t count, int64_t *restrict numbers) {
+    const head *heads = (const head *)words->heads.data;
+    for (size_t i = 0; i < count; i++) {
+        head start = head_of(texts[i]);
+        slot home = words->slots[home_of(key_of_head(start), words->slot_count)];
+        const head *stored = &heads[home.number_plus_one - (home.number_plus_one > 0)];
+        uint64_t differs = (start.parts[0] ^ stored->parts[0]) |
+                           (start.parts[1] ^ stored->parts[1]) |
+                           (start.parts[2] ^ stored->parts[2]) | (home.size ^ texts[i].size);
+        bool is_settled =
+            ((differs == 0) | (home.number_plus_one == 0)) & (texts[i].size <= HEAD_BYTES);
+        numbers[i] =
+            is_settled ? (int64_t)home.number_plus_one - 1 : fc_words_find(words, texts[i]);
     }
+}
+
+FC_VECTORISED static void find_among_many(const fc_words *restrict words, const fc_text *texts,
+                                          size_t count, int64_t *restrict numbers) {
     for (size_t done = 0; done < count; done += PREFETCHED) {
         size_t group = FC_MIN(count - done, PREFETCHED);
         uint64_t keys[PREFETCHED];
@@ -169,9 +171,20 @@ void fc_words_find_all(const fc_words *restrict words, const fc_text *texts, siz
     }
 }
 
+void fc_words_find_all(const fc_words *words, const fc_text *texts, size_t count,
+                       int64_t *numbers) {
+    if (words->count > FEW_WORDS)
+        find_among_many(words, texts, count, numbers);
+    else if (words->count > 0)
+        find_among_few(words, texts, count, numbers);
+    else
+        memset(numbers, 0xFF, count * sizeof *numbers);
+}
+
 void fc_words_free(fc_words *words) {
     free(words->slots);
     fc_buffer_free(&words->bytes);
     fc_buffer_free(&words->ends);
+    fc_buffer_free(&words->heads);
     *words = (fc_words){0};
 }

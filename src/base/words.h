@@ -9,9 +9,9 @@ typedef struct {
     struct fc_word_slot *slots;
     size_t slot_count; /* 0 or a power of two */
     size_t count;
-    bool has_long_words;
     fc_buffer bytes; /* the words, end to end */
     fc_buffer ends;  /* a size_t for each word: where it ends in `bytes` */
+    fc_buffer heads; /* of the first few words, in the form that is quickest to compare */
 } fc_words;
 
 /* Makes room for `count` words in all, so that the table need not grow on the way there. */

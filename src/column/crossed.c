@@ -145,7 +145,7 @@ static bool contribution(const fc_column *column, fc_input key, fc_batch *batch,
     *words = *value;
     if (value->kind == FC_KIND_TEXT) {
         words->kind = FC_KIND_INT64;
-        if ((words->items = fc_hash_words(FC_HASH_FARMHASH, value, batch)) == NULL)
+        if ((words->items = fc_hash_input(FC_HASH_FARMHASH, key, value, batch)) == NULL)
             return false;
     }
     if (value->kind == FC_KIND_TEXT ? is_dense_key(column->options, key) : key.field != NULL)
@@ -157,8 +157,8 @@ static bool contribution(const fc_column *column, fc_input key, fc_batch *batch,
     return missing != NULL;
 }
 
-static bool cross_scalars(const fc_column *column, const fc_value *keys, fc_batch *batch,
-                          fc_value *value) {
+FC_VECTORISED static bool cross_scalars(const fc_column *column, const fc_value *keys,
+                                        fc_batch *batch, fc_value *value) {
     const size_t rows = batch->rows;
     const uint64_t seed = ((const fc_crossed_options *)column->options)->hash_key;
     uint64_t *ids = fc_batch_alloc(batch, rows, sizeof *ids);
@@ -169,7 +169,7 @@ static bool cross_scalars(const fc_column *column, const fc_value *keys, fc_batc
         for (size_t row = 0; row < rows; row++)
             ids[row] = fc_fingerprint_cat(k == 0 ? seed : ids[row], (uint64_t)words[row]);
     }
-    fc_bucket_hashes(ids, rows, 0, (uint64_t)column->num_ids);
+    fc_bucket_hashes(ids, rows, 0, (uint64_t)column->num_ids, ids);
     for (size_t k = 0; k < column->input_count; k++)
         for (size_t row = 0; keys[k].missing != NULL && row < rows; row++)
             if (keys[k].missing[row] && ids[row] != (uint64_t)FC_NO_ID) {
@@ -225,7 +225,7 @@ static bool cross_lists(const fc_column *column, const fc_value *keys, fc_batch 
         for (size_t k = 0; k < column->input_count && count > 0; k++)
             count = extend_hashes(ids + offsets[row], count, &keys[k], row);
     }
-    fc_bucket_hashes(ids, offsets[batch->rows], 0, (uint64_t)column->num_ids);
+    fc_bucket_hashes(ids, offsets[batch->rows], 0, (uint64_t)column->num_ids, ids);
     *value = (fc_value){FC_KIND_INT64, offsets[batch->rows], .items = ids, .offsets = offsets};
     return true;
 }

@@ -26,11 +26,12 @@ static bool evaluate_hash_bucket(const fc_column *column, fc_batch *batch, fc_va
     fc_value words;
     if (!fc_input_words(column, options->missing, batch, &words))
         return false;
-    uint64_t *ids = fc_hash_words(options->hash, &words, batch);
-    if (ids == NULL)
+    const uint64_t *hashes = fc_hash_input(options->hash, column->inputs[0], &words, batch);
+    uint64_t *ids = fc_batch_alloc(batch, words.count, sizeof *ids);
+    if (hashes == NULL || ids == NULL)
         return false;
     const uint64_t first = column->reserves_zero;
-    fc_bucket_hashes(ids, words.count, first, (uint64_t)column->num_ids - first);
+    fc_bucket_hashes(hashes, words.count, first, (uint64_t)column->num_ids - first, ids);
     fc_finish_ids(column, options->missing, batch, &words, (int64_t *)ids, value);
     return true;
 }

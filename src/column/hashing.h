@@ -4,7 +4,7 @@
 
 #include "base/digits.h"
 #include "base/hash.h"
-#include "tensor/batch.h"
+#include "column/column.h"
 
 static inline uint64_t fc_hash_word(fc_hash_kind kind, const fc_value *words, size_t item) {
     char digits[FC_DIGITS_BYTES + FC_SLACK] = "";
@@ -25,6 +25,17 @@ static inline uint64_t *fc_hash_words(fc_hash_kind kind, const fc_value *words, 
     for (size_t i = 0; hashes != NULL && words->kind != FC_KIND_TEXT && i < words->count; i++)
         hashes[i] = fc_hash_word(kind, words, i);
     return hashes;
+}
+
+/* The same for the words of an input. A string field is fingerprinted once, however many ask. */
+static inline const uint64_t *fc_hash_input(fc_hash_kind kind, fc_input input,
+                                            const fc_value *words, fc_batch *batch) {
+    if (kind != FC_HASH_FARMHASH || words->kind != FC_KIND_TEXT)
+        return fc_hash_words(kind, words, batch);
+    const uint64_t **known = &batch->fingerprints[input.field->slot];
+    if (*known == NULL)
+        *known = fc_hash_words(kind, words, batch);
+    return *known;
 }
 
 #endif

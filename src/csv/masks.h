@@ -10,6 +10,7 @@ typedef struct {
     uint64_t delimiters;
     uint64_t line_ends;
     uint64_t quotes;
+    /* Of these two it only matters whether any bit is set. A delimiter is no blank. */
     uint64_t blanks;
     uint64_t non_ascii;
 } fc_masks;
@@ -33,14 +34,24 @@ static inline fc_masks fc_masks_portable(const char *block, char delimiter) {
         masks.line_ends |= fc_word_bits(fc_word_equal(word, '\n') | fc_word_equal(word, '\r'))
                            << at;
         masks.quotes |= fc_word_bits(fc_word_equal(word, '"')) << at;
-        masks.blanks |= fc_word_bits(fc_word_equal(word, ' ') | fc_word_equal(word, '\t')) << at;
-        masks.non_ascii |= fc_word_bits(word) << at;
+        masks.blanks |= (fc_word_equal(word, ' ') | fc_word_equal(word, '\t')) &
+                        ~fc_word_equal(word, delimiter) & FC_EACH_BYTE(0x80);
+        masks.non_ascii |= word & FC_EACH_BYTE(0x80);
     }
     return masks;
 }
 
+/* The position of the lowest set bit; any number if there is none. */
+static inline uint32_t fc_lowest_bit_portable(uint64_t bits) {
+    return (uint32_t)__builtin_ctzll(bits | UINT64_C(1) << 63);
+}
+
 #if FC_HAS_AVX2
 #include <immintrin.h>
+
+FC_TARGET_AVX2 static inline uint32_t fc_lowest_bit_bmi(uint64_t bits) {
+    return (uint32_t)_tzcnt_u64(bits);
+}
 
 FC_TARGET_AVX2 static inline __m256i fc_avx2_equal(__m256i bytes, char byte) {
     return _mm256_cmpeq_epi8(bytes, _mm256_set1_epi8(byte));
@@ -57,12 +68,15 @@ FC_TARGET_AVX2 static inline uint64_t fc_avx2_bits(__m256i low, __m256i high) {
 FC_TARGET_AVX2 static inline fc_masks fc_masks_avx2(const char *block, char delimiter) {
     __m256i low = _mm256_loadu_si256((const __m256i *)block);
     __m256i high = _mm256_loadu_si256((const __m256i *)(block + 32));
+    char space = delimiter == ' ' ? '\t' : ' ';
+    char tab = delimiter == '\t' ? ' ' : '\t';
     return (fc_masks){
         fc_avx2_bits(fc_avx2_equal(low, delimiter), fc_avx2_equal(high, delimiter)),
         fc_avx2_bits(fc_avx2_either(low, '\n', '\r'), fc_avx2_either(high, '\n', '\r')),
         fc_avx2_bits(fc_avx2_equal(low, '"'), fc_avx2_equal(high, '"')),
-        fc_avx2_bits(fc_avx2_either(low, ' ', '\t'), fc_avx2_either(high, ' ', '\t')),
-        fc_avx2_bits(low, high),
+        (uint32_t)_mm256_movemask_epi8(
+            _mm256_or_si256(fc_avx2_either(low, space, tab), fc_avx2_either(high, space, tab))),
+        (uint32_t)_mm256_movemask_epi8(_mm256_or_si256(low, high)),
     };
 }
 #endif
@@ -88,12 +102,12 @@ static inline uint64_t fc_neon_either(uint8x16x4_t bytes, char one, char other) 
 
 static inline fc_masks fc_masks_neon(const char *block, char delimiter) {
     uint8x16x4_t bytes = vld1q_u8_x4((const uint8_t *)block);
-    uint8x16x4_t high_bits;
-    for (int i = 0; i < 4; i++)
-        high_bits.val[i] = vcgeq_u8(bytes.val[i], vdupq_n_u8(0x80));
-    return (fc_masks){fc_neon_either(bytes, delimiter, delimiter),
-                      fc_neon_either(bytes, '\n', '\r'), fc_neon_either(bytes, '"', '"'),
-                      fc_neon_either(bytes, ' ', '\t'), fc_neon_bits(high_bits)};
+    uint8x16_t all =
+        vorrq_u8(vorrq_u8(bytes.val[0], bytes.val[1]), vorrq_u8(bytes.val[2], bytes.val[3]));
+    uint64_t delimiters = fc_neon_either(bytes, delimiter, delimiter);
+    return (fc_masks){delimiters, fc_neon_either(bytes, '\n', '\r'),
+                      fc_neon_either(bytes, '"', '"'),
+                      fc_neon_either(bytes, ' ', '\t') & ~delimiters, vmaxvq_u8(all) & 0x80U};
 }
 #endif
 

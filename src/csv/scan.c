@@ -5,6 +5,7 @@
 enum { BLOCK_BYTES = 64 };
 
 typedef fc_masks mask_function(const char *block, char delimiter);
+typedef uint32_t bit_function(uint64_t bits);
 
 /* What one block tells the next about quotes. */
 typedef struct {
@@ -35,20 +36,22 @@ FC_ALWAYS_INLINE uint64_t mask_quoted(fc_masks *masks, quote_carry *carry) {
     return (opening & ~may_open) | (after_closing & ~(separators | opening));
 }
 
-FC_ALWAYS_INLINE void store_four(uint32_t *out, uint64_t *bits, size_t base) {
+FC_ALWAYS_INLINE void store_four(bit_function *lowest_bit, uint32_t *out, uint64_t *bits,
+                                 size_t base) {
     for (int i = 0; i < 4; i++) {
-        out[i] = (uint32_t)base + (uint32_t)__builtin_ctzll(*bits | UINT64_C(1) << 63);
+        out[i] = (uint32_t)base + lowest_bit(*bits);
         *bits &= *bits - 1;
     }
 }
 
 /* Stores the position of each set bit. Storing a dozen whether or not there are that many is
  * cheaper than the mispredicted branch of an exact loop. */
-FC_ALWAYS_INLINE void store_positions(uint32_t *out, uint64_t bits, size_t base) {
+FC_ALWAYS_INLINE void store_positions(bit_function *lowest_bit, uint32_t *out, uint64_t bits,
+                                      size_t base) {
     for (int i = 0; i < 12; i += 4)
-        store_four(out + i, &bits, base);
+        store_four(lowest_bit, out + i, &bits, base);
     for (out += 12; bits != 0; out += 4)
-        store_four(out, &bits, base);
+        store_four(lowest_bit, out, &bits, base);
 }
 
 /* Whether the record at `at` begins with something that only the state machine knows. */
@@ -98,14 +101,16 @@ FC_ALWAYS_INLINE bool end_records(const fc_syntax *syntax, fc_text text, size_t 
 }
 
 FC_ALWAYS_INLINE void keep_only(fc_masks *masks, uint64_t kept) {
-    *masks = (fc_masks){masks->delimiters & kept, masks->line_ends & kept, masks->quotes & kept,
-                        masks->blanks & kept, masks->non_ascii & kept};
+    masks->delimiters &= kept;
+    masks->line_ends &= kept;
+    masks->quotes &= kept;
 }
 
 /* Scans from the record at `start` until one is unusual or unfinished; returns where that begins.
  */
-FC_ALWAYS_INLINE size_t scan_stretch(mask_function *masks_of, const fc_syntax *syntax, fc_text text,
-                                     size_t start, fc_scan *scan) {
+FC_ALWAYS_INLINE size_t scan_stretch(mask_function *masks_of, bit_function *lowest_bit,
+                                     const fc_syntax *syntax, fc_text text, size_t start,
+                                     fc_scan *scan) {
     stretch run = {.scan = scan, .record_start = start};
     if (scan != NULL) {
         fc_buffer_append(&scan->bounds, &(uint32_t){(uint32_t)start - 1}, sizeof(uint32_t));
@@ -121,7 +126,7 @@ FC_ALWAYS_INLINE size_t scan_stretch(mask_function *masks_of, const fc_syntax *s
         fc_masks masks = masks_of(text.data + base, rules.delimiter);
         if (text.size - base < BLOCK_BYTES)
             keep_only(&masks, (UINT64_C(1) << (text.size - base)) - 1);
-        seen.blanks |= masks.blanks & ~masks.delimiters;
+        seen.blanks |= masks.blanks;
         seen.non_ascii |= masks.non_ascii;
         if (rules.quote && (masks.quotes | carry.inside | carry.closed) != 0) {
             seen.quotes = 1;
@@ -136,7 +141,8 @@ FC_ALWAYS_INLINE size_t scan_stretch(mask_function *masks_of, const fc_syntax *s
             if (!make_room(&scan->bounds, run.bound_count, sizeof(uint32_t)) ||
                 !make_room(&scan->records, run.record_count, sizeof(fc_record)))
                 return text.size;
-            store_positions((uint32_t *)scan->bounds.data + run.bound_count, separators, base);
+            store_positions(lowest_bit, (uint32_t *)scan->bounds.data + run.bound_count, separators,
+                            base);
         }
         ordinary &= end_records(&rules, text, base, &masks, &run);
         run.bound_count += (size_t)__builtin_popcountll(separators);
@@ -153,17 +159,17 @@ FC_ALWAYS_INLINE size_t scan_stretch(mask_function *masks_of, const fc_syntax *s
 }
 
 /* Two copies of the body for each instruction set: with a scan, and the cheaper one without. */
-#define STRETCH_FUNCTION(name, masks_of)                                                           \
+#define STRETCH_FUNCTION(name, masks_of, lowest_bit)                                               \
     static size_t name(const fc_syntax *syntax, fc_text text, size_t start, fc_scan *scan) {       \
-        return scan != NULL ? scan_stretch(masks_of, syntax, text, start, scan)                    \
-                            : scan_stretch(masks_of, syntax, text, start, NULL);                   \
+        return scan != NULL ? scan_stretch(masks_of, lowest_bit, syntax, text, start, scan)        \
+                            : scan_stretch(masks_of, lowest_bit, syntax, text, start, NULL);       \
     }
 
-STRETCH_FUNCTION(stretch_portable, fc_masks_portable)
+STRETCH_FUNCTION(stretch_portable, fc_masks_portable, fc_lowest_bit_portable)
 #if FC_HAS_AVX2
-FC_TARGET_AVX2 STRETCH_FUNCTION(stretch_simd, fc_masks_avx2)
+FC_TARGET_AVX2 STRETCH_FUNCTION(stretch_simd, fc_masks_avx2, fc_lowest_bit_bmi)
 #elif FC_HAS_NEON
-STRETCH_FUNCTION(stretch_simd, fc_masks_neon)
+STRETCH_FUNCTION(stretch_simd, fc_masks_neon, fc_lowest_bit_portable)
 #else
 #define stretch_simd stretch_portable
 #endif

@@ -101,6 +101,7 @@ static bool start_rows(fc_window *window, size_t count, fc_rows *rows) {
         .cells = fc_arena_zeroed(arena, selection->cell_count, sizeof(fc_text *)),
         .values = fc_arena_alloc(arena, selection->step_count, sizeof(fc_value)),
         .tallies = fc_arena_zeroed(arena, selection->step_count, sizeof(fc_tally)),
+        .fingerprints = fc_arena_zeroed(arena, selection->step_count, sizeof(uint64_t *)),
         .faults = fc_arena_zeroed(arena, count, sizeof(char *)),
     };
     rows->blocks = fc_arena_alloc(arena, selection->output_count, sizeof(fc_block));

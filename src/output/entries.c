@@ -183,11 +183,14 @@ bool fc_write_dense(const fc_output *output, const fc_placement *placement, cons
     }
     int64_t one;
     (void)fc_cast(FC_KIND_INT64, &(int64_t){1}, 1, output->dtype, &one);
-    for (size_t row = 0, count = batch->rows; row < count; row++)
+    const size_t count = batch->rows;
+    for (size_t row = 0; entries.elements == NULL && row < count; row++)
+        if (slots.integers[row] >= 0)
+            fc_copy_element(first + row * pitch + (size_t)slots.integers[row] * size, &one, size);
+    for (size_t row = 0; entries.elements != NULL && row < count; row++)
         for (size_t i = fc_value_start(&slots, row); i < fc_value_start(&slots, row + 1); i++)
             if (slots.integers[i] >= 0)
-                fc_copy_element(
-                    first + row * pitch + (size_t)slots.integers[i] * size,
-                    entries.elements != NULL ? entries.elements + i * size : (char *)&one, size);
+                fc_copy_element(first + row * pitch + (size_t)slots.integers[i] * size,
+                                entries.elements + i * size, size);
     return true;
 }

@@ -8,7 +8,7 @@ typedef struct {
     /* The rows. If `integers` is set it gives each entry's slot within the column: rising in a row,
      * and negative where there is no entry. If not, every row has an entry for every slot. */
     fc_value slots;
-    const char *elements; /* one for each entry; NULL if each is 1 */
+    const char *elements; /* one for each entry; NULL if each row has just one, which is 1 */
 } fc_entries;
 
 /* `value` is the column's, or that of the steps of a sequence. A missing number is marked in

@@ -154,13 +154,6 @@ static const char *write_steps(const fc_output *output, const steps *kept, fc_ba
     return elements;
 }
 
-static void fill_with_pad(const fc_output *output, char *elements, size_t count) {
-    size_t size = fc_dtype_size(output->dtype);
-    memcpy(elements, output->pad_element, size);
-    for (size_t done = 1; done < count; done *= 2)
-        memcpy(elements + done * size, elements, FC_MIN(done, count - done) * size);
-}
-
 static bool evaluate_sequence(const fc_output *output, fc_batch *batch, fc_block *block) {
     size_t most = value_of(output, batch, 0)->count;
     steps kept = {0, fc_batch_alloc(batch, most, sizeof *kept.rows),
@@ -178,7 +171,7 @@ static bool evaluate_sequence(const fc_output *output, fc_batch *batch, fc_block
         return false;
     *block =
         (fc_block){rows, batch->rows * length * (size_t)output->width, .lengths = kept.lengths};
-    fill_with_pad(output, rows, block->count);
+    fc_repeat(output->pad_element, fc_dtype_size(output->dtype), block->count, rows);
     for (size_t row = 0; row < batch->rows; row++) {
         size_t count = (size_t)kept.lengths[row];
         size_t first = row * length + (output->sequence.pads_left ? length - count : 0);

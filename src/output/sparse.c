@@ -22,7 +22,8 @@ static inline bool is_stored(const fc_value *slots, size_t entry) {
                                    : slots->missing == NULL || !slots->missing[entry];
 }
 
-static void count_entries(const fc_entries *entries, size_t rows, uint64_t *restrict counts) {
+FC_VECTORISED static void count_entries(const fc_entries *entries, size_t rows,
+                                        uint64_t *restrict counts) {
     const fc_value slots = entries->slots;
     if (entries->elements == NULL) {
         for (size_t row = 0; row < rows; row++)
@@ -66,6 +67,26 @@ static void store_entries(const fc_entries *entries, int64_t offset, filling sel
     }
 }
 
+/* The usual case of a wide model: every column has one id in every row, so that the indices are a
+ * matrix and the values all 1. */
+static bool is_full_matrix(const fc_entries *entries, size_t columns, size_t rows, size_t count) {
+    for (size_t i = 0; i < columns; i++)
+        if (entries[i].elements != NULL)
+            return false;
+    return count == rows * columns;
+}
+
+static void store_matrix(const fc_output *output, const fc_entries *entries, filling self) {
+    const size_t columns = output->column_count;
+    for (size_t i = 0; i < columns; i++) {
+        const int64_t *ids = entries[i].slots.integers;
+        const int64_t offset = output->columns[i].offset;
+        for (size_t row = 0; row < self.rows; row++)
+            self.indices[row * columns + i] = offset + ids[row];
+    }
+    fc_repeat(&self.one, self.element_size, self.rows * columns, self.values);
+}
+
 /* Turns each row's count into its start. Returns false, with the block empty, if a row is over the
  * limit. */
 static bool lay_out_rows(const fc_output *output, fc_batch *batch, uint64_t *counts,
@@ -106,8 +127,11 @@ static bool evaluate_sparse(const fc_output *output, fc_batch *batch, fc_block *
     if (self.indices == NULL || self.values == NULL)
         return false;
     (void)fc_cast(FC_KIND_INT64, &(int64_t){1}, 1, output->dtype, &self.one);
-    for (size_t i = 0; fits && i < output->column_count; i++)
-        store_entries(&entries[i], output->columns[i].offset, self);
+    if (is_full_matrix(entries, output->column_count, batch->rows, count))
+        store_matrix(output, entries, self);
+    else
+        for (size_t i = 0; fits && i < output->column_count; i++)
+            store_entries(&entries[i], output->columns[i].offset, self);
     *block = (fc_block){self.values, count, offsets, .indices = self.indices};
     return true;
 }

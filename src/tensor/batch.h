@@ -29,11 +29,12 @@ typedef struct {
     size_t rows;
     fc_arena *arena;
     fc_simd simd;
-    bool is_ascii;       /* no cell has a byte above 127 */
-    fc_text **cells;     /* [cell of the plan][row], trimmed and unquoted */
-    fc_value *values;    /* [slot of a field or column] */
-    fc_tally *tallies;   /* likewise */
-    const char **faults; /* [row]: why it is bad, or NULL */
+    bool is_ascii;                 /* no cell has a byte above 127 */
+    fc_text **cells;               /* [cell of the plan][row], trimmed and unquoted */
+    fc_value *values;              /* [slot of a field or column] */
+    fc_tally *tallies;             /* likewise */
+    const uint64_t **fingerprints; /* likewise: a string field's FarmHashes, once one has asked */
+    const char **faults;           /* [row]: why it is bad, or NULL */
     size_t fault_count;
     /* If the rows here are parts of the input's rows (the steps of a sequence): whose each is. */
     const uint32_t *owners;

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/cpu.h"
+#include "base/error.h"
 
 /* One loop with no branch in it, so that the compiler can vectorise it. FITS and CONVERT are
  * expressions in `number`. */
@@ -83,4 +84,10 @@ void fc_spread(const void *packed, size_t rows, size_t run_bytes, void *out, siz
         spread(packed, rows, 8, out, pitch);
     else
         spread(packed, rows, run_bytes, out, pitch);
+}
+
+void fc_repeat(const void *element, size_t size, size_t count, void *out) {
+    memcpy(out, element, size);
+    for (size_t done = 1; done < count; done *= 2)
+        memcpy((char *)out + done * size, out, FC_MIN(done, count - done) * size);
 }
