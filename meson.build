@@ -41,4 +41,5 @@ libraries = [
 subdir('src')
 featcol = executable('featcol', cli_sources, dependencies: core, install: true)
 
+subdir('share')
 subdir('tests')

@@ -14,7 +14,7 @@ typedef struct fc_word_slot {
 } slot;
 
 enum { INLINE_BYTES = 8, HEAD_BYTES = 24, FIRST_SLOT_COUNT = 16, PREFETCHED = 32 };
-/* Below this, a table is kept nearly empty: it stays in cache, and a probe seldom goes on. */
+/* Up to this size, a table grows rather than let two words share a home. */
 enum { ROOMY_SLOT_COUNT = 1024, FEW_WORDS = 256 };
 
 /* A word's first bytes, and zeros after its end. Words of mixed sizes are hashed and compared in
@@ -103,7 +103,7 @@ bool fc_words_reserve(fc_words *words, size_t count) {
     if (count >= UINT32_MAX)
         return false;
     size_t slot_count = FC_MAX(words->slot_count, FIRST_SLOT_COUNT);
-    while (count > slot_count / 8 * (slot_count < ROOMY_SLOT_COUNT ? 1 : 5))
+    while (count > slot_count / 8 * 5)
         slot_count *= 2;
     return slot_count == words->slot_count || rehash(words, slot_count);
 }
@@ -115,6 +115,12 @@ int64_t fc_words_add(fc_words *words, fc_text word) {
     word = padded(word, room);
     uint64_t key = key_of(word);
     slot *found = probe(words, word, key, home_of(key, words->slot_count));
+    while (found->number_plus_one == 0 && words->slot_count < ROOMY_SLOT_COUNT &&
+           found != &words->slots[home_of(key, words->slot_count)]) {
+        if (!rehash(words, 2 * words->slot_count))
+            return -1;
+        found = probe(words, word, key, home_of(key, words->slot_count));
+    }
     if (found->number_plus_one == 0) {
         fc_buffer_append(&words->bytes, word.data, word.size);
         fc_buffer_append(&words->ends, &words->bytes.size, sizeof words->bytes.size);
@@ -149,8 +155,11 @@ FC_VECTORISED static void find_among_few(const fc_words *restrict words, const f
                            (start.parts[2] ^ stored->parts[2]) | (home.size ^ texts[i].size);
         bool is_settled =
             ((differs == 0) | (home.number_plus_one == 0)) & (texts[i].size <= HEAD_BYTES);
-        numbers[i] =
-            is_settled ? (int64_t)home.number_plus_one - 1 : fc_words_find(words, texts[i]);
+        if (!is_settled) {
+            uint64_t key = key_of(texts[i]);
+            home = *probe(words, texts[i], key, home_of(key, words->slot_count));
+        }
+        numbers[i] = (int64_t)home.number_plus_one - 1;
     }
 }
 
