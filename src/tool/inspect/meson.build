@@ -1,1 +1,13 @@
-core_sources += files()
+libraries += dependency('libzip')
+
+core_sources += files(
+  'cursor.c',
+  'decimal.c',
+  'inspect.c',
+  'print.c',
+  'safetensors.c',
+  'stats.c',
+  'store.c',
+  'verify.c',
+  'view.c',
+)

@@ -1,0 +1,21 @@
+/* Tables for the terminal. */
+#ifndef FEATCOL_TOOL_DESCRIBE_GRID_H
+#define FEATCOL_TOOL_DESCRIBE_GRID_H
+
+#include "base/buffer.h"
+
+/* Appends `rows`, lines of cells between tabs, with the cells aligned, and frees them. A line
+ * without a tab stays as it is. `sides` has an 'l' or an 'r' for each column. Users' text in the
+ * cells must be escaped already. */
+void fc_grid_write(fc_buffer *rows, const char *indent, const char *sides, fc_buffer *out);
+
+/* "1,234,567". Returns `out`. */
+enum { FC_GROUPED_BYTES = 32 };
+char *fc_grouped(uint64_t count, char out[FC_GROUPED_BYTES]);
+#define FC_GROUPED(count) fc_grouped((uint64_t)(count), (char[FC_GROUPED_BYTES]){0})
+
+static inline const char *fc_plural(uint64_t count) {
+    return count == 1 ? "" : "s";
+}
+
+#endif
