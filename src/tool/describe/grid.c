@@ -73,6 +73,16 @@ void fc_grid_write(fc_buffer *rows, const char *indent, const char *sides, fc_bu
     fc_buffer_free(rows);
 }
 
+bool fc_grid_shows(size_t index, size_t count, bool all, const char *prefix, fc_buffer *rows) {
+    enum { LONGEST_WHOLE = 50, HEAD = 20, TAIL = 5 };
+    if (all || count <= LONGEST_WHOLE || index < HEAD || index >= count - TAIL)
+        return true;
+    if (index == HEAD)
+        fc_buffer_format(rows, "%s... %s more; see --all\n", prefix,
+                         FC_GROUPED(count - HEAD - TAIL));
+    return false;
+}
+
 char *fc_grouped(uint64_t count, char out[FC_GROUPED_BYTES]) {
     char digits[FC_DIGITS_BYTES];
     const char *end = fc_print_int64(digits, (int64_t)FC_MIN(count, INT64_MAX));

@@ -9,6 +9,10 @@
  * cells must be escaped already. */
 void fc_grid_write(fc_buffer *rows, const char *indent, const char *sides, fc_buffer *out);
 
+/* Whether item `index` of a list is among those shown: of a long one only the ends are, unless
+ * `all`. For the first that is left out, it adds a line that says so after `prefix`. */
+bool fc_grid_shows(size_t index, size_t count, bool all, const char *prefix, fc_buffer *rows);
+
 /* "1,234,567". Returns `out`. */
 enum { FC_GROUPED_BYTES = 32 };
 char *fc_grouped(uint64_t count, char out[FC_GROUPED_BYTES]);

@@ -1,0 +1,144 @@
+/* The description for people. */
+#include "output/entries.h"
+#include "tool/describe/describe.h"
+#include "tool/describe/grid.h"
+#include "tool/describe/layout.h"
+#include "tool/describe/parse_spec.h"
+#include "json/write.h"
+
+#define SIZE(size) ((size) == FC_UNFITTED ? "?" : FC_GROUPED(size))
+
+/* The first ids' names and the last's, for a column whose ids have any. */
+static void write_id_names(const fc_column *column, fc_buffer *out) {
+    enum { MOST_SHOWN = 4 };
+    const fc_column *source = fc_column_id_source(column);
+    int64_t count = fc_known_ids(column);
+    if (count <= 0 || (source->type != &FC_VOCABULARY && source->type != &FC_BUCKETIZED))
+        return;
+    for (int64_t id = 0; id < FC_MIN(count, MOST_SHOWN) - 1; id++) {
+        fc_write_id_name(column, id, "", out);
+        fc_buffer_add(out, ", ");
+    }
+    fc_write_id_name(column, count - 1, count > MOST_SHOWN ? "..., " : "", out);
+}
+
+static void write_output_heading(const fc_output *output, fc_buffer *out) {
+    int64_t width = fc_known_output_width(output);
+    int64_t bytes = fc_bytes_per_row(output);
+    fc_buffer_format(out, "output %s: %s", output->name, output->type->name);
+    if (output->type != &FC_RAGGED)
+        fc_buffer_format(out, ", %s slot%s%s", SIZE(width), fc_plural((uint64_t)width),
+                         output->type == &FC_SEQUENCE ? " a step" : "");
+    fc_buffer_format(out, ", %s byte%s a row", SIZE(bytes), fc_plural((uint64_t)bytes));
+    if (!output->is_fixed)
+        fc_buffer_format(out, " and %s an entry", SIZE(fc_bytes_per_entry(output)));
+    fc_buffer_add(out, "\n");
+}
+
+static void write_content(const fc_output *output, const fc_column *column, fc_buffer *out) {
+    if (output->holds_ids)
+        fc_buffer_format(out, "ids below %s", SIZE(fc_known_ids(column)));
+    else if (fc_column_is_one_hot(column))
+        fc_buffer_add(out, column->is_weighted ? "a weight for each id" : "a count for each id");
+    else
+        fc_buffer_add(out, column->type->role == FC_ROLE_NUMERIC ? "numbers" : "an embedding");
+}
+
+static void write_output(const fc_output *output, bool all, fc_buffer *out) {
+    write_output_heading(output, out);
+    fc_buffer rows = {0};
+    for (const fc_part *part = output->parts; part < output->parts + output->part_count; part++) {
+        fc_buffer_format(&rows, "tensor %s%s\t%s\t", output->name, part->suffix,
+                         FC_DTYPE_NAMES[part->dtype]);
+        fc_write_tensor_shape(output, part, &(fc_size_words){"N", "N + 1", "entries", "?"}, &rows);
+        fc_buffer_add(&rows, "\n");
+    }
+    fc_grid_write(&rows, "  ", "lll", out);
+    fc_buffer_add(&rows, "slots\tcolumn\tholds\n");
+    int64_t offset = 0;
+    for (size_t i = 0; i < output->column_count; i++) {
+        const fc_placement *placement = &output->columns[i];
+        const fc_column *column = placement->column;
+        if (fc_grid_shows(i, output->column_count, all, "", &rows)) {
+            if (output->type == &FC_RAGGED)
+                fc_buffer_add(&rows, "all");
+            else
+                fc_write_slots(offset, fc_known_width(output, placement), &rows);
+            fc_buffer_format(&rows, "\t%s\t", FC_PATH(column->name));
+            write_content(output, column, &rows);
+            fc_buffer_add(&rows, "\n");
+        }
+        offset = fc_known_end(output, placement, offset);
+    }
+    fc_grid_write(&rows, "  ", "lll", out);
+    fc_buffer_add(out, "\n");
+}
+
+static void write_columns(const fc_plan *plan, const bool *is_needed, bool all, fc_buffer *out) {
+    fc_buffer rows = {0};
+    fc_buffer_add(&rows, "column\ttype\treads\tids\n");
+    for (size_t i = 0; i < plan->column_count; i++) {
+        const fc_column *column = plan->columns[i];
+        if (!fc_grid_shows(i, plan->column_count, all, "", &rows))
+            continue;
+        int64_t ids = fc_known_ids(column);
+        fc_buffer_format(&rows, "%s\t%s\t", FC_PATH(column->name), column->type->name);
+        fc_write_inputs(column, &rows);
+        fc_buffer_format(&rows, "\t%s\t", ids == 0 ? "" : SIZE(ids));
+        if (!is_needed[i] || column->awaits_fit)
+            fc_buffer_add(&rows, is_needed[i] ? "(awaits fit)" : "(in no output)");
+        else if (fc_column_id_source(column) == column)
+            write_id_names(column, &rows);
+        fc_buffer_add(&rows, "\n");
+    }
+    fc_buffer_add(out, "columns\n");
+    fc_grid_write(&rows, "  ", "lllrl", out);
+}
+
+static void write_raw_record(const fc_plan *plan, fc_buffer *out) {
+    int64_t bytes = fc_raw_record_bytes(plan);
+    if (bytes == 0)
+        return;
+    fc_buffer_format(out, "\nraw record: %s byte%s\n", SIZE(bytes), fc_plural((uint64_t)bytes));
+    if (bytes == FC_UNFITTED)
+        return;
+    fc_buffer_add(out, "  np.dtype(");
+    fc_write_raw_dtype(plan, true, out);
+    fc_buffer_add(out, ")\n");
+}
+
+static void write_parse_spec(const fc_parse_spec *spec, bool all, fc_buffer *out) {
+    fc_buffer_add(out, "\nparse spec, for the records of run -f tfrecord --fields\n  {\n");
+    for (size_t i = 0; i < spec->count; i++) {
+        const fc_field *field = spec->features[i].field;
+        if (!fc_grid_shows(i, spec->count, all, "      # ", out))
+            continue;
+        fc_buffer_add(out, "      ");
+        fc_json_write_string(out, fc_text_of(field->name));
+        fc_buffer_add(out, ": ");
+        fc_feature_write_python(&spec->features[i], out);
+        fc_buffer_add(out, field->kind == FC_KIND_FLOAT64
+                               ? ",  # tf.train.Example cannot hold float64\n"
+                               : ",\n");
+    }
+    fc_buffer_add(out, "  }\n");
+}
+
+fc_status fc_describe_text(const fc_plan *plan, bool all, fc_buffer *out, fc_error *error) {
+    fc_parse_spec spec = {0};
+    fc_status status = fc_parse_spec_make(&spec, plan, error);
+    if (status == FC_OK) {
+        bool awaits_fit = false;
+        for (size_t i = 0; i < plan->column_count; i++)
+            awaits_fit |= plan->columns[i]->awaits_fit;
+        if (awaits_fit)
+            fc_buffer_add(out, "The spec awaits featcol fit, which settles each \"?\".\n\n");
+        for (size_t i = 0; i < plan->output_count; i++)
+            write_output(&plan->outputs[i], all, out);
+        write_columns(plan, spec.is_needed, all, out);
+        write_raw_record(plan, out);
+        write_parse_spec(&spec, all, out);
+    }
+    fc_parse_spec_free(&spec);
+    return status;
+}
