@@ -1,16 +1,48 @@
-#include "cli/command.h"
+/* featcol explain */
+#include "tool/explain/explain.h"
 
-static fc_status refuse(const cli_arguments *arguments, fc_error *error) {
-    (void)arguments;
-    return fc_fail(error, FC_BAD_USAGE, "explain is not built yet");
+#include "cli/job.h"
+
+static const cli_option OPTIONS[] = {
+    {"row", 0, "N", "The row to follow, counted from 1; by default, the first."},
+    {"line", 0, "N", "Follow the row at this line instead, as an error names it."},
+    {"all", 0, NULL, "Show long cells and lists whole."},
+    {0},
+};
+
+static fc_status explain_row(const cli_arguments *arguments, fc_plan *plan, fc_error *error) {
+    fc_row_query query = {arguments->operand_count > 1 ? arguments->operands[1] : "-", .row = 1};
+    if (cli_value(arguments, "row") != NULL && cli_value(arguments, "line") != NULL)
+        return fc_fail(error, FC_BAD_USAGE, "give --row or --line, not both");
+    FC_TRY(cli_count(arguments, "row", 1, INT64_MAX, &query.row, error));
+    FC_TRY(cli_count(arguments, "line", 1, INT64_MAX, &query.line, error));
+    FC_TRY(cli_choose_simd(&query.simd, error));
+    FC_TRY(cli_load_plan(arguments, arguments->operands[0], plan, error));
+    FC_TRY(fc_plan_select_outputs(plan, NULL, error));
+    fc_buffer text = {0};
+    fc_status status = fc_explain(plan, &query, cli_value(arguments, "all") != NULL, &text, error);
+    FC_TRY(cli_print(&text, error));
+    return status;
 }
 
-const cli_command CLI_EXPLAIN = {"explain",
-                                 "",
-                                 "Not built yet.",
-                                 "Not built yet.",
-                                 (const cli_option *const[]){NULL},
-                                 (const char *const[]){NULL},
-                                 0,
-                                 SIZE_MAX,
-                                 refuse};
+static fc_status explain(const cli_arguments *arguments, fc_error *error) {
+    fc_plan plan = {0};
+    fc_status status = explain_row(arguments, &plan, error);
+    fc_plan_free(&plan);
+    return status;
+}
+
+const cli_command CLI_EXPLAIN = {
+    .name = "explain",
+    .operands = "SPEC [FILE]",
+    .summary = "Follow one row from cells through ids to output slots.",
+    .description = "Shows one row's cells, their parsed values, each column's numbers or ids with "
+                   "their words or bucket ranges, and the slots that they fill. Of a bad row it "
+                   "shows every fault. With no FILE, or with -, it reads standard input.",
+    .option_lists = (const cli_option *const[]){OPTIONS, CLI_INPUT_OPTIONS, NULL},
+    .examples = FC_LIST("featcol explain spec.json train.csv --row 3",
+                        "featcol explain spec.json day0.gz --line 48213"),
+    .fewest_operands = 1,
+    .most_operands = 2,
+    .main = explain,
+};

@@ -1,1 +1,1 @@
-core_sources += files()
+core_sources += files('explain.c', 'find.c', 'outputs.c', 'values.c')
