@@ -77,7 +77,13 @@ static void write_raw_record(const fc_plan *plan, fc_buffer *out) {
 }
 
 static void write_description(const fc_plan *plan, const fc_parse_spec *spec, fc_buffer *out) {
-    fc_buffer_format(out, "{\n  \"format_version\": %d,\n  \"outputs\": {", DESCRIPTION_VERSION);
+    fc_buffer_format(out, "{\n  \"format_version\": %d,\n  \"awaits_fit\": %s,\n  \"files\": [",
+                     DESCRIPTION_VERSION, fc_awaits_fit(plan) ? "true" : "false");
+    for (size_t i = 0; i < plan->file_count; i++) {
+        fc_buffer_add(out, i > 0 ? ", " : "");
+        fc_json_write_string(out, fc_text_of(plan->files[i]));
+    }
+    fc_buffer_add(out, "],\n  \"outputs\": {");
     for (size_t i = 0; i < plan->output_count; i++) {
         write_key(i, plan->outputs[i].name, out);
         write_output(&plan->outputs[i], out);

@@ -5,6 +5,13 @@
 #include "base/digits.h"
 #include "output/entries.h"
 
+bool fc_awaits_fit(const fc_plan *plan) {
+    for (size_t i = 0; i < plan->column_count; i++)
+        if (plan->columns[i]->awaits_fit)
+            return true;
+    return false;
+}
+
 int64_t fc_known_ids(const fc_column *column) {
     if (column->type->role == FC_ROLE_NUMERIC)
         return 0;
@@ -115,12 +122,11 @@ void fc_write_raw_dtype(const fc_plan *plan, bool as_python, fc_buffer *out) {
             fc_shape shape = part->role == FC_PART_VALUES ? output->shape : (fc_shape){0};
             fc_buffer_format(out, "%s%c\"%s%s\", \"%s\"", separator, as_python ? '(' : '[',
                              output->name, part->suffix, FC_DTYPES[part->dtype].numpy);
-            if (!as_python) {
-                fc_buffer_format(out, ", %s", FC_SHAPE(&shape));
-            } else if (shape.rank > 0) {
-                fc_buffer_add(out, ", ");
+            fc_buffer_add(out, shape.rank > 0 ? ", " : "");
+            if (shape.rank > 0 && as_python)
                 fc_write_tuple(&shape, out);
-            }
+            else if (shape.rank > 0)
+                fc_buffer_add(out, FC_SHAPE(&shape));
             fc_buffer_add(out, as_python ? ")" : "]");
             separator = ", ";
         }

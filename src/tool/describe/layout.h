@@ -7,6 +7,7 @@
 /* Stands for a size that only a fit can tell. */
 enum { FC_UNFITTED = -1 };
 
+bool fc_awaits_fit(const fc_plan *plan);
 /* 0 for a numeric column. */
 int64_t fc_known_ids(const fc_column *column);
 int64_t fc_known_width(const fc_output *output, const fc_placement *placement);

@@ -128,10 +128,7 @@ fc_status fc_describe_text(const fc_plan *plan, bool all, fc_buffer *out, fc_err
     fc_parse_spec spec = {0};
     fc_status status = fc_parse_spec_make(&spec, plan, error);
     if (status == FC_OK) {
-        bool awaits_fit = false;
-        for (size_t i = 0; i < plan->column_count; i++)
-            awaits_fit |= plan->columns[i]->awaits_fit;
-        if (awaits_fit)
+        if (fc_awaits_fit(plan))
             fc_buffer_add(out, "The spec awaits featcol fit, which settles each \"?\".\n\n");
         for (size_t i = 0; i < plan->output_count; i++)
             write_output(&plan->outputs[i], all, out);

@@ -37,6 +37,7 @@ static bool start_batch(explainer *self) {
         .cells = fc_arena_zeroed(arena, selection->cell_count, sizeof(fc_text *)),
         .values = fc_arena_zeroed(arena, selection->step_count, sizeof(fc_value)),
         .tallies = fc_arena_zeroed(arena, selection->step_count, sizeof(fc_tally)),
+        .fingerprints = fc_arena_zeroed(arena, selection->step_count, sizeof(uint64_t *)),
         .faults = &self->fault,
     };
     for (size_t i = 0; !arena->out_of_memory && i < selection->cell_count; i++)
