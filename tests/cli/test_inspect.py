@@ -215,6 +215,32 @@ def test_statistics_without_a_spread(featcol, values, mean):
     assert inspect(featcol, save(featcol, np.array(values)), "--stats")[0]["mean"] == mean
 
 
+@pytest.mark.parametrize("out", ["out", "out.npz", "out.safetensors"])
+def test_every_result_of_a_run_is_listed_and_verified(featcol, out):
+    expected = featcol.run(SPEC, DATA, out="reference")
+    featcol.run(SPEC, DATA + "3,bad,s\n", "--on-error", "skip", out=out).ok()
+    heading, _, *listed = table(featcol("inspect", out).ok().stdout.decode())
+    assert heading[0].endswith(", 5 tensors, 3 rows, 1 bad row skipped")
+    assert [row[0] for row in listed[1:]] == sorted(expected.manifest["tensors"])
+    assert listed[-1] == ["x", "float32", "2", "[3, 1]", "3", "12 B"]
+    for name in expected.manifest["tensors"]:
+        assert inspect(featcol, out, name)[1] == str(expected[name])
+    assert featcol("inspect", out, "--verify").ok().stdout.count(b" ok\n") == 5
+
+    path = featcol.folder / ("out/x.npy" if out == "out" else out)
+    content = bytearray(path.read_bytes())
+    content[content.rindex(expected["x"].tobytes())] ^= 1
+    path.write_bytes(content)
+    featcol("inspect", out, "--verify").fails(BAD_DATA, "1 of 5 tensors failed")
+
+
+def test_an_archive_for_scipy_is_verified(featcol):
+    featcol.run(SPEC, DATA, "--only", "wide", out="wide.npz").ok()
+    verdicts = dict(table(featcol("inspect", "wide.npz", "--verify").ok().stdout.decode()))
+    assert verdicts.pop("format") == "not in the manifest"
+    assert verdicts == dict.fromkeys(["data", "indices", "indptr", "shape"], "ok")
+
+
 def test_an_output_names_its_tensors(featcol):
     featcol.run(SPEC, DATA).ok()
     listed = featcol("inspect", "out", "wide", "--stats").ok().stdout.decode().split("\n\n")[1]
