@@ -58,10 +58,11 @@ static fc_status read_options(checker *self, fc_error *error) {
 }
 
 /* Notes how one step went. Only wrong usage keeps the other specs from being checked. */
-static fc_status note(checker *self, const char *file, fc_status status, const fc_error *error) {
+static fc_status note(checker *self, const char *spec, const char *file, fc_status status,
+                      const fc_error *error) {
     if (status == FC_SYSTEM)
         fc_report_diagnostic(
-            &self->report,
+            &self->report, spec,
             (fc_diagnostic){.code = "unreadable", .file = file, .message = error->message});
     self->worst = FC_MAX(self->worst, status);
     return status == FC_BAD_USAGE ? status : FC_OK;
@@ -125,8 +126,8 @@ static fc_status check_spec(checker *self, const char *path, fc_error *error) {
     fc_plan plan = {0};
     fc_status status = check_text(self, path, &plan, error);
     status = status == FC_OK && self->data != NULL
-                 ? note(self, self->data, check_data(self, &plan, error), error)
-                 : note(self, path, status, error);
+                 ? note(self, path, self->data, check_data(self, &plan, error), error)
+                 : note(self, path, path, status, error);
     fc_plan_free(&plan);
     return status;
 }
@@ -162,7 +163,7 @@ static fc_status check_all(checker *self, fc_error *error) {
     const char *old = cli_value(self->arguments, "against");
     FC_TRY(read_options(self, error));
     if (old != NULL)
-        FC_TRY(note(self, old, load_old(self, old, error), error));
+        FC_TRY(note(self, old, old, load_old(self, old, error), error));
     for (size_t i = 0; i < self->arguments->operand_count; i++)
         FC_TRY(check_spec(self, self->arguments->operands[i], error));
     return conclude(self, error);

@@ -36,18 +36,22 @@ static const char *severity(const fc_diagnostic *diagnostic) {
     return diagnostic->is_warning ? "warning" : "error";
 }
 
-static void write_sentence(const fc_diagnostic *diagnostic, fc_buffer *out) {
+static void write_sentence(const char *spec, const fc_diagnostic *diagnostic, fc_buffer *out) {
     fc_buffer_format(out, "%s; %s", diagnostic->message, diagnostic->hint);
-    if (strcmp(diagnostic->path, "$") != 0)
+    bool has_path = strcmp(diagnostic->path, "$") != 0;
+    if (strcmp(diagnostic->file, spec) != 0)
+        fc_buffer_format(out, " (for %s%s%s)", FC_PATH(spec), has_path ? " at " : "",
+                         has_path ? FC_PATH(diagnostic->path) : "");
+    else if (has_path)
         fc_buffer_format(out, " (at %s)", FC_PATH(diagnostic->path));
 }
 
-static void write_text(const fc_diagnostic *diagnostic, fc_buffer *out) {
+static void write_text(const char *spec, const fc_diagnostic *diagnostic, fc_buffer *out) {
     fc_buffer_add(out, FC_PATH(diagnostic->file));
     if (diagnostic->line > 0)
         fc_buffer_format(out, ":%zu:%zu", diagnostic->line, diagnostic->column);
     fc_buffer_format(out, ": %s: ", severity(diagnostic));
-    write_sentence(diagnostic, out);
+    write_sentence(spec, diagnostic, out);
     fc_buffer_format(out, " [%s]\n", diagnostic->code);
 }
 
@@ -56,7 +60,7 @@ static void write_member(const char *before, const char *name, const char *value
     fc_json_write_string(out, fc_text_of(value));
 }
 
-static void write_json(const fc_diagnostic *diagnostic, fc_buffer *out) {
+static void write_json(const char *spec, const fc_diagnostic *diagnostic, fc_buffer *out) {
     write_member(out->size > 0 ? ",\n    {" : "\n    {", "severity", severity(diagnostic), out);
     write_member(", ", "code", diagnostic->code, out);
     write_member(", ", "file", diagnostic->file, out);
@@ -65,6 +69,7 @@ static void write_json(const fc_diagnostic *diagnostic, fc_buffer *out) {
                          diagnostic->column);
     else
         fc_buffer_add(out, ", \"line\": null, \"column\": null");
+    write_member(", ", "spec", spec, out);
     write_member(", ", "path", diagnostic->path, out);
     write_member(", ", "message", diagnostic->message, out);
     write_member(", ", "suggestion", diagnostic->hint, out);
@@ -95,22 +100,22 @@ static void write_annotation(const char *level, const fc_diagnostic *place, fc_b
     fc_buffer_free(message);
 }
 
-static void write_github(const fc_diagnostic *diagnostic, fc_buffer *out) {
+static void write_github(const char *spec, const fc_diagnostic *diagnostic, fc_buffer *out) {
     fc_buffer message = {0};
-    write_sentence(diagnostic, &message);
+    write_sentence(spec, diagnostic, &message);
     write_annotation(severity(diagnostic), diagnostic, &message, out);
 }
 
-void fc_report_diagnostic(fc_check_report *report, fc_diagnostic diagnostic) {
-    static void (*const WRITERS[])(const fc_diagnostic *, fc_buffer *) = {write_text, write_json,
-                                                                          write_github};
+void fc_report_diagnostic(fc_check_report *report, const char *spec, fc_diagnostic diagnostic) {
+    static void (*const WRITERS[])(const char *, const fc_diagnostic *,
+                                   fc_buffer *) = {write_text, write_json, write_github};
     if (diagnostic.hint == NULL)
         diagnostic.hint = suggestion_for(diagnostic.code);
     if (diagnostic.path == NULL)
         diagnostic.path = "$";
     report->errors += !diagnostic.is_warning;
     report->warnings += diagnostic.is_warning;
-    WRITERS[report->format](&diagnostic, &report->findings);
+    WRITERS[report->format](spec, &diagnostic, &report->findings);
 }
 
 /* What concerns a whole file comes after its lines. Ties stay in the order found. */
@@ -131,9 +136,10 @@ static void report_dropped(fc_check_report *report, const fc_json_document *docu
     const fc_diagnostics *list = document->diagnostics;
     char message[64];
     (void)snprintf(message, sizeof message, "%zu more findings are not listed", list->dropped);
-    fc_report_diagnostic(report, (fc_diagnostic){list->error_count == 0, "not-listed",
-                                                 document->file, .message = message,
-                                                 .hint = "mend these, and check again"});
+    fc_report_diagnostic(report, document->file,
+                         (fc_diagnostic){list->error_count == 0, "not-listed", document->file,
+                                         .message = message,
+                                         .hint = "mend these, and check again"});
 }
 
 void fc_report_diagnostics(fc_check_report *report, fc_json_document *document) {
@@ -143,7 +149,7 @@ void fc_report_diagnostics(fc_check_report *report, fc_json_document *document) 
         sorted[i] = &list->items[i];
     qsort(sorted, list->count, sizeof(fc_diagnostic *), compare_places);
     for (size_t i = 0; i < list->count; i++)
-        fc_report_diagnostic(report, *sorted[i]);
+        fc_report_diagnostic(report, document->file, *sorted[i]);
     if (list->dropped > 0)
         report_dropped(report, document);
     report->findings.failed |= list->arena.out_of_memory;

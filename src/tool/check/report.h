@@ -15,7 +15,8 @@ typedef struct {
     fc_buffer rates;
 } fc_check_report;
 
-void fc_report_diagnostic(fc_check_report *report, fc_diagnostic diagnostic);
+/* `spec` is the one whose check found it; its own file may be a vocabulary or the data. */
+void fc_report_diagnostic(fc_check_report *report, const char *spec, fc_diagnostic diagnostic);
 /* Words the document's diagnostics in the order of their places, and empties its list. */
 void fc_report_diagnostics(fc_check_report *report, fc_json_document *document);
 void fc_report_rates(fc_check_report *report, const fc_data_summary *summary);
