@@ -163,7 +163,10 @@ static fc_column_traits vocabulary_traits(const fc_column *column) {
 }
 
 static void warn_of_vocabulary(const fc_column *column, fc_object *object, fc_arena *arena) {
-    fc_warn_of_unreachable_words(vocabulary_of(column), column->inputs[0].field, object, arena);
+    const fc_field *field = column->inputs[0].field;
+    /* What a field without members misses, the column that holds the words has warned of. */
+    if (vocabulary_traits(column).lender == NULL || (field != NULL && field->declaration != NULL))
+        fc_warn_of_unreachable_words(vocabulary_of(column), field, object, arena);
 }
 
 /* Only unknown words are hashed. */
