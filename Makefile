@@ -7,7 +7,10 @@
 #   make fuzz       each fuzz target for FUZZ_SECONDS
 #   make interop    compare with the real TensorFlow and other readers; ARGS go to pytest
 #   make bench      time featcol beside its peers; ARGS=--help lists the options
+#   make aarch64    build for ARM, and test that under an emulator
 #   make install    install under PREFIX (and DESTDIR)
+#   make deb        pack build-deb/featcol_VERSION_ARCHITECTURE.deb
+#   make test-install   install and pack a clone of the last commit, and run both
 
 BUILD ?= build
 MESON_OPTIONS ?=
@@ -21,7 +24,7 @@ export FEATCOL = $(abspath $(BUILD))/featcol
 # Configuring anew lets Meson see packages that were installed since the last time, such as Check.
 CONFIGURE = meson setup $(if $(wildcard $(BUILD)/build.ninja),--reconfigure) $(BUILD) $(MESON_OPTIONS)
 
-.PHONY: all demo test lint fuzz interop bench install clean
+.PHONY: all demo test lint fuzz interop bench aarch64 install deb test-install clean
 .NOTPARALLEL:
 
 all:
@@ -55,9 +58,21 @@ bench: all
 	@scripts/setup.sh bench
 	$(PYTHON) bench/run.py $(ARGS)
 
+aarch64: all
+	@scripts/setup.sh test aarch64
+	tests/aarch64/run.sh $(BUILD)/featcol
+
 install: all
 	meson configure $(BUILD) --prefix=$(PREFIX)
 	meson install -C $(BUILD)
 
+deb:
+	@scripts/setup.sh build deb
+	scripts/deb.sh build-deb
+
+test-install:
+	@scripts/setup.sh build deb test
+	$(PYTHON) -m pytest tests/install $(ARGS)
+
 clean:
-	rm -rf $(BUILD) build-asan build-tsan build-fuzz
+	rm -rf $(BUILD) build-aarch64 build-asan build-deb build-fuzz build-tsan

@@ -3,7 +3,7 @@
 
 static const char OPENING[] =
     ".TH FEATCOL 1 \"\" \"featcol " FEATCOL_VERSION "\" \"User Commands\"\n"
-    ".nh\n.ad l\n"
+    ".nr HY 0\n.nh\n.ad l\n"
     ".SH NAME\n"
     "featcol \\- turn CSV into tensors, with the ids of TensorFlow's feature columns\n";
 
@@ -27,7 +27,7 @@ static const char CLOSING[] =
     ".SH ENVIRONMENT\n"
     ".TP\n.B FEATCOL_SIMD\nscalar selects the portable scanner. Results are the same.\n"
     ".TP\n.B FEATCOL_CHUNK_BYTES\nHow much input a worker takes at a time. Results are the same.\n"
-    ".TP\n.B NO_COLOR\nIf not empty, the progress bar has no colour.\n"
+    ".TP\n.B NO_COLOR\nIf not empty, nothing is shown in colour.\n"
     ".SH FILES\n"
     "Under the prefix of the installation, such as /usr:\n"
     ".TP\n.I share/doc/featcol/\nThe manual. Its spec.md is the reference for specs.\n"
