@@ -10,6 +10,9 @@ typedef struct {
     fc_file file;
 } fc_archive;
 
+/* What safetensors calls each dtype. */
+extern const char *const FC_SAFETENSORS_DTYPES[FC_DTYPE_COUNT];
+
 /* The `open` and `close` of a format whose state is an fc_archive. */
 fc_status fc_archive_open(fc_sink *sink, fc_error *error);
 void fc_archive_close(fc_sink *sink);

@@ -1,4 +1,10 @@
 libraries += [dependency('libisal'), dependency('libzip')]
+if cc.has_header('xxh_x86dispatch.h') and cc.has_function(
+  'XXH3_64bits_update_dispatch',
+  dependencies: dependency('libxxhash'),
+)
+  libraries += declare_dependency(compile_args: '-DFC_HAS_XXH_DISPATCH')
+endif
 
 core_sources += files(
   'archive.c',

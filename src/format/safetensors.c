@@ -10,7 +10,7 @@
 /* The second is the limit of the format's own reader. */
 enum { WIDEST_ELEMENT = 8, MOST_HEADER_BYTES = 100000000 };
 
-static const char *const DTYPE_NAMES[FC_DTYPE_COUNT] = {
+const char *const FC_SAFETENSORS_DTYPES[FC_DTYPE_COUNT] = {
     [FC_FLOAT16] = "F16", [FC_FLOAT32] = "F32", [FC_FLOAT64] = "F64",
     [FC_INT8] = "I8",     [FC_INT16] = "I16",   [FC_INT32] = "I32",
     [FC_INT64] = "I64",   [FC_UINT8] = "U8",    [FC_BOOL] = "BOOL"};
@@ -50,8 +50,8 @@ static void make_header(const fc_tensor_set *set, fc_tensor *const *order, const
         fc_buffer_format(header,
                          ",\"%s\":{\"dtype\":\"%s\",\"shape\":%s,\"data_offsets\":[%" PRIu64
                          ",%" PRIu64 "]}",
-                         tensor->name, DTYPE_NAMES[tensor->dtype], FC_SHAPE(&tensor->shape), offset,
-                         offset + tensor->bytes);
+                         tensor->name, FC_SAFETENSORS_DTYPES[tensor->dtype],
+                         FC_SHAPE(&tensor->shape), offset, offset + tensor->bytes);
         offset += tensor->bytes;
     }
     fc_buffer_format(header, "}%*s", (int)(WIDEST_ELEMENT - 1 - header->size % WIDEST_ELEMENT), "");

@@ -9,17 +9,17 @@ static const char *one_hot_name(const fc_column *column) {
 
 void fc_slot_name_in_column(const fc_output *output, const fc_column *column, int64_t slot,
                             fc_buffer *out) {
-    if (output->holds_ids) {
-        fc_buffer_add(out, column->name);
-    } else if (column->type->role != FC_ROLE_NUMERIC && column->type->expand == NULL) {
+    if (!output->holds_ids && column->type->role != FC_ROLE_NUMERIC &&
+        column->type->expand == NULL) {
         fc_buffer_format(out, "%s=", one_hot_name(column));
         fc_column_name_id(column, slot, out);
-    } else if (column->width > 1 &&
-               !(output->type == &FC_SEQUENCE && column->type == &FC_NUMERIC)) {
-        fc_buffer_format(out, "%s[%" PRId64 "]", column->name, slot);
-    } else {
-        fc_buffer_add(out, column->name);
+        return;
     }
+    fc_buffer_add(out, column->name);
+    bool has_one_slot = output->holds_ids || column->width == 1 ||
+                        (output->type == &FC_SEQUENCE && column->type == &FC_NUMERIC);
+    if (!has_one_slot)
+        fc_buffer_format(out, "[%" PRId64 "]", slot);
 }
 
 static const fc_placement *placement_of(const fc_output *output, int64_t slot) {

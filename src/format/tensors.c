@@ -1,6 +1,9 @@
 #include "format/tensors.h"
 
 #include <xxhash.h>
+#ifdef FC_HAS_XXH_DISPATCH
+#include <xxh_x86dispatch.h> /* the same calls then use AVX2 where the CPU has it */
+#endif
 
 #include "tensor/cast.h"
 #include "tensor/npy.h"
