@@ -2,6 +2,7 @@
 fs = import('fs')
 datadir = get_option('datadir')
 
+install_data('featcol.schema.json', 'featcol_spark.py', install_dir: datadir / 'featcol')
 install_subdir('../docs', install_dir: datadir / 'doc/featcol', strip_directory: true)
 install_subdir('../specs', install_dir: datadir / 'doc/featcol')
 
