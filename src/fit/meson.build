@@ -1,1 +1,18 @@
-core_sources += files()
+core_sources += files(
+  'blocks.c',
+  'counts.c',
+  'coverage.c',
+  'fit.c',
+  'folder.c',
+  'learn_bucketized.c',
+  'learn_numeric.c',
+  'learn_vocabulary.c',
+  'learner.c',
+  'moments.c',
+  'quantiles.c',
+  'ranking.c',
+  'rewrite.c',
+  'sketch.c',
+  'stand_in.c',
+  'state.c',
+)

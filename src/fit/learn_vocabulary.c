@@ -1,0 +1,227 @@
+/* A vocabulary file: the words that the column has, if it is being extended, then the new ones by
+ * falling count. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/digits.h"
+#include "base/hash.h"
+#include "column/vocabulary.h"
+#include "fit/folder.h"
+#include "fit/learner.h"
+#include "fit/ranking.h"
+
+#define WRITTEN_BYTES (256 * FC_KIB)
+
+static const fc_vocabulary *vocabulary_of(const fc_column *column) {
+    return ((const fc_vocabulary_options *)column->options)->vocabulary;
+}
+
+static const fc_column *owner(const fc_column *column) {
+    const fc_column *shared = ((const fc_vocabulary_options *)column->options)->shared_from;
+    return shared != NULL ? owner(shared) : column;
+}
+
+static bool start(fc_learner *learner, size_t threads) {
+    return fc_counts_start(learner->statistics, threads);
+}
+
+static bool take(fc_learner *learner, const fc_column *column, fc_batch *batch) {
+    fc_missing_policy policy = vocabulary_of(column)->missing;
+    fc_value words;
+    if (!fc_input_words(column, policy, batch, &words))
+        return false;
+    const fc_text *keys = fc_vocabulary_keys(&words, batch);
+    const uint8_t *passed_over = words.kind == FC_KIND_TEXT ? NULL : words.missing;
+    if (words.kind == FC_KIND_TEXT && policy != FC_MISSING_KEEP) {
+        uint8_t *is_empty = fc_batch_alloc(batch, words.count, 1);
+        if (is_empty == NULL)
+            return false;
+        for (size_t i = 0, count = words.count; i < count; i++)
+            is_empty[i] = keys[i].size == 0;
+        passed_over = is_empty;
+    }
+    return keys != NULL && fc_counts_add(learner->statistics, keys, NULL, passed_over, words.count);
+}
+
+/* Memory that is not touched costs nothing, so the room for all words need not be exact. */
+static fc_counted *room_for_words(const fc_counts *counts) {
+    return reallocarray(NULL, fc_counts_size(counts) + 1, sizeof(fc_counted));
+}
+
+static bool save(fc_learner *learner, fc_block_writer *writer) {
+    fc_counted *entries = room_for_words(learner->statistics);
+    if (entries == NULL)
+        return false;
+    size_t count = fc_counts_drain(learner->statistics, 1, entries);
+    fc_rank_words(entries, count, vocabulary_of(learner->column)->kind == FC_KIND_INT64);
+    fc_put_number(writer, count);
+    for (size_t i = 0; i < count; i++) {
+        fc_put_number(writer, entries[i].count);
+        fc_put_text(writer, fc_counted_word(&entries[i]));
+    }
+    free(entries);
+    return true;
+}
+
+/* A group at a time, so that the table's cache misses overlap. */
+static void merge(fc_learner *learner, fc_block_reader *reader) {
+    enum { GROUP = 256 };
+    bool are_integers = vocabulary_of(learner->column)->kind == FC_KIND_INT64;
+    fc_text words[GROUP];
+    uint64_t amounts[GROUP];
+    fc_arena copies = {0};
+    for (uint64_t left = fc_take_number(reader); left > 0 && fc_reading_ok(reader);) {
+        size_t count = 0;
+        for (; count < GROUP && left > 0 && copies.used < FC_MIB; count++, left--) {
+            amounts[count] = fc_take_number(reader);
+            fc_text word = fc_take_text(reader);
+            fc_take_expect(reader, amounts[count] > 0 && amounts[count] <= FC_LARGEST_COUNT &&
+                                       (!are_integers || word.size == sizeof(int64_t)));
+            words[count] = (fc_text){fc_arena_copy(&copies, word), word.size};
+        }
+        if (fc_take_allocated(reader, !copies.out_of_memory))
+            fc_take_allocated(reader,
+                              fc_counts_add(learner->statistics, words, amounts, NULL, count));
+        fc_arena_reset(&copies, FC_MIB);
+    }
+    fc_arena_free(&copies);
+}
+
+static bool fits_a_line(fc_text word) {
+    bool fits = word.size > 0;
+    for (size_t i = 0; i < word.size; i++)
+        fits &= word.data[i] != '\n' && word.data[i] != '\r';
+    return fits;
+}
+
+/* Keeps the words that are new and that a file can hold, and returns how many those are. */
+static size_t keep_writable(fc_learner *learner, fc_counted *entries, size_t count) {
+    const fc_vocabulary *vocabulary = vocabulary_of(learner->column);
+    size_t kept = 0;
+    size_t broken = 0;
+    fc_counted example = {0};
+    for (size_t i = 0; i < count; i++) {
+        fc_text word = fc_counted_word(&entries[i]);
+        if (fc_words_find(&vocabulary->words, word) >= 0)
+            continue;
+        if (vocabulary->kind == FC_KIND_INT64 || fits_a_line(word))
+            entries[kept++] = entries[i];
+        else if (word.size == 0)
+            fc_learner_warn(learner, "the empty word is left out, since a vocabulary file cannot "
+                                     "hold it; \"missing\": \"reserve\" gives it an id of its own");
+        else if (broken++ == 0 || fc_text_compare(word, fc_counted_word(&example)) < 0)
+            example = entries[i];
+    }
+    if (broken > 0)
+        fc_learner_warn(learner,
+                        "%zu word(s) with a line end, such as %s, are left out, since a vocabulary "
+                        "file cannot hold them; they count as unknown",
+                        broken, FC_QUOTE(fc_counted_word(&example)));
+    return kept;
+}
+
+typedef struct {
+    fc_kind kind;
+    fc_file file;
+    fc_buffer lines;
+    size_t count;
+} word_file;
+
+static fc_status write_word(word_file *out, fc_text word, fc_error *error) {
+    char digits[FC_DIGITS_BYTES];
+    if (out->kind == FC_KIND_INT64)
+        word = (fc_text){digits,
+                         (size_t)(fc_print_int64(digits, (int64_t)fc_load64(word.data)) - digits)};
+    /* Reading drops one byte-order mark from the file, and one CR from a line. */
+    if (out->count++ == 0 && fc_text_starts_with(word, fc_text_of(FC_BYTE_ORDER_MARK)))
+        fc_buffer_add(&out->lines, FC_BYTE_ORDER_MARK);
+    fc_buffer_append(&out->lines, word.data, word.size);
+    fc_buffer_add(&out->lines, word.data[word.size - 1] == '\r' ? "\r\n" : "\n");
+    if (out->lines.size < WRITTEN_BYTES)
+        return FC_OK;
+    FC_TRY(fc_file_write_buffer(&out->file, &out->lines, error));
+    out->lines.size = 0;
+    return FC_OK;
+}
+
+static fc_status write_words(const fc_column *column, const fc_counted *entries, size_t count,
+                             word_file *out, fc_error *error) {
+    const fc_words *earlier = &vocabulary_of(column)->words;
+    for (size_t i = 0; i < earlier->count; i++) {
+        fc_text word = fc_words_at(earlier, i);
+        if (out->kind == FC_KIND_TEXT && (word.size == 0 || memchr(word.data, '\n', word.size)))
+            return fc_fail(error, FC_BAD_SPEC,
+                           "column %s cannot be extended: a vocabulary file cannot hold its word "
+                           "%s; remove the word, or the \"fit\"",
+                           FC_NAME(column->name), FC_QUOTE(word));
+        FC_TRY(write_word(out, word, error));
+    }
+    for (size_t i = 0; i < count; i++)
+        FC_TRY(write_word(out, fc_counted_word(&entries[i]), error));
+    FC_TRY(fc_file_write_buffer(&out->file, &out->lines, error));
+    return fc_file_close(&out->file, error);
+}
+
+static void warn_of_size(fc_learner *learner, size_t distinct, size_t added) {
+    const fc_vocabulary *vocabulary = vocabulary_of(learner->column);
+    bool is_new = learner->column->awaits_fit;
+    if (is_new && added == 0)
+        fc_learner_warn(learner,
+                        "its vocabulary is empty, so every word is unknown: of %zu distinct "
+                        "word(s), none that a file can hold reaches the \"min_count\" of %" PRId64,
+                        distinct, vocabulary->min_count);
+    else if (is_new && distinct == 1)
+        fc_learner_warn(learner, "it is constant, so its vocabulary has 1 word");
+    if (!is_new && added > 0 && vocabulary->oov == FC_OOV_LAST && vocabulary->num_oov_buckets > 0)
+        fc_learner_warn(learner,
+                        "%zu new word(s) move its OOV buckets from id %zu to id %zu; move what a "
+                        "model has learnt for them too (with \"oov\": \"first\" they never move)",
+                        added, learner->column->reserves_zero + vocabulary->words.count,
+                        learner->column->reserves_zero + vocabulary->words.count + added);
+}
+
+static fc_status finish(fc_learner *learner, const fc_fit_target *target, fc_error *error) {
+    const fc_column *column = learner->column;
+    const fc_vocabulary *vocabulary = vocabulary_of(column);
+    size_t distinct = fc_counts_size(learner->statistics);
+    if (distinct == 0 && column->awaits_fit)
+        return fc_learner_fail_empty(learner, "", error);
+    fc_counted *entries = room_for_words(learner->statistics);
+    if (entries == NULL)
+        return fc_fail_memory(error);
+    size_t count = fc_counts_drain(learner->statistics, (uint64_t)vocabulary->min_count, entries);
+    count = keep_writable(learner, entries, count);
+    fc_rank_words(entries, count, vocabulary->kind == FC_KIND_INT64);
+    size_t most = FC_MAX((size_t)vocabulary->max_size, vocabulary->words.count);
+    count = FC_MIN(count, most - vocabulary->words.count);
+    warn_of_size(learner, distinct, count);
+
+    const char *name = FC_MEMBER_NAME(column->name, FC_VOCABULARY_ENDING);
+    fc_json_add_string(&learner->builder, learner->learnt, "vocabulary_file", name);
+    word_file out = {.kind = vocabulary->kind};
+    fc_status status = fc_stage_member(target->stage, target->folder, name, &out.file, error);
+    if (status == FC_OK)
+        status = write_words(column, entries, count, &out, error);
+    fc_file_abandon(&out.file);
+    fc_buffer_free(&out.lines);
+    free(entries);
+    return status;
+}
+
+static void release(fc_learner *learner) {
+    fc_counts_free(learner->statistics);
+}
+
+const fc_learner_type FC_VOCABULARY_LEARNER = {
+    .type = &FC_VOCABULARY,
+    .members = FC_LIST("vocabulary_file", "vocabulary_list", "vocabulary_size"),
+    .extends = true,
+    .owner = owner,
+    .size = sizeof(fc_counts),
+    .start = start,
+    .take = take,
+    .save = save,
+    .merge = merge,
+    .finish = finish,
+    .release = release,
+};

@@ -1,0 +1,29 @@
+/* The spec on its way to being written again. */
+#ifndef FEATCOL_FIT_REWRITE_H
+#define FEATCOL_FIT_REWRITE_H
+
+#include "fit/learner.h"
+#include "spec/plan.h"
+
+/* All zeros may be freed. It borrows nothing from a plan, and compiles to the same columns in the
+ * same order. */
+typedef struct {
+    cJSON *root;
+    /* For each of the plan's columns. NULL for one that stays in its group. */
+    cJSON **declarations;
+    bool *is_learnt; /* likewise: the files that it names are in the new folder */
+    size_t column_count;
+    fc_json_builder builder;
+} fc_rewrite;
+
+/* Copies the plan's spec and states every dtype. A group whose members will differ, because they
+ * are fitted or name files, is written out. */
+fc_status fc_rewrite_start(fc_rewrite *rewrite, const fc_plan *plan, fc_error *error) FC_CHECKED;
+/* Removes what the `fit` of the column at that place fills in. Returns whether there was any. */
+bool fc_rewrite_forget(fc_rewrite *rewrite, size_t place, const fc_column *column);
+/* Puts what was learnt in its stead. */
+void fc_rewrite_fill(fc_rewrite *rewrite, size_t place, const fc_learner *learner);
+fc_status fc_rewrite_print(const fc_rewrite *rewrite, fc_buffer *text, fc_error *error) FC_CHECKED;
+void fc_rewrite_free(fc_rewrite *rewrite);
+
+#endif
