@@ -6,9 +6,8 @@ test_common = declare_dependency(
   dependencies: core,
 )
 
-if get_option('fuzz')
-  subdir('fuzz')
-else
+subdir('fuzz')
+if not get_option('fuzz')
   subdir('faults')
   subdir('unit')
 endif

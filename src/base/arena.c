@@ -5,13 +5,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { ALIGNMENT = 16, FIRST_BLOCK_BYTES = 4096, LARGEST_SHARED_BLOCK_BYTES = 8 << 20 };
+enum { ALIGNMENT = 16, FIRST_BLOCK_BYTES = 4096 };
 
 /* The fault sweeps give each piece an allocation of its own, so that each can be made to fail. */
 #ifdef FC_ARENA_PIECES_APART
-enum { SHARES_BLOCKS = false };
+enum { LARGEST_SHARED_BLOCK_BYTES = 0 };
 #else
-enum { SHARES_BLOCKS = true };
+enum { LARGEST_SHARED_BLOCK_BYTES = 8 << 20 };
 #endif
 
 typedef struct fc_arena_block {
@@ -30,7 +30,7 @@ static void open_block(fc_arena *arena, block *opened) {
 /* Blocks double in size, so that after a few resets one of them holds a whole batch. */
 static bool add_block(fc_arena *arena, size_t size) {
     size_t doubled = arena->blocks != NULL ? 2 * arena->blocks->capacity : FIRST_BLOCK_BYTES;
-    size_t capacity = FC_MAX(size, SHARES_BLOCKS ? FC_MIN(doubled, LARGEST_SHARED_BLOCK_BYTES) : 0);
+    size_t capacity = FC_MAX(size, FC_MIN(doubled, LARGEST_SHARED_BLOCK_BYTES));
     block *added = malloc(sizeof *added + capacity + FC_SLACK);
     if (added == NULL)
         return false;

@@ -268,7 +268,7 @@ static bool evaluate_numeric(const fc_column *column, fc_batch *batch, fc_value 
         *value = *fc_input_value(column->inputs[0], batch);
         if (value->missing == NULL && value->kind == column->kind)
             return true;
-        if (column->kind == FC_KIND_INT64)
+        if (value->missing != NULL && column->kind == FC_KIND_INT64)
             return evaluate_integers(column, batch, value);
     }
     fc_operand input;

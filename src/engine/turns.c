@@ -6,7 +6,6 @@
  * some tens of microseconds. Yielding instead would give a busy machine a whole time slice. */
 enum { SPINS = 2000 };
 
-
 static bool is_over(fc_turns *turns, uint64_t serial) {
     return atomic_load(&turns->current) == serial || atomic_load(&turns->stopped);
 }

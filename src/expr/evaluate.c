@@ -130,8 +130,8 @@ static bool choose(fc_batch *batch, fc_operand operands[3]) {
     for (size_t i = 0; i < result->layout.count; i++) {
         const fc_operand *chosen = &operands[result->numbers[i] != 0 ? 1 : 2];
         result->numbers[i] = isnan(result->numbers[i]) ? NAN : chosen->numbers[i];
-        if (is_missing(chosen, i))
-            result->missing[i] = 1;
+        if (result->missing != NULL)
+            result->missing[i] |= is_missing(chosen, i);
     }
     return true;
 }

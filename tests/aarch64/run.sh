@@ -11,6 +11,7 @@ native=$(realpath "$1")
 cd "$(dirname "$0")/../.."
 
 build=$PWD/build-aarch64
+converters=usr/lib/aarch64-linux-gnu/gconv
 mapfile -t libraries < <(grep -E '^[^#]+-dev$' scripts/packages/build.txt)
 libraries+=(check libstdc++6)
 root=${XDG_CACHE_HOME:-$HOME/.cache}/featcol/aarch64-$(sha256sum <<<"${libraries[*]}" | cut -c1-8)
@@ -26,9 +27,10 @@ unpack_libraries() {
     "${apt[@]}" update
     "${apt[@]}" install --yes --download-only --no-install-recommends "${libraries[@]}"
     for package in "$state"/archives/{lib,zlib,check}*.deb; do
-        # The C and C++ runtimes come with the cross compiler.
+        # The C and C++ runtimes come with the cross compiler, but for iconv's modules.
         [[ $package =~ /lib(c6|c-dev|stdc\+\+|gcc) ]] || dpkg-deb --extract "$package" "$root"
     done
+    dpkg-deb --fsys-tarfile "$state"/archives/libc6_*.deb | tar -x -C "$root" "./$converters"
     # A development link such as libz.so is absolute, and so points outside this folder.
     find "$root/usr/lib" -maxdepth 2 -lname '/*' | while read -r link; do
         ln -sf "$root$(readlink "$link")" "$link"
@@ -77,7 +79,8 @@ write_script() {
 [[ -e $root/.complete ]] || unpack_libraries
 paths=$root/usr/lib/aarch64-linux-gnu:$root/lib/aarch64-linux-gnu
 mkdir -p "$build/bin"
-write_script "$build/emulate" "qemu-aarch64 -L /usr/aarch64-linux-gnu -E 'LD_LIBRARY_PATH=$paths'"
+write_script "$build/emulate" \
+    "qemu-aarch64 -L /usr/aarch64-linux-gnu -E 'LD_LIBRARY_PATH=$paths' -E 'GCONV_PATH=$root/$converters'"
 write_script "$build/bin/featcol" "'$build/emulate' '$build/featcol'"
 if [[ ! -e $build/build.ninja ]]; then
     write_cross_file >"$build/cross.ini"

@@ -1,9 +1,11 @@
+# Other builds list the targets too, without building them, so that clang-tidy finds their flags.
 foreach target : ['csv', 'expr', 'npy', 'spec']
   executable(
     'fuzz_' + target,
     [target + '.c', 'fuzz.c'],
     dependencies: test_common,
     link_args: '-fsanitize=fuzzer',
+    build_by_default: get_option('fuzz'),
     override_options: test_options,
   )
 endforeach

@@ -24,17 +24,20 @@ seed_corpus() {
     case $target in
     csv)
         for file in tests/conformance/{input,refusals}/*/input.csv; do
-            { cat "$file" && printf '\003\000'; } >"$corpus/seed-$((count++))"
+            { cat "$file" && printf '\003\000'; } >"$corpus/seed-$count"
+            count=$((count + 1))
         done
         ;;
     spec)
         for file in tests/conformance/*/*/spec.json tests/fuzz/spec.seed.json; do
-            tr -d ' \n' <"$file" >"$corpus/seed-$((count++))"
+            tr -d ' \n' <"$file" >"$corpus/seed-$count"
+            count=$((count + 1))
         done
         ;;
     expr)
         while read -r line; do
-            printf %s "$line" >"$corpus/seed-$((count++))"
+            printf %s "$line" >"$corpus/seed-$count"
+            count=$((count + 1))
         done <tests/fuzz/expr.seeds
         ;;
     npy)

@@ -58,8 +58,8 @@ START_TEST(words_are_found_as_a_linear_search_finds_them) {
 END_TEST
 
 START_TEST(shown_text_is_harmless_and_short) {
-    ck_assert_str_eq(FC_NAME("a\"\\\n\x1B[0m\xFF\xC3\xB6\xE2\x80\xAE"),
-                     "\"a\\\"\\\\\\n\\x1b[0m\\xff\xC3\xB6\\u202e\"");
+    ck_assert_str_eq(FC_NAME("a\"\\\n\x1B[0m\xFF\xC3\xB6\xE2\x80\x8B"),
+                     "\"a\\\"\\\\\\n\\x1b[0m\\xff\xC3\xB6\\u200b\"");
     char out[16];
     ck_assert_str_eq(fc_text_show(fc_text_of("abcdefghi\xC3\xB6klmno"), true, out, sizeof out),
                      "\"abcdefghi...\"");

@@ -24,7 +24,7 @@ static void make_messy_text(uint64_t *random, fc_buffer *text) {
                                       "\n#\"",
                                       ",\"a\nb\",",
                                       ", \"a\" ,",
-                                      "\n" FC_BYTE_ORDER_MARK,
+                                      "\n\xEF\xBB\xBF",
                                       "\xC3\xB6",
                                       ",\"a\"\"b\","};
     size_t rarity = 2 + random_below(random, 40);
