@@ -1,16 +1,44 @@
-#include "cli/command.h"
+/* featcol init */
+#include "tool/init/init.h"
+#include "cli/job.h"
 
-static fc_status refuse(const cli_arguments *arguments, fc_error *error) {
-    (void)arguments;
-    return fc_fail(error, FC_BAD_USAGE, "init is not built yet");
+static const cli_option OPTIONS[] = {
+    {"label", 0, "NAME", "The column to predict; by default, one named label or target."},
+    {"header", 0, "yes|no", "Whether the file has a header; by default, judged by its rows."},
+    {"dates", 0, "day-first|month-first", "How to read 01/02/2024, if the sample does not tell."},
+    {0},
+};
+
+static fc_status init(const cli_arguments *arguments, fc_error *error) {
+    int header = FC_HEADER_UNKNOWN;
+    int dates = FC_DATES_UNKNOWN;
+    FC_TRY(cli_choice(arguments, "header", FC_LIST("yes", "no"), &header, error));
+    FC_TRY(cli_choice(arguments, "dates", FC_LIST("day-first", "month-first"), &dates, error));
+    fc_init_options options = {.path = arguments->operand_count > 0 ? arguments->operands[0] : "-",
+                               .label = cli_value(arguments, "label"),
+                               .header = (fc_header_choice)header,
+                               .dates = (fc_date_order)dates,
+                               .overrides = cli_overrides(arguments)};
+    fc_draft draft = {0};
+    fc_status status = fc_init(&options, &draft, error);
+    for (size_t i = 0; status == FC_OK && i < draft.note_count; i++)
+        cli_say("note: %s", draft.notes[i]);
+    if (status == FC_OK)
+        status = cli_print(&draft.text, error);
+    fc_draft_free(&draft);
+    return status;
 }
 
-const cli_command CLI_INIT = {"init",
-                              "",
-                              "Not built yet.",
-                              "Not built yet.",
-                              (const cli_option *const[]){NULL},
-                              (const char *const[]){NULL},
-                              0,
-                              SIZE_MAX,
-                              refuse};
+const cli_command CLI_INIT = {
+    .name = "init",
+    .operands = "[FILE]",
+    .summary = "Print a first spec from a sample of the file.",
+    .description = "Reads the first 50,000 rows, finds how the file is written, and proposes for "
+                   "each column a scaled number, a vocabulary, hash buckets, a list or a time. "
+                   "The spec is ready for fit. With no FILE, or with -, it reads standard input.",
+    .option_lists = (const cli_option *const[]){OPTIONS, CLI_INPUT_OPTIONS, NULL},
+    .examples = FC_LIST("featcol init train.csv --label clicked > spec.json",
+                        "featcol init export.csv.gz --encoding windows-1252 > spec.json"),
+    .most_operands = 1,
+    .main = init,
+};

@@ -1,1 +1,8 @@
-core_sources += files()
+core_sources += files(
+  'draft.c',
+  'guess.c',
+  'init.c',
+  'layout.c',
+  'reading.c',
+  'sample.c',
+)

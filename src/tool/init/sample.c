@@ -1,0 +1,128 @@
+#include "tool/init/sample.h"
+
+#include "csv/header.h"
+
+/* So that the sample holds at least one record of any size that is allowed. */
+#define SAMPLE_BYTES FC_LONGEST_RECORD_TEXT
+
+static void fill(fc_stream *stream) {
+    while (stream->text.size <= SAMPLE_BYTES && !fc_stream_is_done(stream))
+        fc_stream_fill(stream, SAMPLE_BYTES + 1);
+}
+
+static fc_status skip_lines(fc_sample *sample, fc_error *error) {
+    const fc_syntax lines = {.delimiter = '\n', .comment = {"", 0}};
+    fc_stream *stream = &sample->stream;
+    for (uint64_t left = sample->dialect.skip_lines; left > 0; fill(stream)) {
+        fc_text text = fc_buffer_text(&stream->text);
+        size_t skipped = 0;
+        for (size_t at = 0; left > 0 && fc_parse_record(&lines, text, &at, NULL); left--)
+            skipped = at;
+        if (skipped == 0 && !fc_stream_is_done(stream))
+            return fc_fail_long_record(text, error);
+        left = skipped == 0 ? 0 : left;
+        fc_buffer_drop_front(&stream->text, skipped > 0 ? skipped : text.size);
+    }
+    return FC_OK;
+}
+
+static fc_status read_text(fc_sample *sample, fc_error *error) {
+    fc_stream *stream = &sample->stream;
+    fill(stream);
+    FC_TRY(skip_lines(sample, error));
+    /* Cut to one size, so that the result does not depend on how a pipe delivered it. */
+    sample->text = fc_buffer_text(&stream->text);
+    sample->text_is_whole = sample->text.size <= SAMPLE_BYTES;
+    sample->text.size = FC_MIN(sample->text.size, SAMPLE_BYTES);
+    return sample->text_is_whole ? fc_stream_status(stream, error) : FC_OK;
+}
+
+fc_status fc_sample_read(fc_sample *sample, const char *path, fc_error *error) {
+    sample->name = fc_source_name(path);
+    FC_TRY(fc_source_open(path, sample->dialect.encoding, &sample->stream.source, error));
+    fc_error cause;
+    fc_status status = read_text(sample, &cause);
+    if (status == FC_BAD_DATA)
+        return fc_fail(error, status, "%s: %s", FC_PATH(sample->name), cause.message);
+    if (status != FC_OK)
+        *error = cause;
+    return status;
+}
+
+fc_status fc_sample_scan(fc_sample *sample, size_t most, fc_error *error) {
+    const fc_syntax *syntax = &sample->dialect.syntax;
+    fc_scan *scan = &sample->scan;
+    fc_text text = sample->text;
+    fc_scan_clear(scan);
+    sample->row_storage.size = sample->row_count = 0;
+    uint64_t line = sample->dialect.skip_lines + 1;
+    size_t at = 0;
+    while (at < text.size && sample->row_count < most) {
+        size_t start = at;
+        scan->records.size = 0;
+        if (!fc_parse_record(syntax, text, &at, scan) && !sample->text_is_whole)
+            break;
+        if (scan->bounds.failed || scan->records.failed)
+            return fc_fail_memory(error);
+        fc_sample_row row = {*fc_scan_records(scan), line};
+        line += fc_count_line_ends((fc_text){text.data + start, at - start});
+        if (row.record.kind == FC_RECORD_COMMENT ||
+            fc_record_is_empty(syntax, scan, text.data, &row.record)) {
+            scan->bounds.size = row.record.first * sizeof(uint32_t);
+            continue;
+        }
+        fc_buffer_append(&sample->row_storage, &row, sizeof row);
+        sample->row_count++;
+    }
+    sample->rows = (fc_sample_row *)sample->row_storage.data;
+    sample->is_whole = sample->text_is_whole && at == text.size;
+    return fc_buffer_status(&sample->row_storage, error);
+}
+
+void fc_sample_free(fc_sample *sample) {
+    fc_stream_close(&sample->stream);
+    fc_scan_free(&sample->scan);
+    fc_buffer_free(&sample->row_storage);
+    fc_arena_free(&sample->scratch);
+}
+
+fc_text fc_sample_row_text(const fc_sample *sample, const fc_sample_row *row) {
+    return fc_record_text(&sample->scan, sample->text.data, &row->record);
+}
+
+fc_text fc_sample_cell(fc_sample *sample, const fc_sample_row *row, size_t position) {
+    fc_text cell =
+        fc_record_span(&sample->scan, sample->text.data, &row->record, position, position + 1);
+    cell = fc_cell_content(&sample->dialect.syntax, cell, &sample->scratch);
+    return cell.data != NULL ? cell : fc_text_of("");
+}
+
+void fc_histogram_add(fc_histogram *histogram, fc_text word, fc_occurrences entry) {
+    if (word.size == 0 || histogram->failed)
+        return;
+    size_t known = histogram->words.count;
+    int64_t number = fc_words_add(&histogram->words, word);
+    if (histogram->words.count > known)
+        fc_buffer_append(&histogram->entries, &entry, sizeof entry);
+    else if (number >= 0)
+        ((fc_occurrences *)histogram->entries.data)[number].count += entry.count;
+    histogram->failed = number < 0 || histogram->entries.failed;
+    histogram->total += entry.count;
+}
+
+fc_status fc_histogram_of_cells(fc_histogram *histogram, fc_sample *sample, size_t position,
+                                fc_error *error) {
+    if (sample->scratch.out_of_memory)
+        return fc_fail_memory(error);
+    fc_arena_reset(&sample->scratch, FC_MIB);
+    for (const fc_sample_row *row = sample->rows; row < sample->rows + sample->row_count; row++)
+        fc_histogram_add(histogram, fc_sample_cell(sample, row, position),
+                         (fc_occurrences){1, row->line});
+    return histogram->failed || sample->scratch.out_of_memory ? fc_fail_memory(error) : FC_OK;
+}
+
+void fc_histogram_free(fc_histogram *histogram) {
+    fc_words_free(&histogram->words);
+    fc_buffer_free(&histogram->entries);
+    *histogram = (fc_histogram){0};
+}

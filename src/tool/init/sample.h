@@ -1,0 +1,64 @@
+/* The start of a file, held in memory and cut into cells by the grammar that `run` uses. */
+#ifndef FEATCOL_TOOL_INIT_SAMPLE_H
+#define FEATCOL_TOOL_INIT_SAMPLE_H
+
+#include "base/words.h"
+#include "csv/stream.h"
+
+enum { FC_SAMPLE_ROWS = 50000 };
+
+typedef struct {
+    fc_record record;
+    uint64_t line;
+} fc_sample_row;
+
+/* Set `dialect`, and zero the rest. */
+typedef struct {
+    fc_dialect dialect;
+    const char *name; /* of the file, for messages */
+    fc_stream stream;
+    fc_text text; /* after `skip_lines` */
+    bool text_is_whole;
+
+    fc_scan scan;
+    fc_buffer row_storage;
+    fc_sample_row *rows; /* no blank lines, empty rows or comments */
+    size_t row_count;
+    bool is_whole; /* the file has no rows but these */
+    fc_arena scratch;
+} fc_sample;
+
+fc_status fc_sample_read(fc_sample *sample, const char *path, fc_error *error) FC_CHECKED;
+/* Cuts up to `most` rows anew, by the dialect as it stands. */
+fc_status fc_sample_scan(fc_sample *sample, size_t most, fc_error *error) FC_CHECKED;
+void fc_sample_free(fc_sample *sample);
+
+fc_text fc_sample_row_text(const fc_sample *sample, const fc_sample_row *row);
+/* Valid until `scratch` is reset. Empty if memory ran out, which shows there. */
+fc_text fc_sample_cell(fc_sample *sample, const fc_sample_row *row, size_t position);
+
+typedef struct {
+    size_t count;
+    uint64_t first_line;
+} fc_occurrences;
+
+/* Distinct words in order of arrival, with their counts. All zeros is an empty one. */
+typedef struct {
+    fc_words words;
+    fc_buffer entries;
+    size_t total; /* with repeats */
+    bool failed;
+} fc_histogram;
+
+/* An empty word is not counted. */
+void fc_histogram_add(fc_histogram *histogram, fc_text word, fc_occurrences entry);
+/* Counts the cells at one position of every row. Resets `scratch`. */
+fc_status fc_histogram_of_cells(fc_histogram *histogram, fc_sample *sample, size_t position,
+                                fc_error *error) FC_CHECKED;
+void fc_histogram_free(fc_histogram *histogram);
+
+static inline fc_occurrences fc_histogram_at(const fc_histogram *histogram, size_t word) {
+    return ((const fc_occurrences *)histogram->entries.data)[word];
+}
+
+#endif
