@@ -1,1 +1,5 @@
-core_sources += files()
+core_sources += files(
+  'classes.c',
+  'features.c',
+  'import.c',
+)
