@@ -1,16 +1,11 @@
 /* Lists a safetensors file: the size of a JSON header in eight bytes, that header, then the data.
  */
 #include "base/hash.h"
+#include "format/archive.h"
 #include "tool/inspect/cursor.h"
 
 /* The format's own limit. */
 enum { MOST_HEADER_BYTES = 100000000, SIZE_BYTES = 8 };
-
-static const char *const DTYPES[FC_DTYPE_COUNT] = {
-    [FC_FLOAT16] = "F16", [FC_FLOAT32] = "F32", [FC_FLOAT64] = "F64",
-    [FC_INT8] = "I8",     [FC_INT16] = "I16",   [FC_INT32] = "I32",
-    [FC_INT64] = "I64",   [FC_UINT8] = "U8",    [FC_BOOL] = "BOOL",
-};
 
 static void read_entry(fc_store *store, const cJSON *entry, uint64_t data_start, uint64_t file_size,
                        fc_stored *tensor) {
@@ -27,7 +22,8 @@ static void read_entry(fc_store *store, const cJSON *entry, uint64_t data_start,
         tensor->fault = "its entry in the header is damaged";
         return;
     }
-    while (header->dtype < FC_DTYPE_COUNT && strcmp(DTYPES[header->dtype], dtype) != 0)
+    while (header->dtype < FC_DTYPE_COUNT &&
+           strcmp(FC_SAFETENSORS_DTYPES[header->dtype], dtype) != 0)
         header->dtype++;
     if (header->dtype == FC_DTYPE_COUNT) {
         tensor->foreign_dtype = fc_arena_copy(&store->arena, fc_text_of(FC_PATH(dtype)));
