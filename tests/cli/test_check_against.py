@@ -143,6 +143,16 @@ def test_what_a_fit_is_asked_for(featcol, kind, old, new):
     assert codes(against(featcol, *specs)) == ["column-changed"]
 
 
+def test_raw_keys_matter_even_where_no_key_moves(featcol):
+    cross = {"type": "crossed", "keys": ["a", "b"], "hash_bucket_size": 10}
+    old, new = (
+        make_spec({"c": cross | {"raw_keys": raw}}, "ragged") for raw in ("dense", "sparse")
+    )
+    data = "a,b\nx,\n"
+    assert featcol.run(old, data).ragged("x") != featcol.run(new, data).ragged("x")
+    assert codes(against(featcol, old, new)) == ["column-changed"]
+
+
 def test_names_count_by_their_places(featcol):
     def spec(names, key):
         return make_spec({"n": NUMERIC | {"key": key}}, input={"header": False, "names": names})
