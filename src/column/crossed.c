@@ -56,17 +56,16 @@ static void read_crossed(fc_column *column, fc_scope *scope) {
     options->sparse_keys = raw_keys == 1;
 }
 
-static bool check_key(fc_scope *scope, fc_input key) {
-    const cJSON *keys = fc_member(&scope->object, "keys");
+static bool check_key(fc_scope *scope, const cJSON *node, fc_input key) {
     if (key.field != NULL)
         return key.field->kind == FC_KIND_TEXT || key.field->kind == FC_KIND_INT64 ||
-               fc_object_fault(&scope->object, keys, "wrong-dtype",
+               fc_object_fault(&scope->object, node, "wrong-dtype",
                                "the field %s in \"keys\" is a float; cross a bucketized column of "
                                "it instead",
                                FC_NAME(key.field->name));
     return key.column->type->is_crossable ||
            fc_object_fault(
-               &scope->object, keys, "wrong-source",
+               &scope->object, node, "wrong-source",
                "%s in \"keys\" is of type %s, which TensorFlow does not cross; name its "
                "field, or a vocabulary, identity or bucketized column",
                FC_NAME(key.column->name), key.column->type->name);
@@ -79,12 +78,14 @@ static const fc_crossed_options *nested_cross(fc_input key) {
 static bool flatten_keys(fc_column *column, fc_scope *scope) {
     fc_crossed_options *options = column->options;
     size_t count = 0;
-    for (size_t i = 0; i < column->input_count; i++) {
+    const cJSON *node = fc_member(&scope->object, "keys")->child;
+    for (size_t i = 0; i < column->input_count; i++, node = node->next) {
         const fc_crossed_options *nested = nested_cross(column->inputs[i]);
-        if (!check_key(scope, column->inputs[i]))
-            return false;
+        check_key(scope, node, column->inputs[i]);
         count += nested != NULL ? nested->listed_count : 1;
     }
+    if (scope->object.failed)
+        return false;
     if (count > FC_MAX_COLUMNS)
         return fc_object_fault(&scope->object, fc_member(&scope->object, "keys"), "limit",
                                "with nested crosses written out, its keys are over the limit of "

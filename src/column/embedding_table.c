@@ -38,6 +38,8 @@ void fc_embedding_table_read(fc_embedding_table *table, const char *column, fc_s
     const cJSON *initializer = fc_member(object, "initializer");
     if (initializer != NULL)
         read_initializer(table, object, initializer);
+    else if (fc_member(object, "weights") == NULL && object->has_strays)
+        object->failed = true;
     else if (fc_member(object, "weights") == NULL && !object->failed)
         fc_object_fault(object, NULL, "missing-member",
                         "it has no table; name a trained one in \"weights\", or ask for a random "

@@ -52,6 +52,7 @@ static unsigned read_own(fc_column *column, fc_scope *scope) {
     const cJSON *list = fc_member(object, "vocabulary_list");
     bool has_words = list != NULL || fc_member(object, "vocabulary_file") != NULL;
     column->awaits_fit = own->fits && !has_words;
+    object->failed |= !has_words && object->has_strays;
     if (!has_words && !own->fits && !object->failed)
         fc_object_fault(object, NULL, "missing-member",
                         "it has no words; add \"vocabulary_list\", \"vocabulary_file\", "

@@ -3,13 +3,16 @@
 
 #include "column/vocabulary.h"
 
+/* A file with more is likely no vocabulary at all. */
+enum { MOST_FAULTY_LINES = 20 };
+
 typedef enum { ADDED, REPEATED, NO_MEMORY } addition;
 
-static addition add(fc_vocabulary *vocabulary, fc_text word, fc_scope *scope, int64_t *position) {
+static addition add(fc_vocabulary *vocabulary, fc_text word, fc_scope *scope) {
     size_t count = vocabulary->words.count;
-    *position = fc_words_add(&vocabulary->words, word);
-    scope->arena->out_of_memory |= *position < 0;
-    return *position < 0 ? NO_MEMORY : vocabulary->words.count == count ? REPEATED : ADDED;
+    bool failed = fc_words_add(&vocabulary->words, word) < 0;
+    scope->arena->out_of_memory |= failed;
+    return failed ? NO_MEMORY : vocabulary->words.count == count ? REPEATED : ADDED;
 }
 
 static bool add_listed(fc_vocabulary *vocabulary, fc_scope *scope, const cJSON *item) {
@@ -25,7 +28,7 @@ static bool add_listed(fc_vocabulary *vocabulary, fc_scope *scope, const cJSON *
                 : !fc_as_integer(object, item, INT64_MIN, INT64_MAX, &integer))
         return false;
     fc_text word = is_text ? fc_text_of(string) : (fc_text){(char *)&integer, sizeof integer};
-    addition result = add(vocabulary, word, scope, &(int64_t){0});
+    addition result = add(vocabulary, word, scope);
     if (result == REPEATED) {
         fc_value shown = {vocabulary->kind, 1, .items = is_text ? (void *)&word : &integer};
         fc_object_fault(object, item, "repeated-word",
@@ -61,9 +64,8 @@ typedef struct {
     bool check_utf8;
 } word_file;
 
-static bool add_line(const word_file *file, fc_text line) {
+static bool add_line(const word_file *file, fc_text line, size_t number) {
     fc_object *object = &file->scope->object;
-    size_t number = file->vocabulary->words.count + 1;
     int64_t integer = 0;
     fc_text word = line;
     if (line.size == 0)
@@ -82,12 +84,10 @@ static bool add_line(const word_file *file, fc_text line) {
                                   "the file as UTF-8",
                                   FC_QUOTE(line));
     }
-    int64_t position = 0;
-    addition result = add(file->vocabulary, word, file->scope, &position);
+    addition result = add(file->vocabulary, word, file->scope);
     if (result == REPEATED)
         fc_object_fault_in(object, file->node, file->path, number, "repeated-word",
-                           "the word %s is also on line %" PRId64 "; remove the repeat",
-                           FC_QUOTE(line), position + 1);
+                           "the word %s is repeated; remove this line", FC_QUOTE(line));
     return result == ADDED;
 }
 
@@ -114,8 +114,9 @@ static void load_lines(const word_file *file, fc_text text) {
     for (fc_text rest = text; rest.size > 0 && (int64_t)lines < size; lines++)
         take_line(&rest);
     file->scope->arena->out_of_memory |= !fc_words_reserve(words, lines);
-    while (words->count < lines)
-        if (!add_line(file, take_line(&text)))
+    for (size_t number = 1, faults = 0; number <= lines; number++)
+        if (!add_line(file, take_line(&text), number) &&
+            (++faults == MOST_FAULTY_LINES || file->scope->arena->out_of_memory))
             return;
     if (is_sized && (int64_t)lines < size)
         fc_object_fault(object, fc_member(object, "vocabulary_size"), "bad-vocabulary",

@@ -93,8 +93,8 @@ FC_VECTORISED void fc_apply_binary(fc_op op, double *restrict left, const double
         EACH_PAIR(FC_OP_REMAINDER, remainder_of(a, b));
         EACH_PAIR(FC_OP_POWER, pow(a, b));
         /* As in NumPy, and unlike fmin and fmax, a NaN is passed on. */
-        EACH_PAIR(FC_OP_MIN, (a <= b) | (a != a) ? a : b);
-        EACH_PAIR(FC_OP_MAX, (a >= b) | (a != a) ? a : b);
+        EACH_PAIR(FC_OP_MIN, ((a <= b) | (a != a)) ? a : b);
+        EACH_PAIR(FC_OP_MAX, ((a >= b) | (a != a)) ? a : b);
         EACH_PAIR(FC_OP_LESS, truth(a < b, a, b));
         EACH_PAIR(FC_OP_LESS_EQUAL, truth(a <= b, a, b));
         EACH_PAIR(FC_OP_GREATER, truth(a > b, a, b));

@@ -35,7 +35,7 @@ static inline double log1p_of(double x) {
     double series = (1.0 / 3 + z * (1.0 / 5) + z2 * (1.0 / 7 + z * (1.0 / 9))) +
                     z4 * (1.0 / 11 + z * (1.0 / 13) + z2 * (1.0 / 15 + z * (1.0 / 17)));
     double result = k * M_LN2 + 2 * (s + s * z * series);
-    result = (x == 0) | (x == INFINITY) ? x : result;
+    result = ((x == 0) | (x == INFINITY)) ? x : result;
     result = x == -1 ? -INFINITY : result;
     return x >= -1 ? result : NAN;
 }

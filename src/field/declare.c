@@ -20,7 +20,7 @@ void fc_read_word_list(fc_object *object, const cJSON *array, fc_words *words, f
         return;
     const char *word = "";
     for (const cJSON *item = array->child; item != NULL; item = item->next)
-        if (!fc_as_string(object, item, &word) || !add_word(words, word, arena))
+        if (fc_as_string(object, item, &word) && !add_word(words, word, arena))
             return;
 }
 
@@ -103,6 +103,13 @@ void fc_field_read(fc_field *field, fc_object *object, const fc_words *na_values
     field->normalize = (fc_normal_form)form;
     fc_get_bool(object, "lower", &field->lower);
     field->failed = object->failed;
+    field->has_strays = object->has_strays;
+}
+
+/* All that tells the dtype of a field whose values nothing reads. */
+static bool has_numeric_default(const fc_object *object) {
+    const cJSON *node = fc_member(object, "default");
+    return node != NULL && cJSON_IsNumber(cJSON_IsArray(node) ? node->child : node);
 }
 
 static void infer_kind(fc_field *field, fc_object *object) {
@@ -115,7 +122,8 @@ static void infer_kind(fc_field *field, fc_object *object) {
                         "it is read both as a number and as a word; state its \"dtype\" in "
                         "\"fields\" (\"int64\" serves both), or declare a second field \"from\" "
                         "the same cell");
-    else if (field->uses & FC_USE_NUMBER)
+    else if ((field->uses & FC_USE_NUMBER) ||
+             (field->uses <= FC_USE_PRESENCE && has_numeric_default(object)))
         field->kind = FC_KIND_FLOAT32;
 }
 
@@ -145,9 +153,7 @@ static bool read_item(const fc_field *field, fc_object *object, const cJSON *nod
 
 static void read_default(fc_field *field, fc_object *object, fc_arena *arena) {
     const cJSON *node = fc_member(object, "default");
-    /* Of a field that nothing reads, no dtype is known to hold the default against. */
-    if (node == NULL || (field->uses <= FC_USE_PRESENCE && field->kind == FC_KIND_TEXT &&
-                         !field->states_dtype && !cJSON_IsString(node)))
+    if (node == NULL)
         return;
     size_t count = cJSON_IsArray(node) ? (size_t)cJSON_GetArraySize(node) : 1;
     if (cJSON_IsArray(node) && !field->shape.is_list &&
@@ -206,7 +212,7 @@ static void read_map(fc_field *field, fc_object *object, fc_arena *arena) {
     }
     field->map_values = fc_arena_alloc(arena, (size_t)cJSON_GetArraySize(map), sizeof(fc_item));
     for (const cJSON *entry = map->child; field->map_values && entry != NULL; entry = entry->next)
-        if (!read_map_value(field, object, entry, arena, &field->map_values[field->map.count]) ||
+        if (read_map_value(field, object, entry, arena, &field->map_values[field->map.count]) &&
             !add_word(&field->map, entry->string, arena))
             return;
 }
@@ -218,7 +224,7 @@ void fc_field_bind(fc_field *field, fc_object *object, fc_arena *arena) {
         read_default(field, object, arena);
         read_map(field, object, arena);
     }
-    field->failed |= object->failed;
+    field->failed |= object->failed || field->has_strays;
 }
 
 void fc_field_release(fc_field *field) {

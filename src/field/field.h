@@ -34,6 +34,8 @@ typedef struct {
     unsigned uses;
     bool failed; /* its faults have been reported; what reads it stays silent */
 
+    bool has_strays;
+
     bool states_dtype;
     fc_kind kind;
     fc_shape shape;

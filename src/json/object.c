@@ -96,11 +96,13 @@ bool fc_object_check_against(fc_object *object, const char *const *allowed, cons
                              const char *const *misplaced, const char *hint) {
     if (!is_object(object))
         return false;
+    bool had_failed = object->failed;
     for (const cJSON *member = object->node->child; member != NULL; member = member->next) {
         const char *name = member->string;
         fc_nearest nearest = {.wanted = fc_text_of(name)};
         if (is_listed(allowed, name) || is_listed(more, name))
             continue;
+        object->has_strays = true;
         offer_all(&nearest, allowed);
         offer_all(&nearest, more);
         if (is_listed(misplaced, name))
@@ -114,6 +116,7 @@ bool fc_object_check_against(fc_object *object, const char *const *allowed, cons
                             "unknown member %s; the nearest is %s", FC_NAME(name),
                             FC_QUOTE(nearest.best));
     }
+    object->failed = had_failed;
     return true;
 }
 
@@ -128,8 +131,9 @@ const cJSON *fc_require(fc_object *object, const char *name) {
     fc_nearest nearest = {.wanted = fc_text_of(name)};
     for (const cJSON *member = object->node->child; member != NULL; member = member->next)
         fc_nearest_offer(&nearest, fc_text_of(member->string));
-    if (!object->failed || nearest.best.data == NULL || nearest.distance > 2)
+    if (!object->has_strays || nearest.best.data == NULL || nearest.distance > 2)
         fc_object_fault(object, NULL, "missing-member", "a member is missing; add \"%s\"", name);
+    object->failed = true;
     return NULL;
 }
 

@@ -12,7 +12,8 @@ typedef struct {
     const cJSON *node;
     const char *noun; /* messages begin with `NOUN "NAME": `; either may be NULL */
     const char *name;
-    bool failed; /* a fault has been reported through it */
+    bool failed;     /* a fault has been reported through it, other than an unknown member */
+    bool has_strays; /* an unknown member has: what was read may not be what was meant */
 } fc_object;
 
 /* Report at `node`, or at the object if that is NULL. Text after the first "; " outside quotes in

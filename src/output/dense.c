@@ -12,7 +12,7 @@ static void bind_dense(fc_output *output, fc_scope *scope) {
     }
     fc_output_read_dtype(output, scope);
     if (fc_output_place(output, scope))
-        fc_output_read_shape(output, scope);
+        fc_output_fit_shape(output, scope);
     fc_output_add_part(output, FC_PART_VALUES, "", output->dtype);
 }
 
@@ -33,4 +33,5 @@ static bool evaluate_dense(const fc_output *output, fc_batch *batch, fc_block *b
     return true;
 }
 
-const fc_output_type FC_DENSE = {"dense", FC_LIST("shape", "order"), bind_dense, evaluate_dense};
+const fc_output_type FC_DENSE = {"dense", FC_LIST("shape", "order"), NULL, bind_dense,
+                                 evaluate_dense};

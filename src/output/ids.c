@@ -18,7 +18,7 @@ static void bind_ids(fc_output *output, fc_scope *scope) {
     fc_output_read_dtype(output, scope);
     fc_output_read_pad(output, scope);
     if (fc_output_place(output, scope))
-        fc_output_read_shape(output, scope);
+        fc_output_fit_shape(output, scope);
     fc_output_add_part(output, FC_PART_VALUES, "", output->dtype);
 }
 
@@ -88,4 +88,4 @@ static bool evaluate_ids(const fc_output *output, fc_batch *batch, fc_block *blo
     return true;
 }
 
-const fc_output_type FC_IDS = {"ids", FC_LIST("shape", "pad_value"), bind_ids, evaluate_ids};
+const fc_output_type FC_IDS = {"ids", FC_LIST("shape", "pad_value"), NULL, bind_ids, evaluate_ids};

@@ -31,6 +31,15 @@ static bool read_columns(fc_output *output, fc_scope *scope) {
     return usable;
 }
 
+static void read_members(fc_output *output, fc_object *object) {
+    int order = 0;
+    fc_get_choice(object, "order", FC_LIST("listed", "tensorflow"), &order);
+    output->sorts_by_name = order == 1;
+    output->states_shape = fc_as_shape(object, fc_member(object, "shape"), true, &output->shape);
+    if (output->type->read != NULL)
+        output->type->read(output, object);
+}
+
 void fc_output_bind(fc_output *output, fc_scope *scope) {
     fc_object *object = &scope->object;
     if (!fc_text_is_identifier(fc_text_of(output->name)) || strlen(output->name) > LONGEST_NAME)
@@ -46,6 +55,7 @@ void fc_output_bind(fc_output *output, fc_scope *scope) {
     output->type = TYPES[chosen];
     fc_object_check(object, output->type->members,
                     FC_LIST("type", "description", "columns", "dtype"));
+    read_members(output, object);
     if (read_columns(output, scope))
         output->type->bind(output, scope);
     else
@@ -66,11 +76,9 @@ static int compare_placements(const void *left, const void *right) {
 }
 
 bool fc_output_place(fc_output *output, fc_scope *scope) {
-    int order = 0;
-    fc_get_choice(&scope->object, "order", FC_LIST("listed", "tensorflow"), &order);
     for (size_t i = 0; i < output->column_count; i++)
         output->columns[i].offset = (int64_t)i;
-    if (order == 1)
+    if (output->sorts_by_name)
         qsort(output->columns, output->column_count, sizeof *output->columns, compare_placements);
     for (fc_placement *at = output->columns; at < output->columns + output->column_count; at++) {
         bool is_step = output->type == &FC_SEQUENCE && at->column->type->role == FC_ROLE_NUMERIC;
@@ -97,12 +105,12 @@ void fc_output_read_dtype(fc_output *output, fc_scope *scope) {
     }
 }
 
-void fc_output_read_shape(fc_output *output, fc_scope *scope) {
+void fc_output_fit_shape(fc_output *output, fc_scope *scope) {
     const cJSON *node = fc_member(&scope->object, "shape");
-    fc_shape stated;
+    const fc_shape stated = output->shape;
     output->is_fixed = true;
     output->shape = fc_shape_vector(output->width);
-    if (scope->object.failed || !fc_as_shape(&scope->object, node, true, &stated))
+    if (scope->object.failed || !output->states_shape)
         return;
     fc_shape shape = stated;
     int64_t *unknown = NULL;
@@ -145,15 +153,16 @@ void fc_output_read_pad(fc_output *output, fc_scope *scope) {
                         FC_DTYPE_NAMES[output->dtype]);
 }
 
-void fc_output_read_layout(fc_output *output, fc_scope *scope, const char *default_name) {
+void fc_output_read_layout(fc_output *output, fc_object *object, const char *default_name) {
     int layout = 0;
-    fc_get_choice(&scope->object, "layout", FC_LIST(default_name, "coo"), &layout);
+    fc_get_choice(object, "layout", FC_LIST(default_name, "coo"), &layout);
     output->is_coo = layout == 1;
-    if (output->is_coo) {
-        fc_output_add_part(output, FC_PART_COORDINATES, ".indices", FC_INT64);
-        fc_output_add_part(output, FC_PART_VALUES, ".values", output->dtype);
-        fc_output_add_part(output, FC_PART_SHAPE, ".dense_shape", FC_INT64);
-    }
+}
+
+void fc_output_add_coo_parts(fc_output *output) {
+    fc_output_add_part(output, FC_PART_COORDINATES, ".indices", FC_INT64);
+    fc_output_add_part(output, FC_PART_VALUES, ".values", output->dtype);
+    fc_output_add_part(output, FC_PART_SHAPE, ".dense_shape", FC_INT64);
 }
 
 void fc_output_add_part(fc_output *output, fc_part_role role, const char *suffix, fc_dtype dtype) {

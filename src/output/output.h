@@ -36,7 +36,9 @@ typedef struct {
 typedef struct {
     const char *name;
     const char *const *members;
-    /* Reads the members and checks the columns, which are bound. Sets `shape` and the parts. */
+    /* Optional: reads those of its own members that do not depend on the columns. */
+    void (*read)(fc_output *output, fc_object *object);
+    /* Checks the columns, which are bound, and reads the rest. Sets `shape` and the parts. */
     void (*bind)(fc_output *output, fc_scope *scope);
     bool (*evaluate)(const fc_output *output, fc_batch *batch, fc_block *block);
 } fc_output_type;
@@ -62,6 +64,8 @@ struct fc_output {
     fc_dtype dtype;
     bool is_fixed;  /* every row has `shape`: dense, ids and sequence outputs */
     fc_shape shape; /* of one row */
+    bool states_shape;
+    bool sorts_by_name;
     bool holds_ids;
     bool is_coo;
     fc_part parts[FC_MAX_PARTS];
@@ -89,17 +93,18 @@ uint64_t fc_output_row_bytes(const fc_output *output);
 
 /* For the types' own use. */
 
-/* Reads `order` and gives each column its slots: its width, or one if the output holds ids. */
+/* Gives each column its slots: its width, or one if the output holds ids. */
 bool fc_output_place(fc_output *output, fc_scope *scope);
 /* Reads `dtype`. If the output holds ids, checks that they fit. */
 void fc_output_read_dtype(fc_output *output, fc_scope *scope);
-/* Reads `shape`, which by default is [width]. */
-void fc_output_read_shape(fc_output *output, fc_scope *scope);
+/* Fits a stated `shape` to the width. By default it is [width]. */
+void fc_output_fit_shape(fc_output *output, fc_scope *scope);
 void fc_output_read_pad(fc_output *output, fc_scope *scope);
 /* Sets the pad to a value that the spec does not state; returns whether the dtype holds it. */
 bool fc_output_set_pad(fc_output *output, int64_t pad);
-/* Reads `layout`, whose default has the given name. For "coo", adds its parts. */
-void fc_output_read_layout(fc_output *output, fc_scope *scope, const char *default_name);
+/* Reads `layout`, whose default has the given name. */
+void fc_output_read_layout(fc_output *output, fc_object *object, const char *default_name);
+void fc_output_add_coo_parts(fc_output *output);
 void fc_output_add_part(fc_output *output, fc_part_role role, const char *suffix, fc_dtype dtype);
 /* Reports that the output cannot take a column; `reason` follows its quoted name. */
 void fc_output_refuse(fc_scope *scope, const fc_column *column, const char *reason);

@@ -1,6 +1,10 @@
 /* One column's ids as they come, however many a row has. */
 #include "output/entries.h"
 
+static void read_ragged(fc_output *output, fc_object *object) {
+    fc_output_read_layout(output, object, "offsets");
+}
+
 static void bind_ragged(fc_output *output, fc_scope *scope) {
     const fc_column *column = output->columns[0].column;
     output->holds_ids = true;
@@ -11,8 +15,9 @@ static void bind_ragged(fc_output *output, fc_scope *scope) {
         fc_output_refuse(scope, column, "yields numbers, not ids; use a sequence output");
     fc_output_read_dtype(output, scope);
     fc_output_place(output, scope);
-    fc_output_read_layout(output, scope, "offsets");
-    if (!output->is_coo) {
+    if (output->is_coo) {
+        fc_output_add_coo_parts(output);
+    } else {
         fc_output_add_part(output, FC_PART_OFFSETS, ".offsets", FC_INT64);
         fc_output_add_part(output, FC_PART_VALUES, ".values", output->dtype);
     }
@@ -44,4 +49,5 @@ static bool evaluate_ragged(const fc_output *output, fc_batch *batch, fc_block *
     return block->values != NULL;
 }
 
-const fc_output_type FC_RAGGED = {"ragged", FC_LIST("layout"), bind_ragged, evaluate_ragged};
+const fc_output_type FC_RAGGED = {"ragged", FC_LIST("layout"), read_ragged, bind_ragged,
+                                  evaluate_ragged};

@@ -21,11 +21,7 @@ static void check_columns(const fc_output *output, fc_scope *scope) {
     }
 }
 
-static void bind_sequence(fc_output *output, fc_scope *scope) {
-    fc_object *object = &scope->object;
-    const fc_column *first = output->columns[0].column;
-    output->holds_ids = output->column_count == 1 && first->type->role == FC_ROLE_CATEGORICAL;
-    check_columns(output, scope);
+static void read_sequence(fc_output *output, fc_object *object) {
     int keep = FC_KEEP_ALL;
     int pad = 0;
     fc_as_integer(object, fc_require(object, "length"), 1, INT64_MAX, &output->sequence.length);
@@ -33,6 +29,13 @@ static void bind_sequence(fc_output *output, fc_scope *scope) {
     fc_get_choice(object, "pad", FC_LIST("right", "left"), &pad);
     output->sequence.keep = keep == FC_KEEP_ALL ? FC_KEEP_ALL : keep ? FC_KEEP_LAST : FC_KEEP_FIRST;
     output->sequence.pads_left = pad == 1;
+}
+
+static void bind_sequence(fc_output *output, fc_scope *scope) {
+    fc_object *object = &scope->object;
+    const fc_column *first = output->columns[0].column;
+    output->holds_ids = output->column_count == 1 && first->type->role == FC_ROLE_CATEGORICAL;
+    check_columns(output, scope);
     fc_output_read_dtype(output, scope);
     fc_output_read_pad(output, scope);
     if (!output->has_pad && output->holds_ids && !first->reserves_zero &&
@@ -183,4 +186,4 @@ static bool evaluate_sequence(const fc_output *output, fc_batch *batch, fc_block
 
 const fc_output_type FC_SEQUENCE = {"sequence",
                                     FC_LIST("length", "keep", "pad", "pad_value", "order"),
-                                    bind_sequence, evaluate_sequence};
+                                    read_sequence, bind_sequence, evaluate_sequence};

@@ -2,14 +2,19 @@
 #include "output/entries.h"
 #include "tensor/cast.h"
 
+static void read_sparse(fc_output *output, fc_object *object) {
+    fc_output_read_layout(output, object, "csr");
+}
+
 static void bind_sparse(fc_output *output, fc_scope *scope) {
     for (size_t i = 0; i < output->column_count; i++)
         fc_output_expect_width(scope, output->columns[i].column);
     fc_output_read_dtype(output, scope);
     fc_output_place(output, scope);
-    fc_output_read_layout(output, scope, "csr");
-    if (output->is_coo)
+    if (output->is_coo) {
+        fc_output_add_coo_parts(output);
         return;
+    }
     fc_output_add_part(output, FC_PART_OFFSETS, ".indptr", FC_INT64);
     fc_output_add_part(output, FC_PART_INDICES, ".indices",
                        output->width <= INT32_MAX ? FC_INT32 : FC_INT64);
@@ -136,5 +141,5 @@ static bool evaluate_sparse(const fc_output *output, fc_batch *batch, fc_block *
     return true;
 }
 
-const fc_output_type FC_SPARSE = {"sparse", FC_LIST("order", "layout"), bind_sparse,
+const fc_output_type FC_SPARSE = {"sparse", FC_LIST("order", "layout"), read_sparse, bind_sparse,
                                   evaluate_sparse};

@@ -82,6 +82,7 @@ static void read_columns(fc_resolver *resolver) {
         resolver->current = i;
         fc_column_read(column, scope);
         column->failed = scope->object.failed;
+        resolver->notes[i].has_strays = scope->object.has_strays;
     }
     resolver->current = SIZE_MAX;
     for (size_t i = 0; i < plan->column_count && can_go_on(plan); i++)
@@ -211,7 +212,7 @@ static bool bind_column(fc_resolver *resolver, size_t place, const chain *waitin
                         "its chain of columns is over the limit of 100 levels of nesting");
     else if (!column->failed && can_go_on(plan))
         column->type->bind(column, scope);
-    column->failed |= scope->object.failed || !can_go_on(plan);
+    column->failed |= scope->object.failed || notes->has_strays || !can_go_on(plan);
     return !column->failed;
 }
 

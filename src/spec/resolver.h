@@ -9,6 +9,7 @@ typedef struct {
     size_t *needs; /* the places of the columns to bind before it */
     size_t need_count;
     enum { FC_UNBOUND, FC_BINDING, FC_BOUND } state;
+    bool has_strays;
     int height; /* of the longest chain of columns that ends in it */
 } fc_column_notes;
 

@@ -17,6 +17,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import schema
 
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = Path(os.environ.get("FEATCOL", ROOT / "build" / "featcol")).resolve()
@@ -122,7 +123,10 @@ class Featcol:
 
     def __call__(self, *args, stdin=b"", **options):
         """Run any command to its end, with `stdin` through a pipe. `options` go to start()."""
-        return self.finish(self.start(*args, **options), stdin)
+        result = self.finish(self.start(*args, **options), stdin)
+        if len(args) > 1 and args[0] in ("run", "fit", "describe", "explain"):
+            schema.hold_against_compiler(self.folder / args[1], result)
+        return result
 
     def run(self, spec, data, *args, out="out", **options):
         """`featcol run`. Pass a Path, or else the content for spec.json or input.csv."""

@@ -185,3 +185,21 @@ def test_errors(featcol, case):
     featcol.write("table.npy", np.ones((2, 2), np.float32))
     featcol.run(case[0], "v\n1\n").fails(BAD_SPEC, *case[1:])
     assert "out" not in featcol.names()
+
+
+def test_one_fault_does_not_hide_another(featcol):
+    featcol.write("words.txt", "a\na\n\nb\n")
+    columns = {
+        "v": {"type": "vocabulary", "vocabulary_file": "words.txt", "colour": 1},
+        "n": {"type": "numeric", "key": "m", "scale": 0, "centre": 1},
+    }
+    fields = {"f": {"dtype": "int64", "map": {"a": "x", "b": "y"}, "lowr": True}}
+    spec = make_spec(columns, "sequence", of=["nowhere"], keep="middle", fields=fields)
+    faults = ["colour", "words.txt:2", "words.txt:3", "centre", '"scale" cannot be 0', "lowr"]
+    faults += ['"x" is not', '"y" is not', "nowhere", "middle", 'add "length"']
+    featcol.run(spec, "v\n").fails(BAD_SPEC, *faults)
+
+
+def test_a_default_counts_for_a_field_that_only_missing_reads(featcol):
+    spec = make_spec({"m": {"type": "numeric", "expr": "missing(f)"}}, fields={"f": {"default": 0}})
+    assert featcol.run(spec, "n,f\n1,\n").lists("x") == [[0]]
