@@ -18,5 +18,6 @@ show() {
 
 show head -n 3 data/census.csv
 show featcol run specs/census.json data/census.csv -o "$out"
-show ls -l "$out"
-show cat "$out/manifest.json"
+show ls "$out"
+show featcol inspect "$out"
+show featcol inspect "$out" deep --slice 0:3,0:8

@@ -93,19 +93,12 @@ static bool evaluate_plan(const fc_selection *selection, const fc_table *table,
 static bool start_rows(fc_window *window, size_t count, fc_rows *rows) {
     const fc_selection *selection = &window->job->plan->selection;
     fc_arena *arena = &window->values;
-    rows->batch = (fc_batch){
-        .rows = count,
-        .arena = arena,
-        .simd = window->job->simd,
-        .is_ascii = !window->table->scan.has_non_ascii,
-        .cells = fc_arena_zeroed(arena, selection->cell_count, sizeof(fc_text *)),
-        .values = fc_arena_alloc(arena, selection->step_count, sizeof(fc_value)),
-        .tallies = fc_arena_zeroed(arena, selection->step_count, sizeof(fc_tally)),
-        .fingerprints = fc_arena_zeroed(arena, selection->step_count, sizeof(uint64_t *)),
-        .faults = fc_arena_zeroed(arena, count, sizeof(char *)),
-    };
+    if (!fc_batch_start(&rows->batch, count, selection->cell_count, selection->step_count, arena))
+        return false;
+    rows->batch.simd = window->job->simd;
+    rows->batch.is_ascii = !window->table->scan.has_non_ascii;
     rows->blocks = fc_arena_alloc(arena, selection->output_count, sizeof(fc_block));
-    return !arena->over_limit && !arena->out_of_memory;
+    return rows->blocks != NULL;
 }
 
 /* Evaluates the share's rows that are not yet known to be bad, and notes those that prove so. */

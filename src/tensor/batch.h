@@ -40,6 +40,10 @@ typedef struct {
     const uint32_t *owners;
 } fc_batch;
 
+/* A batch with nothing evaluated yet, set for the portable kernels and for any bytes. */
+bool fc_batch_start(fc_batch *batch, size_t rows, size_t cells, size_t slots,
+                    fc_arena *arena) FC_CHECKED;
+
 static inline void *fc_batch_alloc(fc_batch *batch, size_t count, size_t item_size) {
     return fc_arena_alloc(batch->arena, count, item_size);
 }

@@ -31,15 +31,9 @@ static bool start_batch(explainer *self) {
     const fc_table *table = &self->found->table;
     fc_arena *arena = &self->arena;
     self->outcomes = fc_arena_zeroed(arena, selection->step_count, sizeof *self->outcomes);
-    self->batch = (fc_batch){
-        .rows = 1,
-        .arena = arena,
-        .cells = fc_arena_zeroed(arena, selection->cell_count, sizeof(fc_text *)),
-        .values = fc_arena_zeroed(arena, selection->step_count, sizeof(fc_value)),
-        .tallies = fc_arena_zeroed(arena, selection->step_count, sizeof(fc_tally)),
-        .fingerprints = fc_arena_zeroed(arena, selection->step_count, sizeof(uint64_t *)),
-        .faults = &self->fault,
-    };
+    if (!fc_batch_start(&self->batch, 1, selection->cell_count, selection->step_count, arena))
+        return false;
+    self->batch.faults = &self->fault;
     for (size_t i = 0; !arena->out_of_memory && i < selection->cell_count; i++)
         self->batch.cells[i] =
             fc_table_cells(table, &self->found->record, 1, table->binding->positions[i], arena);
