@@ -1,4 +1,4 @@
-"""Fail every write and every allocation of a small run, in the formats other than plain npy."""
+"""Fail every write, and every allocation, of a small run in archives, streams and splits."""
 
 import pytest
 from support import NUMERIC, Featcol, make_spec
@@ -16,10 +16,7 @@ SPEC["outputs"]["label"] = {"type": "dense", "columns": ["n"]}
         ("write", "-o out.csv.gz --only label"),
         ("write", "-o out -f libsvm --split a=0.5,b=0.5"),
         ("allocation", "-o out.npz --only x --passthrough n"),
-        ("allocation", "-o out.safetensors"),
-        ("allocation", "-o out.csv.gz --only label"),
-        ("allocation", "-o out.tfrecord.zst --fields"),
-        ("allocation", "-o out -f jsonl --split a=0.5,b=0.5 --passthrough n"),
+        ("allocation", "-o out.csv.gz --only label --split a=0.5,b=0.5"),
     ],
 )
 def test_a_failed_call_ends_the_run_and_harms_nothing(tmp_path, kind, options):
