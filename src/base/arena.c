@@ -9,7 +9,7 @@ enum { ALIGNMENT = 16, FIRST_BLOCK_BYTES = 4096 };
 
 /* The fault sweeps give each piece an allocation of its own, so that each can be made to fail. */
 #ifdef FC_ARENA_PIECES_APART
-enum { LARGEST_SHARED_BLOCK_BYTES = 0 };
+enum { LARGEST_SHARED_BLOCK_BYTES = 1 };
 #else
 enum { LARGEST_SHARED_BLOCK_BYTES = 8 << 20 };
 #endif

@@ -133,6 +133,11 @@ int64_t fc_words_add(fc_words *words, fc_text word) {
     return (int64_t)found->number_plus_one - 1;
 }
 
+void fc_words_prefetch(const fc_words *words, fc_text word) {
+    if (words->slots != NULL)
+        __builtin_prefetch(&words->slots[home_of(key_of(word), words->slot_count)], 1);
+}
+
 int64_t fc_words_find(const fc_words *words, fc_text word) {
     if (words->count == 0)
         return -1;

@@ -18,6 +18,9 @@ typedef struct {
 bool fc_words_reserve(fc_words *words, size_t count) FC_CHECKED;
 /* The word's number, which is the earlier `count` if it is new; -1 if memory ran out. */
 int64_t fc_words_add(fc_words *words, fc_text word) FC_CHECKED;
+/* Starts to fetch the slot of a word that will soon be added to a set that has room for it.
+ * FC_SLACK bytes after the word must be readable. */
+void fc_words_prefetch(const fc_words *words, fc_text word);
 /* The word's number, or -1. */
 int64_t fc_words_find(const fc_words *words, fc_text word);
 /* The same for many, with their cache misses overlapped. FC_SLACK bytes after each text must be

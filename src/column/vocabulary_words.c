@@ -6,6 +6,8 @@
 /* A file with more is likely no vocabulary at all. */
 enum { MOST_FAULTY_LINES = 20 };
 
+enum { LINES_AHEAD = 16 };
+
 typedef enum { ADDED, REPEATED, NO_MEMORY } addition;
 
 static addition add(fc_vocabulary *vocabulary, fc_text word, fc_scope *scope) {
@@ -114,10 +116,14 @@ static void load_lines(const word_file *file, fc_text text) {
     for (fc_text rest = text; rest.size > 0 && (int64_t)lines < size; lines++)
         take_line(&rest);
     file->scope->arena->out_of_memory |= !fc_words_reserve(words, lines);
-    for (size_t number = 1, faults = 0; number <= lines; number++)
+    fc_text ahead = text;
+    for (size_t number = 1, fetched = 0, faults = 0; number <= lines; number++) {
+        for (; fetched < FC_MIN(number + LINES_AHEAD, lines); fetched++)
+            fc_words_prefetch(words, take_line(&ahead));
         if (!add_line(file, take_line(&text), number) &&
             (++faults == MOST_FAULTY_LINES || file->scope->arena->out_of_memory))
             return;
+    }
     if (is_sized && (int64_t)lines < size)
         fc_object_fault(object, fc_member(object, "vocabulary_size"), "bad-vocabulary",
                         "\"vocabulary_size\" is %" PRId64 ", but %s has only %zu lines", size,
