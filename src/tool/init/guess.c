@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
+#include <utf8proc.h>
 
 #include "json/object.h"
 
@@ -253,23 +255,38 @@ static bool guess_list(column *self) {
     return false;
 }
 
-/* Whether some word comes in two spellings, as "Paris" and "paris". Short codes may differ so. */
-static bool differs_in_case(column *self) {
+/* Adds the word to the set as a field would respell it. */
+typedef bool respeller(fc_words *respelt, fc_text word, fc_arena *scratch);
+
+static bool add_lowered(fc_words *respelt, fc_text word, fc_arena *scratch) {
+    char *copy = fc_arena_copy(scratch, word);
+    /* Short codes may well differ only in case. */
+    for (size_t at = 0; copy != NULL && word.size > 2 && at < word.size; at++)
+        copy[at] = fc_lower(copy[at]);
+    return copy != NULL && fc_words_add(respelt, (fc_text){copy, word.size}) >= 0;
+}
+
+static bool add_normalized(fc_words *respelt, fc_text word, fc_arena *scratch) {
+    (void)scratch;
+    uint8_t *normal = NULL;
+    ptrdiff_t size = utf8proc_map((const uint8_t *)word.data, (ptrdiff_t)word.size, &normal,
+                                  UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_COMPAT);
+    bool ok =
+        size != UTF8PROC_ERROR_NOMEM &&
+        fc_words_add(respelt, size >= 0 ? (fc_text){(char *)normal, (size_t)size} : word) >= 0;
+    free(normal);
+    return ok;
+}
+
+/* Whether some word comes in two spellings, as "Paris" and "paris". */
+static bool merges_words(column *self, respeller *add) {
     const fc_words *words = &self->histogram.words;
-    fc_words lowered = {0};
-    bool differs = false;
-    for (size_t i = 0; i < words->count && !differs; i++) {
-        fc_text word = fc_words_at(words, i);
-        char *copy = fc_arena_copy(&self->sample->scratch, word);
-        for (size_t at = 0; copy != NULL && at < word.size; at++)
-            copy[at] = fc_lower(copy[at]);
-        size_t known = lowered.count;
-        self->draft->json.failed |=
-            copy == NULL || fc_words_add(&lowered, (fc_text){copy, word.size}) < 0;
-        differs = word.size > 2 && lowered.count == known;
-    }
-    fc_words_free(&lowered);
-    return differs;
+    fc_words respelt = {0};
+    for (size_t i = 0; i < words->count; i++)
+        self->draft->json.failed |= !add(&respelt, fc_words_at(words, i), &self->sample->scratch);
+    bool merges = respelt.count < words->count;
+    fc_words_free(&respelt);
+    return merges;
 }
 
 static bool guess_yes_no(column *self) {
@@ -313,9 +330,12 @@ static void guess_words(column *self) {
     size_words(self, &self->histogram);
     if (all_differ(self) && (self->sample->row_count >= TELLING_ROWS || names_row_id(self->name)))
         guess->useless = ROW_ID;
-    guess->lower = guess->buckets == 0 && !names_id(self->name) && differs_in_case(self);
-    if (guess->lower)
-        guess->remark = "Some words come in both upper and lower case, so all are lowered.";
+    if (guess->buckets > 0 || names_id(self->name))
+        return;
+    guess->lower = merges_words(self, add_lowered);
+    guess->normalize = merges_words(self, add_normalized);
+    if (guess->lower || guess->normalize)
+        guess->remark = "Some words come in two spellings, which its field makes one.";
 }
 
 static fc_status guess_from_text(column *self, const fc_reading *numbers, fc_error *error) {

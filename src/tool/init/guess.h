@@ -28,6 +28,7 @@ typedef struct {
     size_t list_length;    /* of lists of numbers, if all have the same; else 0 */
     int64_t buckets;       /* for words; 0 if a vocabulary suits them */
     bool lower;
+    bool normalize;
     const char *no, *yes;
 } fc_guess;
 

@@ -244,6 +244,8 @@ static void write_field(drafter *self, const cell *at) {
         fc_json_add_text(self->json, field, "from", at->in_header);
     if (guess->separator != NULL)
         fc_json_add_string(self->json, field, "separator", guess->separator);
+    if (guess->normalize)
+        fc_json_add_string(self->json, field, "normalize", "nfkc");
     if (guess->lower || guess->kind == FC_GUESS_YES_NO)
         fc_json_add_bool(self->json, field, "lower", true);
     if (guess->kind == FC_GUESS_NUMBER) {

@@ -312,6 +312,17 @@ static void keep_data_rows(fc_sample *sample, size_t first, fc_text header, size
                       FC_QUOTE(fc_sample_row_text(sample, &first_bad)), width, bad);
 }
 
+static void note_total(fc_sample *sample, fc_draft *draft) {
+    const fc_sample_row *last = &sample->rows[sample->row_count - 1];
+    if (sample->is_whole &&
+        fc_is_one_of(fc_sample_cell(sample, last, 0),
+                     FC_LIST("total", "totals", "total:", "grand total", "sum")))
+        fc_draft_note(draft,
+                      "%s:%" PRIu64 ": this looks like a row of totals, but will be read as data; "
+                      "if it is one, remove it",
+                      FC_PATH(sample->name), last->line);
+}
+
 static fc_status fail_no_rows(const fc_sample *sample, fc_error *error) {
     return fc_fail(error, FC_BAD_DATA, "%s has no data rows to draft a spec from",
                    FC_PATH(sample->name));
@@ -343,7 +354,10 @@ static fc_status split_top(fc_sample *sample, fc_header_choice choice, fc_draft 
     keep_data_rows(sample, top + has_header,
                    has_header ? fc_sample_row_text(sample, row) : fc_text_of(""), layout->width,
                    draft);
-    return sample->row_count > 0 ? FC_OK : fail_no_rows(sample, error);
+    if (sample->row_count == 0)
+        return fail_no_rows(sample, error);
+    note_total(sample, draft);
+    return FC_OK;
 }
 
 fc_status fc_find_layout(fc_sample *sample, fc_header_choice header, fc_draft *draft,

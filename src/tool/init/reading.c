@@ -50,7 +50,7 @@ bool fc_is_figure(fc_text text) {
     take_unit(&text);
     size_t digits = 0;
     for (size_t i = 0; i < text.size; i++) {
-        const char *allowed = digits > 0 ? "+-., '/:eETZ\xC2\xA0\xE2\x80\xAF" : "+-. ";
+        const char *allowed = digits > 0 ? "+-.,) '/:eETZ\u00A0\u202F" : "+-.( \u2212";
         if (fc_is_digit(text.data[i]))
             digits++;
         else if (text.data[i] == '\0' || strchr(allowed, text.data[i]) == NULL)
@@ -228,23 +228,37 @@ static const struct {
 typedef struct {
     fc_dialect dialect;
     bool is_ruled_out;
+    bool changes_values; /* of a column that is numbers either way */
     size_t gained_cells;
     char example[96];
     uint64_t example_line;
 } trial;
 
+static void set_example(trial *tried, const fc_histogram *histogram, size_t word) {
+    fc_text_show(fc_words_at(&histogram->words, word), true, tried->example, sizeof tried->example);
+    tried->example_line = fc_histogram_at(histogram, word).first_line;
+}
+
+static size_t first_word_with_point(const fc_words *words) {
+    for (size_t i = 0; i < words->count; i++)
+        if (memchr(fc_words_at(words, i).data, '.', fc_words_at(words, i).size) != NULL)
+            return i;
+    return 0;
+}
+
 static void try_marks(trial *tried, const fc_histogram *histogram, const fc_reading *own,
                       fc_arena *scratch) {
     fc_reading reading = fc_read_numbers(histogram, &tried->dialect, scratch);
     tried->is_ruled_out = is_better(own, &reading);
-    if (!is_better(&reading, own))
-        return;
-    if (tried->gained_cells == 0) {
-        fc_text_show(fc_words_at(&histogram->words, own->strays[0]), true, tried->example,
-                     sizeof tried->example);
-        tried->example_line = fc_histogram_at(histogram, own->strays[0]).first_line;
+    if (is_better(&reading, own)) {
+        if (tried->gained_cells == 0)
+            set_example(tried, histogram, own->strays[0]);
+        tried->gained_cells += own->holds ? own->stray_cells - reading.stray_cells : reading.values;
+    } else if (own->holds && reading.holds && reading.high != own->high &&
+               tried->example_line == 0) {
+        set_example(tried, histogram, first_word_with_point(&histogram->words));
+        tried->changes_values = true;
     }
-    tried->gained_cells += own->holds ? own->stray_cells - reading.stray_cells : reading.values;
 }
 
 static bool has_mark(const fc_histogram *histogram) {
@@ -271,6 +285,18 @@ static fc_status try_marks_on(fc_sample *sample, size_t position, trial *trials,
     return status;
 }
 
+/* Whether the marks read the sample as well as the best do, but to other numbers. If none are
+ * needed, 1.250 is in doubt only among semicolons, which are usual where a point marks thousands.
+ */
+static bool is_rival(const trial *tried, const trial *best) {
+    if (tried->is_ruled_out)
+        return false;
+    if (best == NULL)
+        return tried->changes_values && tried->dialect.syntax.delimiter == ';';
+    return tried->gained_cells == best->gained_cells &&
+           tried->dialect.decimal != best->dialect.decimal && strpbrk(best->example, ",.") != NULL;
+}
+
 fc_status fc_find_marks(fc_sample *sample, size_t width, bool has_decimal, bool has_thousands,
                         fc_error *error) {
     const fc_dialect own = sample->dialect;
@@ -289,15 +315,13 @@ fc_status fc_find_marks(fc_sample *sample, size_t width, bool has_decimal, bool 
     for (const trial *tried = trials; tried < trials + FC_COUNT(MARKS); tried++)
         if (!tried->is_ruled_out && tried->gained_cells > (best != NULL ? best->gained_cells : 0))
             best = tried;
-    if (best == NULL)
-        return FC_OK;
-    for (const trial *other = best + 1; other < trials + FC_COUNT(MARKS); other++)
-        if (!other->is_ruled_out && other->gained_cells == best->gained_cells &&
-            other->dialect.decimal != best->dialect.decimal && strpbrk(best->example, ",.") != NULL)
+    for (const trial *tried = trials; tried < trials + FC_COUNT(MARKS); tried++)
+        if (!has_decimal && is_rival(tried, best))
             return fc_fail(error, FC_BAD_DATA,
                            "%s:%" PRIu64 ": nothing in the sample tells the decimal mark of %s; "
                            "give --decimal . or --decimal ,",
-                           FC_PATH(sample->name), best->example_line, best->example);
-    sample->dialect = best->dialect;
+                           FC_PATH(sample->name), tried->example_line, tried->example);
+    if (best != NULL)
+        sample->dialect = best->dialect;
     return FC_OK;
 }
