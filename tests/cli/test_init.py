@@ -138,6 +138,8 @@ def test_a_skipped_title_costs_no_row_of_another_file(featcol):
         (["Feb 1, 2024", "Feb 3, 2024", "Feb 4, 2024"], [1, 3, 4]),
         (["10:30", "11:30", "14:30"], [10, 11, 14]),
         (["0.5 1.5", "2.5", "", "1 2 9"], [1, 2.5, None, 4]),
+        (["0.5 1", "? 3", "4 ?", "2 2"], [0.5, None, 4, 2]),
+        (["0.5 1.5", "? 3", "4", "2 2"], [1, None, 4, 2]),
         (["0.5;1", "2.5;3", "", "4;9"], [0.5, 2.5, None, 4]),
     ],
 )
@@ -269,7 +271,7 @@ def test_notes(featcol, data, mention):
         (b"a,b\n1,caf\xe9\n", [], BAD_DATA, "--encoding"),
         (CLEAN.encode("utf-16-le"), [], BAD_DATA, "--encoding"),
         (gzip.compress(CLEAN.encode(), mtime=0)[:-9], [], BAD_DATA, "input.csv"),
-        ("a;b\nx;7\ny;1.250\n", [], BAD_DATA, ':3: nothing in the sample tells the decimal'),
+        ("a;b\nx;7\ny;1.250\n", [], BAD_DATA, ":3: nothing in the sample tells the decimal"),
         (CLEAN, ["--label", "prize"], BAD_USAGE, 'the nearest is "price"'),
         (BODY, ["--label", "price"], BAD_USAGE, "column_1 to column_3"),
         ("a,y\n1,\n", ["--label", "y"], BAD_DATA, "has no values"),

@@ -129,13 +129,17 @@ static bool counts_rows(const column *self, const fc_reading *numbers) {
             (numbers->low == 0 || numbers->low == 1 || (self->position == 0 && rows >= 200)));
 }
 
-static void keep_strays(column *self) {
-    fc_reading *reading = &self->guess->reading;
-    const fc_words *words = &self->histogram.words;
+static void keep_placeholders(column *self, const fc_words *words) {
     for (size_t i = 0; i < words->count; i++)
         if (fc_is_placeholder(fc_words_at(words, i)))
             self->draft->json.failed |=
                 fc_words_add(&self->guesser->placeholders, fc_words_at(words, i)) < 0;
+}
+
+static void keep_strays(column *self) {
+    fc_reading *reading = &self->guess->reading;
+    const fc_words *words = &self->histogram.words;
+    keep_placeholders(self, words);
     for (size_t i = 0; i < reading->stray_count; i++) {
         fc_text stray = fc_words_at(words, reading->strays[i]);
         if (fc_draft_can_hold(stray))
@@ -206,6 +210,7 @@ static bool guess_list_of_numbers(column *self, const lists *found, const fc_rea
     self->guess->kind = FC_GUESS_NUMBER;
     self->guess->reading = *numbers;
     self->guess->list_length = length;
+    keep_placeholders(self, &found->items.words);
     keep_strays(self);
     return true;
 }

@@ -209,6 +209,12 @@ static void write_na_values(drafter *self, cJSON *field, const fc_guess *guess) 
     for (size_t i = 0; i < FC_COUNT(guess->strays); i++)
         if (guess->strays[i] != NULL)
             fc_json_add_string(self->json, list, NULL, guess->strays[i]);
+    if (guess->separator == NULL)
+        return;
+    /* Those stand for whole cells; a list's items go through the map. */
+    cJSON *map = fc_json_add_object(self->json, field, "map");
+    for (const cJSON *word = list != NULL ? list->child : NULL; word != NULL; word = word->next)
+        fc_json_add(self->json, map, word->valuestring, cJSON_CreateNull());
 }
 
 static bool needs_float64(const fc_reading *numbers) {
