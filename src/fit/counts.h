@@ -35,6 +35,15 @@ static inline fc_text fc_counted_word(const fc_counted *entry) {
                                           : fc_stored_word(entry->stored);
 }
 
+/* The same for a walk over `count` entries: long words lie all over memory, so one that is a little
+ * further on is fetched meanwhile. */
+static inline fc_text fc_counted_word_at(const fc_counted *entries, size_t at, size_t count) {
+    const fc_counted *ahead = &entries[FC_MIN(at + 16, count - 1)];
+    if (ahead->size > FC_INLINE_BYTES)
+        __builtin_prefetch(ahead->stored);
+    return fc_counted_word(&entries[at]);
+}
+
 /* Those that return a bool return false if memory ran out. `threads` is how many will most often
  * be adding at once. */
 bool fc_counts_start(fc_counts *counts, size_t threads) FC_CHECKED;

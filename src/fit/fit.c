@@ -50,14 +50,20 @@ static fc_status judge_faults(fc_fit *fit, const fc_plan *plan, const char *hidd
     return FC_OK;
 }
 
-static fc_status compile_again(fc_fit *fit, fc_error *error) {
+/* As if the rewritten spec lay at `path`. */
+static fc_status compile_rewritten(const fc_fit *fit, const char *path, fc_plan *plan,
+                                   fc_error *error) {
     fc_buffer text = {0};
-    fc_plan_free(fit->plan);
     fc_status status = fc_rewrite_print(&fit->rewrite, &text, error);
     if (status == FC_OK)
-        status = fc_plan_compile(fit->plan, fit->spec_path, fc_buffer_text(&text), &fit->overrides,
-                                 error);
+        status = fc_plan_compile(plan, path, fc_buffer_text(&text), &fit->overrides, error);
     fc_buffer_free(&text);
+    return status;
+}
+
+static fc_status compile_again(fc_fit *fit, fc_error *error) {
+    fc_plan_free(fit->plan);
+    fc_status status = compile_rewritten(fit, fit->spec_path, fit->plan, error);
     return status == FC_BAD_SPEC ? judge_faults(fit, fit->plan, NULL, NULL, error) : status;
 }
 
@@ -82,6 +88,7 @@ static void free_learners(fc_fit *fit) {
             learner->type->release(learner);
         free(learner->statistics);
         cJSON_Delete(learner->learnt);
+        cJSON_Delete(learner->shortcut);
         fc_buffer_free(&learner->warnings);
     }
     free(fit->learners);
@@ -219,7 +226,7 @@ fc_status fc_fit_finish_pass(fc_fit *fit, const fc_fit_target *target, fc_error 
     if (team.failed != SIZE_MAX)
         return error->status;
     for (size_t i = 0; i < fit->learner_count; i++) {
-        const fc_learner *learner = &fit->learners[i];
+        fc_learner *learner = &fit->learners[i];
         if (learner->type == NULL)
             continue;
         fc_rewrite_fill(&fit->rewrite, i, learner);
@@ -239,7 +246,8 @@ fc_status fc_fit_write(fc_fit *fit, const fc_fit_target *target, const char *pat
     char written[2 * PATH_MAX];
     (void)snprintf(written, sizeof written, "%s/%s", hidden, name);
     fc_plan fitted = {0};
-    fc_status status = fc_plan_load(&fitted, written, &fit->overrides, error);
+    fc_rewrite_take_shortcuts(&fit->rewrite);
+    fc_status status = compile_rewritten(fit, written, &fitted, error);
     if (status == FC_BAD_SPEC)
         status = judge_faults(fit, &fitted, hidden, path, error);
     fc_plan_free(&fitted);

@@ -57,7 +57,7 @@ static bool save(fc_learner *learner, fc_block_writer *writer) {
     fc_put_number(writer, count);
     for (size_t i = 0; i < count; i++) {
         fc_put_number(writer, entries[i].count);
-        fc_put_text(writer, fc_counted_word(&entries[i]));
+        fc_put_text(writer, fc_counted_word_at(entries, i, count));
     }
     free(entries);
     return true;
@@ -101,7 +101,7 @@ static size_t keep_writable(fc_learner *learner, fc_counted *entries, size_t cou
     size_t broken = 0;
     fc_counted example = {0};
     for (size_t i = 0; i < count; i++) {
-        fc_text word = fc_counted_word(&entries[i]);
+        fc_text word = fc_counted_word_at(entries, i, count);
         if (fc_words_find(&vocabulary->words, word) >= 0)
             continue;
         if (vocabulary->kind == FC_KIND_INT64 || fits_a_line(word))
@@ -157,7 +157,7 @@ static fc_status write_words(const fc_column *column, const fc_counted *entries,
         FC_TRY(write_word(out, word, error));
     }
     for (size_t i = 0; i < count; i++)
-        FC_TRY(write_word(out, fc_counted_word(&entries[i]), error));
+        FC_TRY(write_word(out, fc_counted_word_at(entries, i, count), error));
     FC_TRY(fc_file_write_buffer(&out->file, &out->lines, error));
     return fc_file_close(&out->file, error);
 }
@@ -180,6 +180,20 @@ static void warn_of_size(fc_learner *learner, size_t distinct, size_t added) {
                         learner->column->reserves_zero + vocabulary->words.count + added);
 }
 
+/* Buckets in place of all words but one, so that the check need not build a table of them. */
+static void offer_shortcut(fc_learner *learner, int64_t size) {
+    const fc_vocabulary *vocabulary = vocabulary_of(learner->column);
+    fc_json_builder *builder = &learner->builder;
+    if (size == 0 || vocabulary->default_value >= size)
+        return; /* the latter is a fault, which the check must see */
+    cJSON *members = learner->shortcut = cJSON_CreateObject();
+    fc_json_add_integer(builder, members, "vocabulary_size", 1);
+    fc_json_add_integer(builder, members, "num_oov_buckets",
+                        vocabulary->num_oov_buckets + size - 1);
+    fc_json_add_integer(builder, members, "default_value", FC_UNKNOWN_ID);
+    fc_json_add_string(builder, members, "oov", "last");
+}
+
 static fc_status finish(fc_learner *learner, const fc_fit_target *target, fc_error *error) {
     const fc_column *column = learner->column;
     const fc_vocabulary *vocabulary = vocabulary_of(column);
@@ -195,6 +209,7 @@ static fc_status finish(fc_learner *learner, const fc_fit_target *target, fc_err
     size_t most = FC_MAX((size_t)vocabulary->max_size, vocabulary->words.count);
     count = FC_MIN(count, most - vocabulary->words.count);
     warn_of_size(learner, distinct, count);
+    offer_shortcut(learner, (int64_t)(vocabulary->words.count + count));
 
     const char *name = FC_MEMBER_NAME(column->name, FC_VOCABULARY_ENDING);
     fc_json_add_string(&learner->builder, learner->learnt, "vocabulary_file", name);

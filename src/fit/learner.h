@@ -51,6 +51,8 @@ struct fc_learner {
     void *statistics;
     pthread_mutex_t lock; /* for the type's own use */
     cJSON *learnt;
+    /* Optional: members that give the column as many ids at less cost, for checking the spec. */
+    cJSON *shortcut;
     fc_json_builder builder;
     fc_buffer warnings; /* each ends with a NUL byte */
 };

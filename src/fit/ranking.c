@@ -42,9 +42,8 @@ static void sort_few(fc_counted *entries, size_t count) {
     }
 }
 
-static uint64_t head_at(const fc_counted *entry, size_t depth) {
+static uint64_t head_at(fc_text word, size_t depth) {
     uint64_t head = 0;
-    fc_text word = fc_counted_word(entry);
     if (word.size > depth)
         memcpy(&head, word.data + depth, FC_MIN(word.size - depth, sizeof head));
     return be64toh(head);
@@ -55,7 +54,7 @@ static void sort(fc_counted *entries, size_t count, size_t depth);
 static void sort_by_next_bytes(fc_counted *entries, size_t count, size_t depth) {
     uint64_t head = entries[0].head;
     for (size_t i = 0; i < count; i++)
-        entries[i].head = head_at(&entries[i], depth);
+        entries[i].head = head_at(fc_counted_word_at(entries, i, count), depth);
     sort(entries, count, depth);
     for (size_t i = 0; i < count; i++)
         entries[i].head = head;

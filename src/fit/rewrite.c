@@ -93,7 +93,8 @@ fc_status fc_rewrite_start(fc_rewrite *rewrite, const fc_plan *plan, fc_error *e
     rewrite->root = cJSON_CreateObject();
     rewrite->declarations = calloc(plan->column_count, sizeof(cJSON *));
     rewrite->is_learnt = calloc(plan->column_count, sizeof(bool));
-    if (rewrite->declarations == NULL || rewrite->is_learnt == NULL)
+    rewrite->shortcuts = calloc(plan->column_count, sizeof(cJSON *));
+    if (rewrite->declarations == NULL || rewrite->is_learnt == NULL || rewrite->shortcuts == NULL)
         return fc_fail_memory(error);
     rewrite->column_count = plan->column_count;
     for (const cJSON *node = plan->document.root->child; node != NULL; node = node->next) {
@@ -120,14 +121,26 @@ bool fc_rewrite_forget(fc_rewrite *rewrite, size_t place, const fc_column *colum
     return had_any;
 }
 
-void fc_rewrite_fill(fc_rewrite *rewrite, size_t place, const fc_learner *learner) {
+static void set_members(fc_rewrite *rewrite, size_t place, const cJSON *members) {
+    const cJSON *member;
+    cJSON_ArrayForEach(member, members) {
+        fc_json_set(&rewrite->builder, rewrite->declarations[place], member->string,
+                    cJSON_Duplicate(member, true));
+    }
+}
+
+void fc_rewrite_fill(fc_rewrite *rewrite, size_t place, fc_learner *learner) {
     fc_rewrite_forget(rewrite, place, learner->column);
     rewrite->is_learnt[place] = true;
     rewrite->builder.failed |= learner->builder.failed;
-    const cJSON *member;
-    cJSON_ArrayForEach(member, learner->learnt) {
-        fc_json_add_copy(&rewrite->builder, rewrite->declarations[place], member->string, member);
-    }
+    set_members(rewrite, place, learner->learnt);
+    rewrite->shortcuts[place] = learner->shortcut;
+    learner->shortcut = NULL;
+}
+
+void fc_rewrite_take_shortcuts(fc_rewrite *rewrite) {
+    for (size_t place = 0; place < rewrite->column_count; place++)
+        set_members(rewrite, place, rewrite->shortcuts[place]);
 }
 
 fc_status fc_rewrite_print(const fc_rewrite *rewrite, fc_buffer *text, fc_error *error) {
@@ -139,6 +152,9 @@ fc_status fc_rewrite_print(const fc_rewrite *rewrite, fc_buffer *text, fc_error 
 
 void fc_rewrite_free(fc_rewrite *rewrite) {
     cJSON_Delete(rewrite->root);
+    for (size_t place = 0; place < rewrite->column_count; place++)
+        cJSON_Delete(rewrite->shortcuts[place]);
+    free(rewrite->shortcuts);
     free(rewrite->declarations);
     free(rewrite->is_learnt);
     *rewrite = (fc_rewrite){0};

@@ -11,7 +11,8 @@ typedef struct {
     cJSON *root;
     /* For each of the plan's columns. NULL for one that stays in its group. */
     cJSON **declarations;
-    bool *is_learnt; /* likewise: the files that it names are in the new folder */
+    bool *is_learnt;   /* likewise: the files that it names are in the new folder */
+    cJSON **shortcuts; /* likewise: its learner's, or NULL */
     size_t column_count;
     fc_json_builder builder;
 } fc_rewrite;
@@ -22,7 +23,9 @@ fc_status fc_rewrite_start(fc_rewrite *rewrite, const fc_plan *plan, fc_error *e
 /* Removes what the `fit` of the column at that place fills in. Returns whether there was any. */
 bool fc_rewrite_forget(fc_rewrite *rewrite, size_t place, const fc_column *column);
 /* Puts what was learnt in its stead. */
-void fc_rewrite_fill(fc_rewrite *rewrite, size_t place, const fc_learner *learner);
+void fc_rewrite_fill(fc_rewrite *rewrite, size_t place, fc_learner *learner);
+/* Makes the spec quick to compile, with the same layout. It is then no longer fit to be run. */
+void fc_rewrite_take_shortcuts(fc_rewrite *rewrite);
 fc_status fc_rewrite_print(const fc_rewrite *rewrite, fc_buffer *text, fc_error *error) FC_CHECKED;
 void fc_rewrite_free(fc_rewrite *rewrite);
 

@@ -220,8 +220,12 @@ def test_every_dtype_is_stated(featcol):
 
 def test_a_spec_that_the_fit_breaks_is_refused(featcol):
     spec = make_spec({"a": VOCABULARY}, "ids", dtype="int8")
-    fit(featcol, spec, make_csv(a=range(200))).fails(BAD_SPEC, "once fitted", "int8")
+    fit(featcol, spec, make_csv(a=range(128))).fails(BAD_SPEC, "once fitted", "128", "int8")
     assert "fitted" not in featcol.names()
+    fit(featcol, spec, make_csv(a=range(127))).ok()
+    spec = make_spec({"a": {"type": "vocabulary", "default_value": 2, "fit": {}}}, "ids")
+    fit(featcol, spec, make_csv(a="pq")).fails(BAD_SPEC, "once fitted", "default_value")
+    fit(featcol, spec, make_csv(a="pqr")).ok()
 
 
 def test_extending_past_a_table_warns(featcol):
@@ -249,7 +253,7 @@ def test_only_an_earlier_fit_is_replaced(featcol, column):
 def test_memory_for_each_word_is_bounded(featcol):
     count = 800_000  # Just past a doubling of the tables, where a word costs the most.
     data = "a\n" + "".join(f"{i:x}\n" for i in range(count))
-    spec = make_spec({"a": vocabulary(max_size=10)}, "ids")
+    spec = make_spec({"a": VOCABULARY}, "ids")
     result = fit(featcol, spec, data, "-j", 2, memory=64 * MIB + 53 * count)
     assert words(result, "a")[:3] == ["0", "1", "10"]
 
