@@ -1,6 +1,6 @@
 #include "base/hash.h"
 
-#include "base/cpu.h"
+#include "base/hash_avx2.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -27,8 +27,6 @@ uint64_t fc_xxh3(const char *data, size_t size, uint64_t seed) {
 
 /* FarmHash's rule for texts of 4 to 16 bytes, which most words are, is written out here because a
  * call costs as much as the arithmetic. Tests hold it against the library. */
-#define FARMHASH_EMPTY UINT64_C(0x9AE16A3B2F90404F)
-
 static inline uint64_t rotate_right(uint64_t word, int bits) {
     return word >> bits | word << (64 - bits);
 }
@@ -38,7 +36,7 @@ static inline uint64_t farmhash_of_pair(uint64_t u, uint64_t v, uint64_t multipl
 }
 
 static inline uint64_t farmhash_inline(fc_text text) {
-    const uint64_t multiplier = FARMHASH_EMPTY + 2 * text.size;
+    const uint64_t multiplier = FC_FARMHASH_EMPTY + 2 * text.size;
     /* An empty text goes the way of 8 bytes, since a branch on it could not be predicted. */
     const uint64_t is_empty = text.size == 0;
     const size_t beyond_eight = text.size + 8 * is_empty - 8;
@@ -48,11 +46,11 @@ static inline uint64_t farmhash_inline(fc_text text) {
         return farmhash_of_pair(text.size + 8 * (uint64_t)fc_load32(text.data),
                                 fc_load32(text.data + text.size - 4), multiplier);
     }
-    uint64_t first = fc_load64(text.data) + FARMHASH_EMPTY;
+    uint64_t first = fc_load64(text.data) + FC_FARMHASH_EMPTY;
     uint64_t last = fc_load64(text.data + beyond_eight);
     uint64_t hash = farmhash_of_pair(rotate_right(last, 37) * multiplier + first,
                                      (rotate_right(first, 25) + last) * multiplier, multiplier);
-    return ((hash ^ FARMHASH_EMPTY) & (is_empty - 1)) ^ FARMHASH_EMPTY;
+    return ((hash ^ FC_FARMHASH_EMPTY) & (is_empty - 1)) ^ FC_FARMHASH_EMPTY;
 }
 
 FC_VECTORISED static void farmhash_all(const fc_text *texts, size_t count, uint64_t *hashes) {
@@ -60,18 +58,30 @@ FC_VECTORISED static void farmhash_all(const fc_text *texts, size_t count, uint6
         hashes[i] = farmhash_inline(texts[i]);
 }
 
-void fc_hash_texts(fc_hash_kind kind, const fc_text *texts, size_t count, uint64_t *hashes) {
+void fc_hash_texts(fc_simd simd, fc_hash_kind kind, const fc_text *texts, size_t count,
+                   uint64_t *hashes) {
+    size_t done = 0;
+    (void)simd;
+#if FC_HAS_AVX2
+    if (kind == FC_HASH_FARMHASH && simd == FC_SIMD_AVX2)
+        done = fc_farmhash_avx2(texts, count, hashes);
+#endif
     if (kind == FC_HASH_FARMHASH)
-        farmhash_all(texts, count, hashes);
+        farmhash_all(texts + done, count - done, hashes + done);
     for (size_t i = 0; kind != FC_HASH_FARMHASH && i < count; i++)
         hashes[i] = kind == FC_HASH_XXH3 ? XXH3_64bits(texts[i].data, texts[i].size)
                                          : fc_legacy_hash(texts[i].data, texts[i].size);
 }
 
-FC_VECTORISED void fc_bucket_hashes(const uint64_t *hashes, size_t count, uint64_t first,
-                                    uint64_t buckets, uint64_t *ids) {
+void fc_bucket_hashes(fc_simd simd, const uint64_t *hashes, size_t count, uint64_t first,
+                      uint64_t buckets, uint64_t *ids) {
+    size_t done = 0;
+    (void)simd;
+#if FC_HAS_AVX2
+    if (simd == FC_SIMD_AVX2 && buckets <= INT32_MAX)
+        done = fc_bucket_hashes_avx2(hashes, count, first, buckets, ids);
+#endif
     const fc_modulus modulus = fc_modulus_of(buckets);
-#pragma GCC unroll 4
-    for (size_t i = 0; i < count; i++)
-        ids[i] = first + fc_mod(hashes[i], modulus);
+    for (; done < count; done++)
+        ids[done] = first + fc_mod(hashes[done], modulus);
 }

@@ -2,6 +2,7 @@
 #ifndef FEATCOL_BASE_HASH_H
 #define FEATCOL_BASE_HASH_H
 
+#include "base/cpu.h"
 #include "base/text.h"
 
 /* FarmHash Fingerprint64, as the library computes it. */
@@ -13,12 +14,15 @@ uint64_t fc_xxh3(const char *data, size_t size, uint64_t seed);
 typedef enum { FC_HASH_FARMHASH, FC_HASH_XXH3, FC_HASH_LEGACY, FC_HASH_COUNT } fc_hash_kind;
 
 /* Hashes every text. FC_SLACK bytes after each must be readable. */
-void fc_hash_texts(fc_hash_kind kind, const fc_text *texts, size_t count, uint64_t *hashes);
+void fc_hash_texts(fc_simd simd, fc_hash_kind kind, const fc_text *texts, size_t count,
+                   uint64_t *hashes);
 
 /* Each id is `first` plus its hash's remainder. The two arrays may be the same. */
-void fc_bucket_hashes(const uint64_t *hashes, size_t count, uint64_t first, uint64_t buckets,
-                      uint64_t *ids);
+void fc_bucket_hashes(fc_simd simd, const uint64_t *hashes, size_t count, uint64_t first,
+                      uint64_t buckets, uint64_t *ids);
 
+/* The hash of an empty text, and the base of the multiplier for a short one. */
+#define FC_FARMHASH_EMPTY UINT64_C(0x9AE16A3B2F90404F)
 #define FC_MURMUR_MULTIPLIER UINT64_C(0xC6A4A7935BD1E995)
 #define FC_TENSORFLOW_SEED UINT64_C(0xDECAFCAFFE)
 

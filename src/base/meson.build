@@ -7,6 +7,7 @@ core_sources += files(
   'farmhash.cc',
   'file.c',
   'hash.c',
+  'hash_avx2.c',
   'stage.c',
   'text.c',
   'words.c',

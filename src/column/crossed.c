@@ -170,7 +170,7 @@ FC_VECTORISED static bool cross_scalars(const fc_column *column, const fc_value 
         for (size_t row = 0; row < rows; row++)
             ids[row] = fc_fingerprint_cat(k == 0 ? seed : ids[row], (uint64_t)words[row]);
     }
-    fc_bucket_hashes(ids, rows, 0, (uint64_t)column->num_ids, ids);
+    fc_bucket_hashes(batch->simd, ids, rows, 0, (uint64_t)column->num_ids, ids);
     for (size_t k = 0; k < column->input_count; k++)
         for (size_t row = 0; keys[k].missing != NULL && row < rows; row++)
             if (keys[k].missing[row] && ids[row] != (uint64_t)FC_NO_ID) {
@@ -226,7 +226,7 @@ static bool cross_lists(const fc_column *column, const fc_value *keys, fc_batch 
         for (size_t k = 0; k < column->input_count && count > 0; k++)
             count = extend_hashes(ids + offsets[row], count, &keys[k], row);
     }
-    fc_bucket_hashes(ids, offsets[batch->rows], 0, (uint64_t)column->num_ids, ids);
+    fc_bucket_hashes(batch->simd, ids, offsets[batch->rows], 0, (uint64_t)column->num_ids, ids);
     *value = (fc_value){FC_KIND_INT64, offsets[batch->rows], .items = ids, .offsets = offsets};
     return true;
 }

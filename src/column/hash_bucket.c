@@ -31,7 +31,8 @@ static bool evaluate_hash_bucket(const fc_column *column, fc_batch *batch, fc_va
     if (hashes == NULL || ids == NULL)
         return false;
     const uint64_t first = column->reserves_zero;
-    fc_bucket_hashes(hashes, words.count, first, (uint64_t)column->num_ids - first, ids);
+    fc_bucket_hashes(batch->simd, hashes, words.count, first, (uint64_t)column->num_ids - first,
+                     ids);
     fc_finish_ids(column, options->missing, batch, &words, (int64_t *)ids, value);
     return true;
 }

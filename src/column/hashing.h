@@ -13,7 +13,7 @@ static inline uint64_t fc_hash_word(fc_hash_kind kind, const fc_value *words, si
             ? words->texts[item]
             : (fc_text){digits, (size_t)(fc_print_int64(digits, words->integers[item]) - digits)};
     uint64_t hash;
-    fc_hash_texts(kind, &text, 1, &hash);
+    fc_hash_texts(FC_SIMD_SCALAR, kind, &text, 1, &hash);
     return hash;
 }
 
@@ -21,7 +21,7 @@ static inline uint64_t fc_hash_word(fc_hash_kind kind, const fc_value *words, si
 static inline uint64_t *fc_hash_words(fc_hash_kind kind, const fc_value *words, fc_batch *batch) {
     uint64_t *hashes = fc_batch_alloc(batch, words->count, sizeof *hashes);
     if (hashes != NULL && words->kind == FC_KIND_TEXT)
-        fc_hash_texts(kind, words->texts, words->count, hashes);
+        fc_hash_texts(batch->simd, kind, words->texts, words->count, hashes);
     for (size_t i = 0; hashes != NULL && words->kind != FC_KIND_TEXT && i < words->count; i++)
         hashes[i] = fc_hash_word(kind, words, i);
     return hashes;

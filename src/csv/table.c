@@ -148,6 +148,29 @@ int fc_table_classify_slow(const fc_table *table, const fc_record *record, fc_er
                                                      : wrong_cell_count(table, record, why);
 }
 
+static inline fc_text span_between(const char *text, const uint32_t *around) {
+    uint32_t start = around[0] + 1;
+    return (fc_text){text + start, around[1] - start};
+}
+
+static void find_spans(const fc_table *table, const fc_record *const *records, size_t count,
+                       size_t position, fc_text *restrict cells) {
+    const char *text = table->text.data;
+    const uint32_t *bounds = (const uint32_t *)table->scan.bounds.data + position;
+    const size_t stride = table->binding->cell_count;
+    /* Records with nothing between them, not even the LF of a CRLF, need not be looked at. */
+    if (count > 0 && records[count - 1]->first - records[0]->first == (count - 1) * stride) {
+        bounds += records[0]->first;
+#pragma GCC unroll 4
+        for (size_t i = 0; i < count; i++)
+            cells[i] = span_between(text, bounds + i * stride);
+        return;
+    }
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++)
+        cells[i] = span_between(text, bounds + records[i]->first);
+}
+
 fc_text *fc_table_cells(const fc_table *table, const fc_record *const *records, size_t count,
                         size_t position, fc_arena *arena) {
     const fc_scan *scan = &table->scan;
@@ -155,14 +178,7 @@ fc_text *fc_table_cells(const fc_table *table, const fc_record *const *records, 
     fc_text *cells = fc_arena_alloc(arena, count, sizeof *cells);
     if (cells == NULL)
         return NULL;
-    const char *text = table->text.data;
-    const uint32_t *bounds = (const uint32_t *)scan->bounds.data + position;
-
-#pragma GCC unroll 4
-    for (size_t i = 0; i < count; i++) {
-        const uint32_t *around = bounds + records[i]->first;
-        cells[i] = (fc_text){text + (uint32_t)(around[0] + 1), around[1] - around[0] - 1};
-    }
+    find_spans(table, records, count, position, cells);
     if (scan->has_blanks && syntax->trim)
         for (size_t i = 0; i < count; i++)
             cells[i] = fc_text_trim(cells[i]);

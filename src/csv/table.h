@@ -38,8 +38,8 @@ static inline int fc_table_classify(const fc_table *table, const fc_record *reco
     return fc_table_classify_slow(table, record, why);
 }
 
-/* The content of cell `position` in each of the given data records. NULL if the arena gives no
- * memory. */
+/* The content of cell `position` in each of the given data records, which are in order. NULL if the
+ * arena gives no memory. */
 fc_text *fc_table_cells(const fc_table *table, const fc_record *const *records, size_t count,
                         size_t position, fc_arena *arena);
 

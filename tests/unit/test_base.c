@@ -18,7 +18,10 @@ static void make_words(uint64_t seed) {
 START_TEST(batch_hashes_equal_the_library) {
     static uint64_t hashes[WORD_COUNT];
     make_words(6);
-    fc_hash_texts(FC_HASH_FARMHASH, texts, WORD_COUNT, hashes);
+    for (size_t i = 0; i < WORD_COUNT / 2; i++) /* the sizes that are hashed several at a time */
+        texts[i].size = texts[i].size % 10 == 9 ? 0 : 8 + texts[i].size % 10;
+    fc_hash_texts(_i ? fc_simd_best() : FC_SIMD_SCALAR, FC_HASH_FARMHASH, texts, WORD_COUNT,
+                  hashes);
     for (size_t i = 0; i < WORD_COUNT; i++)
         expect(hashes[i] == fc_farmhash(texts[i].data, texts[i].size), "size %zu", texts[i].size);
 }
@@ -26,13 +29,26 @@ END_TEST
 
 START_TEST(remainders_equal_division) {
     uint64_t random = 7;
-    for (int round = 0; round < 200000; round++) {
-        uint64_t divisor = random_bits(&random) >> 1 >> (round % 63);
+    for (int round = 0; round < 100000; round++) {
+        /* Of any size, and on either side of each power of two. */
+        uint64_t divisor = round % 4 ? random_bits(&random) >> 1 >> (round % 63)
+                                     : (UINT64_C(1) << (round % 63)) + random_below(&random, 3) - 1;
         divisor = FC_MAX(divisor, 1);
-        uint64_t value =
-            round % 5 == 0 ? UINT64_MAX / divisor * divisor - (round & 1) : random_bits(&random);
-        expect(fc_mod(value, fc_modulus_of(divisor)) == value % divisor, "%lu mod %lu", value,
-               divisor);
+        uint64_t multiple = random_bits(&random) / divisor * divisor;
+        uint64_t values[] = {UINT64_MAX,
+                             0,
+                             multiple,
+                             multiple - 1,
+                             multiple + divisor / 2,
+                             UINT64_MAX / divisor * divisor,
+                             divisor - 1,
+                             random_bits(&random),
+                             random_bits(&random)};
+        uint64_t ids[FC_COUNT(values)];
+        fc_bucket_hashes(_i ? fc_simd_best() : FC_SIMD_SCALAR, values, FC_COUNT(values), 1, divisor,
+                         ids);
+        for (size_t i = 0; i < FC_COUNT(values); i++)
+            expect(ids[i] == 1 + values[i] % divisor, "%lu mod %lu", values[i], divisor);
     }
 }
 END_TEST
@@ -92,8 +108,8 @@ START_TEST(an_arena_refuses_what_is_over_its_limit) {
 END_TEST
 
 void add_base_tests(TCase *tests) {
-    tcase_add_test(tests, batch_hashes_equal_the_library);
-    tcase_add_test(tests, remainders_equal_division);
+    tcase_add_loop_test(tests, batch_hashes_equal_the_library, 0, 2);
+    tcase_add_loop_test(tests, remainders_equal_division, 0, 2);
     tcase_add_loop_test(tests, words_are_found_as_a_linear_search_finds_them, 0, 2);
     tcase_add_test(tests, shown_text_is_harmless_and_short);
     tcase_add_test(tests, file_names_are_safe_and_distinct);
