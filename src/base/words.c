@@ -1,9 +1,11 @@
 #include "base/words.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "base/cpu.h"
 #include "base/hash.h"
+#include "base/limits.h"
 
 /* A word of up to 8 bytes is its own key, so finding it touches one cache line. A longer word's
  * key is its hash, and a match is confirmed against the stored text. */
@@ -13,7 +15,7 @@ typedef struct fc_word_slot {
     uint32_t number_plus_one; /* 0 in a free slot */
 } slot;
 
-enum { INLINE_BYTES = 8, HEAD_BYTES = 24, FIRST_SLOT_COUNT = 16, PREFETCHED = 32 };
+enum { INLINE_BYTES = 8, HEAD_BYTES = 24, FIRST_SLOT_COUNT = 16, PREFETCHED = 256 };
 /* Up to this size, a table grows rather than let two words share a home. */
 enum { ROOMY_SLOT_COUNT = 1024, FEW_WORDS = 256 };
 
@@ -81,10 +83,19 @@ FC_ALWAYS_INLINE slot *probe(const fc_words *words, fc_text word, uint64_t key, 
     }
 }
 
+/* Probes of a large table would else miss the TLB as well as the cache. */
+static void ask_for_huge_pages(void *memory, size_t size) {
+    const size_t page = 2 * FC_MIB;
+    size_t skipped = (page - (uintptr_t)memory % page) % page;
+    if (size >= skipped + page)
+        (void)madvise((char *)memory + skipped, (size - skipped) / page * page, MADV_HUGEPAGE);
+}
+
 static bool rehash(fc_words *words, size_t slot_count) {
     slot *slots = calloc(slot_count, sizeof *slots);
     if (slots == NULL)
         return false;
+    ask_for_huge_pages(slots, slot_count * sizeof *slots);
     for (size_t i = 0; i < words->slot_count; i++) {
         if (words->slots[i].number_plus_one == 0)
             continue;
@@ -103,9 +114,15 @@ bool fc_words_reserve(fc_words *words, size_t count) {
     if (count >= UINT32_MAX)
         return false;
     size_t slot_count = FC_MAX(words->slot_count, FIRST_SLOT_COUNT);
-    while (count > slot_count / 8 * 5)
+    while (count > slot_count / 4 * 3)
         slot_count *= 2;
     return slot_count == words->slot_count || rehash(words, slot_count);
+}
+
+void fc_words_adopt(fc_words *words, fc_buffer *text) {
+    words->bytes = *text;
+    words->bytes.size = 0;
+    *text = (fc_buffer){0};
 }
 
 int64_t fc_words_add(fc_words *words, fc_text word) {
@@ -122,10 +139,12 @@ int64_t fc_words_add(fc_words *words, fc_text word) {
         found = probe(words, word, key, home_of(key, words->slot_count));
     }
     if (found->number_plus_one == 0) {
-        fc_buffer_append(&words->bytes, word.data, word.size);
-        fc_buffer_append(&words->ends, &words->bytes.size, sizeof words->bytes.size);
         if (words->count < FEW_WORDS)
             fc_buffer_append(&words->heads, head_of(word).parts, sizeof(head));
+        char *stored = fc_buffer_extend(&words->bytes, word.size);
+        if (stored != NULL)
+            memmove(stored, word.data, word.size); /* it may lie further on in an adopted buffer */
+        fc_buffer_append(&words->ends, &words->bytes.size, sizeof words->bytes.size);
         if (words->bytes.failed || words->ends.failed || words->heads.failed)
             return -1;
         *found = (slot){key, (uint32_t)word.size, (uint32_t)++words->count};
@@ -168,27 +187,40 @@ FC_VECTORISED static void find_among_few(const fc_words *restrict words, const f
     }
 }
 
+/* In three passes, so that no branch waits for memory: fetch each word's home, settle those that it
+ * decides, and probe on for the rest. A vocabulary's commonest words come first, and so are at
+ * home.
+ */
 FC_VECTORISED static void find_among_many(const fc_words *restrict words, const fc_text *texts,
                                           size_t count, int64_t *restrict numbers) {
-    for (size_t done = 0; done < count; done += PREFETCHED) {
-        size_t group = FC_MIN(count - done, PREFETCHED);
-        uint64_t keys[PREFETCHED];
-        size_t homes[PREFETCHED];
-        for (size_t i = 0; i < group; i++) {
-            keys[i] = key_of(texts[done + i]);
-            homes[i] = home_of(keys[i], words->slot_count);
-            __builtin_prefetch(&words->slots[homes[i]]);
-        }
-        for (size_t i = 0; i < group; i++)
-            numbers[done + i] =
-                (int64_t)probe(words, texts[done + i], keys[i], homes[i])->number_plus_one - 1;
+    uint64_t keys[PREFETCHED];
+    size_t homes[PREFETCHED];
+    size_t unsettled[PREFETCHED];
+    size_t unsettled_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        keys[i] = texts[i].size <= INLINE_BYTES ? head_of(texts[i]).parts[0] : key_of(texts[i]);
+        homes[i] = home_of(keys[i], words->slot_count);
+        __builtin_prefetch(&words->slots[homes[i]]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const slot *home = &words->slots[homes[i]];
+        bool matches = (home->key == keys[i]) & (home->size == texts[i].size) &
+                       (texts[i].size <= INLINE_BYTES);
+        numbers[i] = (int64_t)home->number_plus_one - 1;
+        unsettled[unsettled_count] = i;
+        unsettled_count += !matches & (home->number_plus_one != 0);
+    }
+    for (size_t k = 0; k < unsettled_count; k++) {
+        size_t i = unsettled[k];
+        numbers[i] = (int64_t)probe(words, texts[i], keys[i], homes[i])->number_plus_one - 1;
     }
 }
 
 void fc_words_find_all(const fc_words *words, const fc_text *texts, size_t count,
                        int64_t *numbers) {
     if (words->count > FEW_WORDS)
-        find_among_many(words, texts, count, numbers);
+        for (size_t done = 0; done < count; done += PREFETCHED)
+            find_among_many(words, texts + done, FC_MIN(count - done, PREFETCHED), numbers + done);
     else if (words->count > 0)
         find_among_few(words, texts, count, numbers);
     else

@@ -16,6 +16,9 @@ typedef struct {
 
 /* Makes room for `count` words in all, so that the table need not grow on the way there. */
 bool fc_words_reserve(fc_words *words, size_t count) FC_CHECKED;
+/* Takes over, for a set that is empty, the text that its words are about to come from in order.
+ * They are then moved to its front rather than copied, so it is never in memory twice. */
+void fc_words_adopt(fc_words *words, fc_buffer *text);
 /* The word's number, which is the earlier `count` if it is new; -1 if memory ran out. */
 int64_t fc_words_add(fc_words *words, fc_text word) FC_CHECKED;
 /* Starts to fetch the slot of a word that will soon be added to a set that has room for it.

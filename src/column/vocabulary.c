@@ -159,17 +159,13 @@ static int64_t id_of_unknown(const fc_column *column, fc_batch *batch, const fc_
                              size_t item) {
     const fc_vocabulary *vocabulary = ((const fc_vocabulary_options *)column->options)->vocabulary;
     int64_t buckets = vocabulary->num_oov_buckets;
-    batch->tallies[column->slot].oov++;
     if (vocabulary->oov == FC_OOV_ERROR)
         fc_batch_reject_item(batch, words, item,
                              "column %s: %s is not in the vocabulary; add it, or let \"oov\" and "
                              "\"num_oov_buckets\" give unknown words an id",
                              FC_NAME(column->name), FC_ITEM(words, item));
     if (buckets == 0)
-        return vocabulary->default_value < 0 ? FC_UNKNOWN_ID
-                                             : vocabulary->default_value + column->reserves_zero;
-    if (buckets == 1)
-        return first_bucket_id(vocabulary);
+        return FC_UNKNOWN_ID;
     if (vocabulary->oov == FC_OOV_FIRST && words->kind == FC_KIND_INT64)
         return first_bucket_id(vocabulary) + fc_floor_mod(words->integers[item], buckets);
     return first_bucket_id(vocabulary) +
@@ -185,6 +181,23 @@ const fc_text *fc_vocabulary_keys(const fc_value *words, fc_batch *batch) {
     return keys;
 }
 
+/* Gives all unknown words the id that they would share, marks them and returns their count. */
+FC_VECTORISED static uint64_t positions_to_ids(const fc_vocabulary *vocabulary, fc_value words,
+                                               int64_t *restrict ids, uint8_t *restrict unknown) {
+    const int64_t first = first_word_id(vocabulary);
+    const int64_t shared = vocabulary->num_oov_buckets > 0 ? first_bucket_id(vocabulary)
+                           : vocabulary->default_value < 0 ? FC_UNKNOWN_ID
+                                                           : first + vocabulary->default_value;
+    const fc_missing_policy policy = vocabulary->missing;
+    uint64_t count = 0;
+    for (size_t i = 0; i < words.count; i++) {
+        unknown[i] = (ids[i] < 0) & fc_word_counts(&words, i, policy);
+        ids[i] = ids[i] < 0 ? shared : first + ids[i];
+        count += unknown[i];
+    }
+    return count;
+}
+
 static bool evaluate_vocabulary(const fc_column *column, fc_batch *batch, fc_value *value) {
     const fc_vocabulary *vocabulary = ((const fc_vocabulary_options *)column->options)->vocabulary;
     fc_value words;
@@ -195,11 +208,14 @@ static bool evaluate_vocabulary(const fc_column *column, fc_batch *batch, fc_val
     if (keys == NULL || ids == NULL)
         return false;
     fc_words_find_all(&vocabulary->words, keys, words.count, ids);
-    const int64_t first = first_word_id(vocabulary);
-    for (size_t i = 0; i < words.count; i++) {
-        bool is_unknown = (ids[i] < 0) & fc_word_counts(&words, i, vocabulary->missing);
-        ids[i] = is_unknown ? id_of_unknown(column, batch, &words, i) : first + ids[i];
-    }
+    uint8_t *unknown = fc_batch_alloc(batch, words.count, 1);
+    if (unknown == NULL)
+        return false;
+    batch->tallies[column->slot].oov += positions_to_ids(vocabulary, words, ids, unknown);
+    if (vocabulary->num_oov_buckets > 1 || vocabulary->oov == FC_OOV_ERROR)
+        for (size_t i = 0; i < words.count; i++)
+            if (unknown[i])
+                ids[i] = id_of_unknown(column, batch, &words, i);
     fc_finish_ids(column, vocabulary->missing, batch, &words, ids, value);
     return true;
 }

@@ -137,9 +137,14 @@ void fc_vocabulary_load(fc_vocabulary *vocabulary, fc_scope *scope, bool check_u
     word_file file = {vocabulary, scope, fc_member(&scope->object, "vocabulary_file"), NULL,
                       check_utf8};
     fc_buffer contents = {0};
-    if (list != NULL)
+    if (list != NULL) {
         load_list(vocabulary, scope, list);
-    else if (file.node != NULL && (file.path = scope->load(scope, file.node, &contents)) != NULL)
-        load_lines(&file, fc_text_without_mark(fc_buffer_text(&contents)));
+    } else if (file.node != NULL &&
+               (file.path = scope->load(scope, file.node, &contents)) != NULL) {
+        fc_text text = fc_text_without_mark(fc_buffer_text(&contents));
+        if (vocabulary->kind == FC_KIND_TEXT)
+            fc_words_adopt(&vocabulary->words, &contents);
+        load_lines(&file, text);
+    }
     fc_buffer_free(&contents);
 }

@@ -41,16 +41,43 @@ static inline fc_masks fc_masks_portable(const char *block, char delimiter) {
     return masks;
 }
 
-/* The position of the lowest set bit; any number if there is none. */
-static inline uint32_t fc_lowest_bit_portable(uint64_t bits) {
-    return (uint32_t)__builtin_ctzll(bits | UINT64_C(1) << 63);
+/* Stores `base` plus the position of each set bit, and may write up to 64 entries. Storing a dozen
+ * whether or not there are that many is cheaper than the mispredicted branch of an exact loop. */
+static inline void fc_store_positions_portable(uint32_t *out, uint64_t bits, uint32_t base) {
+    for (int stored = 0; stored < 12 || bits != 0; stored += 4) {
+        for (int i = 0; i < 4; i++) {
+            out[stored + i] = base + (uint32_t)__builtin_ctzll(bits | UINT64_C(1) << 63);
+            bits &= bits - 1;
+        }
+    }
 }
 
 #if FC_HAS_AVX2
 #include <immintrin.h>
 
-FC_TARGET_AVX2 static inline uint32_t fc_lowest_bit_bmi(uint64_t bits) {
-    return (uint32_t)_tzcnt_u64(bits);
+/* For each byte, the positions of its set bits, a byte each. Each step puts one more bit in front.
+ */
+#define FC_POSITIONS_1(later) (later), (later) << 8
+#define FC_POSITIONS_2(later) FC_POSITIONS_1(later), FC_POSITIONS_1((later) << 8 | 1)
+#define FC_POSITIONS_3(later) FC_POSITIONS_2(later), FC_POSITIONS_2((later) << 8 | 2)
+#define FC_POSITIONS_4(later) FC_POSITIONS_3(later), FC_POSITIONS_3((later) << 8 | 3)
+#define FC_POSITIONS_5(later) FC_POSITIONS_4(later), FC_POSITIONS_4((later) << 8 | 4)
+#define FC_POSITIONS_6(later) FC_POSITIONS_5(later), FC_POSITIONS_5((later) << 8 | 5)
+#define FC_POSITIONS_7(later) FC_POSITIONS_6(later), FC_POSITIONS_6((later) << 8 | 6)
+#define FC_POSITIONS_8(later) FC_POSITIONS_7(later), FC_POSITIONS_7((later) << 8 | 7)
+
+/* From a table, eight bits at a time, with no branch at all. */
+FC_TARGET_AVX2 static inline void fc_store_positions_avx2(uint32_t *out, uint64_t bits,
+                                                          uint32_t base) {
+    static const uint64_t positions[256] = {FC_POSITIONS_8(UINT64_C(0))};
+    __m256i bases = _mm256_set1_epi32((int)base);
+    for (int i = 0; i < 8; i++, bits >>= 8) {
+        __m256i found =
+            _mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)&positions[bits & 0xFF]));
+        _mm256_storeu_si256((__m256i *)out, _mm256_add_epi32(found, bases));
+        out += __builtin_popcountll(bits & 0xFF);
+        bases = _mm256_add_epi32(bases, _mm256_set1_epi32(8));
+    }
 }
 
 FC_TARGET_AVX2 static inline __m256i fc_avx2_equal(__m256i bytes, char byte) {

@@ -5,7 +5,7 @@
 enum { BLOCK_BYTES = 64 };
 
 typedef fc_masks mask_function(const char *block, char delimiter);
-typedef uint32_t bit_function(uint64_t bits);
+typedef void position_function(uint32_t *out, uint64_t bits, uint32_t base);
 
 /* What one block tells the next about quotes. */
 typedef struct {
@@ -34,24 +34,6 @@ FC_ALWAYS_INLINE uint64_t mask_quoted(fc_masks *masks, quote_carry *carry) {
     carry->inside = 0 - (inside >> 63);
     carry->closed = closing >> 63;
     return (opening & ~may_open) | (after_closing & ~(separators | opening));
-}
-
-FC_ALWAYS_INLINE void store_four(bit_function *lowest_bit, uint32_t *out, uint64_t *bits,
-                                 size_t base) {
-    for (int i = 0; i < 4; i++) {
-        out[i] = (uint32_t)base + lowest_bit(*bits);
-        *bits &= *bits - 1;
-    }
-}
-
-/* Stores the position of each set bit. Storing a dozen whether or not there are that many is
- * cheaper than the mispredicted branch of an exact loop. */
-FC_ALWAYS_INLINE void store_positions(bit_function *lowest_bit, uint32_t *out, uint64_t bits,
-                                      size_t base) {
-    for (int i = 0; i < 12; i += 4)
-        store_four(lowest_bit, out + i, &bits, base);
-    for (out += 12; bits != 0; out += 4)
-        store_four(lowest_bit, out, &bits, base);
 }
 
 /* Whether the record at `at` begins with something that only the state machine knows. */
@@ -108,7 +90,7 @@ FC_ALWAYS_INLINE void keep_only(fc_masks *masks, uint64_t kept) {
 
 /* Scans from the record at `start` until one is unusual or unfinished; returns where that begins.
  */
-FC_ALWAYS_INLINE size_t scan_stretch(mask_function *masks_of, bit_function *lowest_bit,
+FC_ALWAYS_INLINE size_t scan_stretch(mask_function *masks_of, position_function *store_positions,
                                      const fc_syntax *syntax, fc_text text, size_t start,
                                      fc_scan *scan) {
     stretch run = {.scan = scan, .record_start = start};
@@ -141,8 +123,8 @@ FC_ALWAYS_INLINE size_t scan_stretch(mask_function *masks_of, bit_function *lowe
             if (!make_room(&scan->bounds, run.bound_count, sizeof(uint32_t)) ||
                 !make_room(&scan->records, run.record_count, sizeof(fc_record)))
                 return text.size;
-            store_positions(lowest_bit, (uint32_t *)scan->bounds.data + run.bound_count, separators,
-                            base);
+            store_positions((uint32_t *)scan->bounds.data + run.bound_count, separators,
+                            (uint32_t)base);
         }
         ordinary &= end_records(&rules, text, base, &masks, &run);
         run.bound_count += (size_t)__builtin_popcountll(separators);
@@ -159,17 +141,17 @@ FC_ALWAYS_INLINE size_t scan_stretch(mask_function *masks_of, bit_function *lowe
 }
 
 /* Two copies of the body for each instruction set: with a scan, and the cheaper one without. */
-#define STRETCH_FUNCTION(name, masks_of, lowest_bit)                                               \
+#define STRETCH_FUNCTION(name, masks_of, store_positions)                                          \
     static size_t name(const fc_syntax *syntax, fc_text text, size_t start, fc_scan *scan) {       \
-        return scan != NULL ? scan_stretch(masks_of, lowest_bit, syntax, text, start, scan)        \
-                            : scan_stretch(masks_of, lowest_bit, syntax, text, start, NULL);       \
+        return scan != NULL ? scan_stretch(masks_of, store_positions, syntax, text, start, scan)   \
+                            : scan_stretch(masks_of, store_positions, syntax, text, start, NULL);  \
     }
 
-STRETCH_FUNCTION(stretch_portable, fc_masks_portable, fc_lowest_bit_portable)
+STRETCH_FUNCTION(stretch_portable, fc_masks_portable, fc_store_positions_portable)
 #if FC_HAS_AVX2
-FC_TARGET_AVX2 STRETCH_FUNCTION(stretch_simd, fc_masks_avx2, fc_lowest_bit_bmi)
+FC_TARGET_AVX2 STRETCH_FUNCTION(stretch_simd, fc_masks_avx2, fc_store_positions_avx2)
 #elif FC_HAS_NEON
-STRETCH_FUNCTION(stretch_simd, fc_masks_neon, fc_lowest_bit_portable)
+STRETCH_FUNCTION(stretch_simd, fc_masks_neon, fc_store_positions_portable)
 #else
 #define stretch_simd stretch_portable
 #endif
