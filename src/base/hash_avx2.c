@@ -32,17 +32,21 @@ FC_TARGET_AVX2 static inline __m256i load_two(fc_text low, fc_text high) {
     return _mm256_loadu2_m128i((const __m128i *)high.data, (const __m128i *)low.data);
 }
 
-FC_TARGET_AVX2 static inline __m256i farmhash_four(const fc_text *texts, __m256i sizes) {
+FC_TARGET_AVX2 FC_ALWAYS_INLINE __m256i farmhash_four(const fc_text *texts, __m256i sizes,
+                                                      bool all_of_eight) {
     __m256i one = load_two(texts[0], texts[1]);
     __m256i other = load_two(texts[2], texts[3]);
     __m256i front = _mm256_unpacklo_epi64(one, other);
-    __m256i bits = _mm256_slli_epi64(sizes, 3);
-    __m256i last = _mm256_or_si256(_mm256_srlv_epi64(front, _mm256_sub_epi64(bits, each_lane(64))),
-                                   _mm256_sllv_epi64(_mm256_unpackhi_epi64(one, other),
-                                                     _mm256_sub_epi64(each_lane(128), bits)));
+    __m256i last = front;
+    __m256i multiplier = each_lane(FC_FARMHASH_EMPTY + 2 * 8);
+    if (!all_of_eight) {
+        __m256i bits = _mm256_slli_epi64(sizes, 3);
+        last = _mm256_or_si256(_mm256_srlv_epi64(front, _mm256_sub_epi64(bits, each_lane(64))),
+                               _mm256_sllv_epi64(_mm256_unpackhi_epi64(one, other),
+                                                 _mm256_sub_epi64(each_lane(128), bits)));
+        multiplier = _mm256_add_epi64(_mm256_add_epi64(sizes, sizes), each_lane(FC_FARMHASH_EMPTY));
+    }
     __m256i first = _mm256_add_epi64(front, each_lane(FC_FARMHASH_EMPTY));
-    __m256i multiplier =
-        _mm256_add_epi64(_mm256_add_epi64(sizes, sizes), each_lane(FC_FARMHASH_EMPTY));
     __m256i u = _mm256_add_epi64(times(rotate_right(last, 37), multiplier), first);
     __m256i v = times(_mm256_add_epi64(rotate_right(first, 25), last), multiplier);
     __m256i hash = shift_mix(times(_mm256_xor_si256(u, v), multiplier));
@@ -58,19 +62,28 @@ FC_TARGET_AVX2 static inline __m256i is_other_size(__m256i sizes) {
     return _mm256_or_si256(is_short, _mm256_cmpgt_epi64(sizes, each_lane(16)));
 }
 
-FC_TARGET_AVX2 size_t fc_farmhash_avx2(const fc_text *texts, size_t count, uint64_t *hashes) {
-    size_t done = 0;
-    /* Eight at once, because each hash is one long chain of multiplications. */
+/* Eight at once, because each hash is one long chain of multiplications. */
+FC_TARGET_AVX2 FC_ALWAYS_INLINE size_t farmhash_from(size_t done, const fc_text *texts,
+                                                     size_t count, uint64_t *hashes,
+                                                     bool all_of_eight) {
     for (; done + 8 <= count; done += 8) {
         __m256i sizes[] = {sizes_of(texts + done), sizes_of(texts + done + 4)};
-        if (_mm256_movemask_epi8(_mm256_or_si256(is_other_size(sizes[0]), is_other_size(sizes[1]))))
+        if (all_of_eight ? !_mm256_testc_si256(each_lane(8), _mm256_or_si256(sizes[0], sizes[1]))
+                         : _mm256_movemask_epi8(_mm256_or_si256(is_other_size(sizes[0]),
+                                                                is_other_size(sizes[1]))) != 0)
             break;
-        __m256i both[] = {farmhash_four(texts + done, sizes[0]),
-                          farmhash_four(texts + done + 4, sizes[1])};
+        __m256i both[] = {farmhash_four(texts + done, sizes[0], all_of_eight),
+                          farmhash_four(texts + done + 4, sizes[1], all_of_eight)};
         _mm256_storeu_si256((__m256i *)(hashes + done), both[0]);
         _mm256_storeu_si256((__m256i *)(hashes + done + 4), both[1]);
     }
     return done;
+}
+
+FC_TARGET_AVX2 size_t fc_farmhash_avx2(const fc_text *texts, size_t count, uint64_t *hashes) {
+    /* Click logs are full of 32-bit ids in hex, which take fewer steps. */
+    size_t done = farmhash_from(0, texts, count, hashes, true);
+    return farmhash_from(done, texts, count, hashes, false);
 }
 
 /* Folding the upper half in leaves a number with the same remainder and a quotient below 2^32. A

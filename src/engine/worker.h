@@ -5,8 +5,8 @@
 #include "engine/turns.h"
 #include "engine/window.h"
 
-/* A chunk, its cells' offsets and its tensors together fit the L2 cache. */
-#define FC_CHUNK_BYTES (128 * FC_KIB)
+/* Smaller chunks spend more on taking turns, and larger ones fall out of the L2 cache. */
+#define FC_CHUNK_BYTES (256 * FC_KIB)
 
 typedef struct {
     const fc_job *job;

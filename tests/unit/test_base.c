@@ -19,7 +19,8 @@ START_TEST(batch_hashes_equal_the_library) {
     static uint64_t hashes[WORD_COUNT];
     make_words(6);
     for (size_t i = 0; i < WORD_COUNT / 2; i++) /* the sizes that are hashed several at a time */
-        texts[i].size = texts[i].size % 10 == 9 ? 0 : 8 + texts[i].size % 10;
+        texts[i].size =
+            texts[i].size % 10 == 9 ? 0 : 8 + (i < WORD_COUNT / 4 ? 0 : texts[i].size % 10);
     fc_hash_texts(_i ? fc_simd_best() : FC_SIMD_SCALAR, FC_HASH_FARMHASH, texts, WORD_COUNT,
                   hashes);
     for (size_t i = 0; i < WORD_COUNT; i++)
