@@ -23,33 +23,40 @@ static fc_worker *new_worker(fc_pipeline *pipeline, fc_arena *arena) {
     return worker->progress.shares != NULL && worker->local != NULL ? worker : NULL;
 }
 
-/* The calling thread is the first worker. If the system has no more threads to give, the run goes
- * on with fewer. */
-static void run_workers(fc_worker **workers, size_t count) {
+/* The calling thread is the first. If the system has no more to give, the run goes on with fewer.
+ */
+static void run_threads(fc_pipeline *pipeline, pthread_t *threads, size_t count) {
     size_t started = 1;
     pthread_attr_t attributes;
     if (pthread_attr_init(&attributes) == 0) {
         (void)pthread_attr_setstacksize(&attributes, STACK_BYTES);
-        while (started < count && pthread_create(&workers[started]->thread, &attributes,
-                                                 fc_worker_run, workers[started]) == 0)
+        while (started < count &&
+               pthread_create(&threads[started], &attributes, fc_pipeline_work, pipeline) == 0)
             started++;
         pthread_attr_destroy(&attributes);
     }
-    fc_worker_run(workers[0]);
+    fc_pipeline_work(pipeline);
     for (size_t i = 1; i < started; i++)
-        pthread_join(workers[i]->thread, NULL);
+        pthread_join(threads[i], NULL);
 }
 
 static fc_status run_pipeline(fc_pipeline *pipeline, fc_arena *arena, fc_error *error) {
     const fc_consumer *consumer = pipeline->consumer;
-    size_t count = FC_MAX(pipeline->job->threads, 1);
+    fc_turns *turns = &pipeline->turns;
+    size_t thread_count = FC_MAX(pipeline->job->threads, 1);
+    /* The spare ones stand in for those that are parked. */
+    size_t count = thread_count > 1 ? thread_count + thread_count / 2 + 1 : 1;
+    pthread_t *threads = fc_arena_alloc(arena, thread_count, sizeof *threads);
     fc_worker **workers = fc_arena_alloc(arena, count, sizeof(fc_worker *));
-    if (workers == NULL)
+    turns->idle = fc_arena_alloc(arena, count, sizeof(fc_worker *));
+    turns->parked = fc_arena_zeroed(arena, count, sizeof(fc_worker *));
+    if (threads == NULL || workers == NULL || turns->idle == NULL || turns->parked == NULL)
         return fc_fail_memory(error);
     for (size_t i = 0; i < count; i++)
-        if ((workers[i] = new_worker(pipeline, arena)) == NULL)
+        if ((turns->idle[i] = workers[i] = new_worker(pipeline, arena)) == NULL)
             return fc_fail_memory(error);
-    run_workers(workers, count);
+    turns->idle_count = turns->worker_count = count;
+    run_threads(pipeline, threads, thread_count);
     for (size_t i = 0; i < count; i++) {
         fc_worker_free(workers[i]);
         if (consumer->end != NULL)

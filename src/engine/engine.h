@@ -1,5 +1,5 @@
 /* The ordered, bounded pipeline. Each worker reads a chunk, takes it all the way through the plan,
- * waits for the chunks before it, and commits. Nothing that comes out depends on how many workers
+ * and commits it after the chunks before it. Nothing that comes out depends on how many workers
  * there are or where the chunks are cut. */
 #ifndef FEATCOL_ENGINE_ENGINE_H
 #define FEATCOL_ENGINE_ENGINE_H

@@ -2,35 +2,9 @@
 
 #include "base/cpu.h"
 
-/* Most waits are shorter than going to sleep and being woken takes, so a worker first spins: for
+/* Most waits are shorter than going to sleep and being woken takes, so a thread first spins: for
  * some tens of microseconds. Yielding instead would give a busy machine a whole time slice. */
 enum { SPINS = 2000 };
-
-static bool is_over(fc_turns *turns, uint64_t serial) {
-    return atomic_load(&turns->current) == serial || atomic_load(&turns->stopped);
-}
-
-bool fc_turns_await(fc_turns *turns, uint64_t serial) {
-    for (int i = 0; i < SPINS && !is_over(turns, serial); i++)
-        fc_cpu_relax();
-    if (!is_over(turns, serial)) {
-        pthread_mutex_lock(&turns->lock);
-        while (!is_over(turns, serial))
-            pthread_cond_wait(&turns->changed, &turns->lock);
-        pthread_mutex_unlock(&turns->lock);
-    }
-    return !atomic_load(&turns->stopped);
-}
-
-void fc_turns_pass(fc_turns *turns, bool stop) {
-    pthread_mutex_lock(&turns->lock);
-    if (stop)
-        atomic_store(&turns->stopped, true);
-    else
-        atomic_fetch_add(&turns->current, 1);
-    pthread_cond_broadcast(&turns->changed);
-    pthread_mutex_unlock(&turns->lock);
-}
 
 void fc_lock_eagerly(pthread_mutex_t *lock) {
     for (int i = 0; i < SPINS; i++) {
@@ -39,4 +13,48 @@ void fc_lock_eagerly(pthread_mutex_t *lock) {
         fc_cpu_relax();
     }
     pthread_mutex_lock(lock);
+}
+
+struct fc_worker *fc_turns_take(fc_turns *turns) {
+    fc_lock_eagerly(&turns->lock);
+    while (turns->idle_count == 0)
+        pthread_cond_wait(&turns->freed, &turns->lock);
+    struct fc_worker *worker = turns->idle[--turns->idle_count];
+    pthread_mutex_unlock(&turns->lock);
+    return worker;
+}
+
+static void make_idle(fc_turns *turns, struct fc_worker *worker) {
+    turns->idle[turns->idle_count++] = worker;
+    pthread_cond_signal(&turns->freed);
+}
+
+void fc_turns_give_back(fc_turns *turns, struct fc_worker *worker) {
+    fc_lock_eagerly(&turns->lock);
+    make_idle(turns, worker);
+    pthread_mutex_unlock(&turns->lock);
+}
+
+struct fc_worker *fc_turns_arrive(fc_turns *turns, struct fc_worker *worker, uint64_t serial) {
+    fc_lock_eagerly(&turns->lock);
+    bool is_due = serial == turns->current;
+    if (!is_due)
+        turns->parked[serial % turns->worker_count] = worker;
+    pthread_mutex_unlock(&turns->lock);
+    return is_due ? worker : NULL;
+}
+
+struct fc_worker *fc_turns_pass(fc_turns *turns, struct fc_worker *worker, bool stop) {
+    fc_lock_eagerly(&turns->lock);
+    struct fc_worker *next = NULL;
+    if (stop) {
+        atomic_store(&turns->stopped, true);
+    } else {
+        size_t place = ++turns->current % turns->worker_count;
+        next = turns->parked[place];
+        turns->parked[place] = NULL;
+    }
+    make_idle(turns, worker);
+    pthread_mutex_unlock(&turns->lock);
+    return next;
 }

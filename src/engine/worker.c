@@ -85,16 +85,16 @@ static bool is_spent(const fc_worker *self) {
            fault_count(progress) > self->budget.errors;
 }
 
-/* Takes windows from record `*next` on, until the chunk or the budget ends or a commit is due. */
-static fc_status advance(fc_worker *self, size_t *next, fc_error *error) {
+/* Takes windows from record `next` on, until the chunk or the budget ends or a commit is due. */
+static fc_status advance(fc_worker *self, fc_error *error) {
     const fc_progress *progress = &self->progress;
-    while (*next < fc_scan_record_count(&self->table.scan) && !is_spent(self) &&
+    while (self->next < fc_scan_record_count(&self->table.scan) && !is_spent(self) &&
            progress->waiting + progress->reasons.size < WAITING_BYTES) {
         fc_budget left = {self->budget.rows - progress->rows,
                           self->budget.errors - fault_count(progress)};
-        FC_TRY(fc_window_evaluate(&self->window, *next, left, error));
+        FC_TRY(fc_window_evaluate(&self->window, self->next, left, error));
         FC_TRY(take_window(self, error));
-        *next = self->window.end;
+        self->next = self->window.end;
     }
     return FC_OK;
 }
@@ -103,19 +103,6 @@ static void settle_budget(fc_worker *self) {
     const fc_job *job = self->pipeline->job;
     const fc_report *report = self->pipeline->report;
     self->budget = (fc_budget){job->limit - report->rows, job->max_errors - report->skipped};
-}
-
-/* Returns false if the run has stopped. */
-static bool take_turn(fc_worker *self) {
-    fc_pipeline *pipeline = self->pipeline;
-    if (self->has_turn || !fc_turns_await(&pipeline->turns, self->serial))
-        return self->has_turn;
-    if (self->chunk.starts_file) {
-        pipeline->lines = self->chunk.preamble.lines;
-        add_passed(pipeline->report->passed, self->chunk.preamble.passed);
-    }
-    settle_budget(self);
-    return self->has_turn = true;
 }
 
 /* A reject for the record that begins `at` bytes into the chunk. `at` never falls. */
@@ -182,84 +169,98 @@ static fc_status commit(fc_worker *self, fc_error *error) {
 }
 
 /* Aims for chunks that need no commit before their end, since that one would wait for its turn. */
-static void adapt_chunk_size(fc_worker *self, size_t next) {
+static void adapt_chunk_size(fc_worker *self) {
     fc_pipeline *pipeline = self->pipeline;
     size_t records = fc_scan_record_count(&self->table.scan);
     size_t waiting = self->progress.waiting + self->progress.reasons.size;
-    if (next == 0 || pipeline->job->chunk_bytes != 0)
+    if (self->next == 0 || pipeline->job->chunk_bytes != 0)
         return;
-    double used = (double)self->table.text.size * (double)next / (double)records;
+    double used = (double)self->table.text.size * (double)self->next / (double)records;
     double size = used * ((double)WAITING_BYTES / 2) / (double)(waiting + 1);
     atomic_store(&pipeline->chunk_bytes, size < FC_CHUNK_BYTES ? (size_t)size + 1 : FC_CHUNK_BYTES);
 }
 
-/* Until it has the turn, a worker cannot know how much of the budget the chunks before its own use.
- * If it then finds that it went too far, it starts the chunk again. */
-static fc_status work_on_chunk(fc_worker *self, fc_error *error) {
-    fc_pipeline *pipeline = self->pipeline;
-    const fc_job *job = pipeline->job;
-    if (self->chunk.text.size == 0)
-        return FC_OK;
+/* All that can be done before the chunk's turn. */
+static fc_status prepare_chunk(fc_worker *self, fc_error *error) {
+    const fc_job *job = self->pipeline->job;
+    self->budget = (fc_budget){job->limit, job->max_errors};
     if (!fc_table_load(&self->table, job->simd, self->chunk.binding,
                        fc_buffer_text(&self->chunk.text)))
         return fc_fail_memory(error);
-    uint64_t line_ends = fc_table_line_ends(&self->table);
-    size_t next = 0;
-    FC_TRY(advance(self, &next, error));
-    adapt_chunk_size(self, next);
-    fc_budget assumed = self->budget;
-    if (!take_turn(self))
-        return FC_OK;
-    if (is_spent(self) &&
-        (assumed.rows != self->budget.rows || assumed.errors != self->budget.errors) &&
-        pipeline->consumer->discard != NULL) {
-        pipeline->consumer->discard(pipeline->consumer->self, self->local);
-        forget_progress(job, &self->progress);
-        next = 0;
-    }
-    FC_TRY(commit(self, error));
-    while (next < fc_scan_record_count(&self->table.scan) && !is_spent(self)) {
-        FC_TRY(advance(self, &next, error));
-        FC_TRY(commit(self, error));
-    }
-    pipeline->lines += line_ends;
+    self->line_ends = fc_table_line_ends(&self->table);
+    self->next = 0;
+    FC_TRY(advance(self, error));
+    adapt_chunk_size(self);
     return FC_OK;
 }
 
+/* Before its turn, a worker cannot know how much of the budget the chunks before its own use. If it
+ * now finds that it went too far, it starts the chunk again. */
+static fc_status finish_chunk(fc_worker *self, fc_error *error) {
+    fc_pipeline *pipeline = self->pipeline;
+    const fc_job *job = pipeline->job;
+    bool assumed_too_much =
+        self->budget.rows != job->limit || self->budget.errors != job->max_errors;
+    if (is_spent(self) && assumed_too_much && pipeline->consumer->discard != NULL) {
+        pipeline->consumer->discard(pipeline->consumer->self, self->local);
+        forget_progress(job, &self->progress);
+        self->next = 0;
+    }
+    FC_TRY(commit(self, error));
+    while (self->next < fc_scan_record_count(&self->table.scan) && !is_spent(self)) {
+        FC_TRY(advance(self, error));
+        FC_TRY(commit(self, error));
+    }
+    pipeline->lines += self->line_ends;
+    return FC_OK;
+}
+
+/* Returns whether the run is to stop. */
+static bool use_turn(fc_worker *self) {
+    fc_pipeline *pipeline = self->pipeline;
+    if (self->chunk.starts_file) {
+        pipeline->lines = self->chunk.preamble.lines;
+        add_passed(pipeline->report->passed, self->chunk.preamble.passed);
+    }
+    settle_budget(self);
+    self->counted = self->count = 0;
+    if (self->failed_reading && self->status == FC_BAD_DATA) /* the reader does not know the line */
+        (void)fail_at(locate(self, 0, self->error.message), "", &pipeline->failure);
+    else if (self->status != FC_OK)
+        pipeline->failure = self->error;
+    else if (self->chunk.text.size > 0)
+        self->status = finish_chunk(self, &pipeline->failure);
+    pipeline->report->bytes = self->chunk.bytes_read;
+    return self->status != FC_OK || self->budget.rows == 0;
+}
+
 /* Returns false if there is nothing more to read. */
-static bool read_chunk(fc_worker *self, fc_status *status, fc_error *error) {
+static bool read_chunk(fc_worker *self, uint64_t *serial) {
     fc_pipeline *pipeline = self->pipeline;
     fc_lock_eagerly(&pipeline->reading);
     bool reads = !pipeline->reader_ended && !atomic_load(&pipeline->turns.stopped);
     if (reads) {
-        self->serial = pipeline->chunks_read++;
-        *status = fc_reader_next(&pipeline->reader, atomic_load(&pipeline->chunk_bytes),
-                                 &self->chunk, error);
-        pipeline->reader_ended = *status != FC_OK || self->chunk.ends_input;
+        *serial = pipeline->chunks_read++;
+        self->status = fc_reader_next(&pipeline->reader, atomic_load(&pipeline->chunk_bytes),
+                                      &self->chunk, &self->error);
+        self->failed_reading = self->status != FC_OK;
+        pipeline->reader_ended = self->failed_reading || self->chunk.ends_input;
     }
     pthread_mutex_unlock(&pipeline->reading);
-    self->has_turn = false;
-    self->budget = (fc_budget){pipeline->job->limit, pipeline->job->max_errors};
-    self->counted = self->count = 0;
     return reads;
 }
 
-void *fc_worker_run(void *worker) {
-    fc_worker *self = worker;
-    fc_pipeline *pipeline = self->pipeline;
-    fc_error error;
-    fc_status read_status = FC_OK;
-    while (read_chunk(self, &read_status, &error)) {
-        fc_status status = read_status != FC_OK ? read_status : work_on_chunk(self, &error);
-        if (!take_turn(self))
-            break;
-        if (read_status == FC_BAD_DATA)
-            (void)fail_at(locate(self, 0, error.message), "", &pipeline->failure);
-        else if (status != FC_OK)
-            pipeline->failure = error;
-        pipeline->report->bytes = self->chunk.bytes_read;
-        fc_turns_pass(&pipeline->turns, status != FC_OK || self->budget.rows == 0);
+void *fc_pipeline_work(void *pipeline) {
+    fc_turns *turns = &((fc_pipeline *)pipeline)->turns;
+    uint64_t serial = 0;
+    fc_worker *worker;
+    while (read_chunk(worker = fc_turns_take(turns), &serial)) {
+        if (worker->status == FC_OK && worker->chunk.text.size > 0)
+            worker->status = prepare_chunk(worker, &worker->error);
+        for (worker = fc_turns_arrive(turns, worker, serial); worker != NULL;)
+            worker = fc_turns_pass(turns, worker, use_turn(worker));
     }
+    fc_turns_give_back(turns, worker);
     return NULL;
 }
 

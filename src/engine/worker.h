@@ -35,24 +35,27 @@ typedef struct {
     size_t waiting; /* bytes that the consumer holds */
 } fc_progress;
 
-typedef struct {
+/* All that one chunk needs on its way. One thread at a time runs it, but not always the same. */
+typedef struct fc_worker {
     fc_pipeline *pipeline;
-    pthread_t thread;
     void *local; /* the consumer's */
     fc_chunk chunk;
     fc_table table;
     fc_window window;
     fc_progress progress;
 
-    uint64_t serial;
-    bool has_turn;
+    fc_status status; /* of reading and preparing the chunk */
+    fc_error error;
+    bool failed_reading;
+    size_t next; /* the first record that is not yet taken */
+    uint64_t line_ends;
     fc_budget budget; /* the whole run's until the worker has the turn; then exact */
     size_t counted;   /* bytes of the chunk that have been counted, to place a fault */
     uint64_t count;   /* their line ends or, if the chunk has an offset, their size in the file */
 } fc_worker;
 
 /* Takes chunks until there are none or the run stops. For pthread_create. */
-void *fc_worker_run(void *worker);
+void *fc_pipeline_work(void *pipeline);
 void fc_worker_free(fc_worker *worker);
 
 /* Zeroed totals for each share of the job; NULL if memory ran out. */
