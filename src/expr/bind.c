@@ -59,11 +59,13 @@ static fc_status bind_program(fc_expr *expr, fc_shape *stack, fc_error *error) {
 }
 
 fc_status fc_expr_bind(fc_expr *expr, fc_error *error) {
+    size_t deepest = 1;
     for (size_t i = 0, size = 0; i < expr->count; i++) {
         size = size - fc_op_arity(expr->code[i].op) + 1 + expr->code[i].keeps_right;
-        expr->stack_size = FC_MAX(expr->stack_size, size);
+        deepest = FC_MAX(deepest, size);
     }
-    fc_shape *stack = calloc(expr->stack_size + 1, sizeof *stack);
+    expr->stack_size = deepest;
+    fc_shape *stack = calloc(deepest, sizeof *stack);
     fc_status status = stack != NULL ? bind_program(expr, stack, error) : fc_fail_memory(error);
     free(stack);
     return status;

@@ -1,8 +1,8 @@
 """Run the commands of the README and the manual, as a reader would type them.
 
-A block fenced as `sh` must succeed. One fenced as `console` must also print the lines that it shows,
-where "..." stands for anything. One fenced as `shell` installs something or needs a cluster, so only
-its syntax is checked here.
+A block fenced as `sh` must succeed. One fenced as `console` must also print the lines that it
+shows, where "..." stands for anything. One fenced as `shell` installs something or needs a cluster,
+so only its syntax is checked here.
 """
 
 import gzip
