@@ -15,6 +15,7 @@ typedef struct {
     bool is_positional;   /* leaving an item out would move the others to wrong slots */
     bool keeps_empty;     /* the empty string is a word */
     bool keeps_minus_one; /* else it is missing, which TensorFlow knows only of dense input */
+    bool drops_minus_one;
 } feature;
 
 typedef struct {
@@ -52,6 +53,7 @@ static void note_reader(feature *read, const fc_column *column) {
     read->is_positional |= column->type == &FC_NUMERIC || column->type == &FC_BUCKETIZED;
     read->keeps_empty |= policy != NULL && *policy == FC_MISSING_KEEP;
     read->keeps_minus_one |= policy == NULL || *policy != FC_MISSING_DROP;
+    read->drops_minus_one |= policy != NULL && *policy == FC_MISSING_DROP;
 }
 
 static int compare_features(const void *a, const void *b) {
@@ -101,6 +103,20 @@ static void vet_positions(const feature *self, fc_batch *batch) {
     }
 }
 
+/* TensorFlow would give an id to a -1 that is written, in every column. */
+static void vet_minus_one(const feature *self, fc_batch *batch) {
+    const fc_value *value = &batch->values[self->field->slot];
+    if (value->kind != FC_KIND_INT64 || !self->keeps_minus_one || !self->drops_minus_one)
+        return;
+    for (size_t i = 0; i < value->count; i++)
+        if (value->integers[i] == -1)
+            fc_batch_reject_item(
+                batch, value, i,
+                "field %s: one column drops -1 and another keeps it, and an Example cannot do "
+                "both; give one of them a second field \"from\" the same cell",
+                FC_NAME(self->field->name));
+}
+
 /* TensorFlow pairs ids and weights by position, so both must be left out or neither. */
 static void vet_weights(const layout *self, const fc_column *column, fc_batch *batch) {
     const fc_field *source = fc_column_id_source(column)->inputs[0].field;
@@ -132,10 +148,12 @@ static void vet_fields(const fc_sink *sink, fc_rows *rows) {
     const fc_selection *selection = &sink->request.plan->selection;
     for (size_t slot = 0; slot < selection->step_count; slot++) {
         const fc_column *column = selection->steps[slot].column;
-        if (column == NULL)
+        if (column == NULL) {
             vet_positions(&self->by_slot[slot], &rows->batch);
-        else if (column->type == &FC_WEIGHTED)
+            vet_minus_one(&self->by_slot[slot], &rows->batch);
+        } else if (column->type == &FC_WEIGHTED) {
             vet_weights(self, column, &rows->batch);
+        }
     }
 }
 

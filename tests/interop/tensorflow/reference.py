@@ -65,7 +65,11 @@ class Features:
 
     def shape(self, key):
         options = self.options(key)
-        return [len(options["from"])] if "from" in options else options.get("shape", [1])
+        return options.get("shape", [len(self.cells_of(key))])
+
+    def cells_of(self, key):
+        names = self.options(key).get("from", key)
+        return [self.cells[name] for name in ([names] if isinstance(names, str) else names)]
 
     def read(self, key, usual_dtype, sparse=False):
         """Add the field to `tensors`, and return its dtype."""
@@ -89,9 +93,9 @@ class Features:
         if "separator" in options:
             separator = None if options["separator"] == " " else options["separator"]
             shape = [self.rows, *options.get("shape", [None])]
-            text = tf.strings.split(self.cells[key], separator).to_tensor(shape=shape)
+            text = tf.strings.split(self.cells_of(key)[0], separator).to_tensor(shape=shape)
         else:
-            text = tf.stack([self.cells[name] for name in options.get("from", [key])], axis=1)
+            text = tf.stack(self.cells_of(key), axis=1)
         return tf.where(tf.equal(text, ""), str(options.get("default", "")), text)
 
 

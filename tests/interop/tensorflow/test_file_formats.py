@@ -108,11 +108,22 @@ def tensors_from_records(spec, folder, output, records):
         return getattr(Outputs(columns, features, session), output["type"])(output)
 
 
+def give_crosses_their_own_integers(spec):
+    """A cross keeps the -1 that other columns drop, and one feature cannot serve both."""
+    fields = spec.get("fields", {})
+    for column in spec["columns"].values():
+        for at, key in enumerate(column.get("keys", [])):
+            if isinstance(key, str) and fields.get(key, {}).get("dtype") == "int64":
+                column["keys"][at] = f"{key}_crossed"
+                fields[f"{key}_crossed"] = {"from": key} | fields[key]
+
+
 def test_fields_through_tensorflows_columns(featcol, seed, tmp_path):
     spec = RandomSpec(seed, tmp_path).spec
     for column in spec["columns"].values():
         if column["type"] == "crossed":
             column["raw_keys"] = "sparse"
+    give_crosses_their_own_integers(spec)
     (tmp_path / "spec.json").write_text(json.dumps(spec))
     run = "run", tmp_path / "spec.json", tmp_path / "input.csv", "-o"
     featcol(*run, tmp_path / "out")
