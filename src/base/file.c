@@ -77,6 +77,15 @@ fc_status fc_file_close(fc_file *file, fc_error *error) {
     return FC_OK;
 }
 
+fc_status fc_file_complete(fc_file *file, fc_buffer *text, fc_error *error) {
+    fc_status status = fc_file_write_buffer(file, text, error);
+    if (status == FC_OK)
+        status = fc_file_close(file, error);
+    fc_file_abandon(file);
+    fc_buffer_free(text);
+    return status;
+}
+
 void fc_file_abandon(fc_file *file) {
     if (fc_file_is_open(file))
         close(file->descriptor);

@@ -25,6 +25,8 @@ fc_status fc_file_write_at(fc_file *file, uint64_t offset, const void *bytes, si
 fc_status fc_file_write_buffer(fc_file *file, const fc_buffer *buffer, fc_error *error) FC_CHECKED;
 /* Reports a write that failed late, as on NFS. Closing a closed file does nothing. */
 fc_status fc_file_close(fc_file *file, fc_error *error) FC_CHECKED;
+/* Writes the text, and frees it and closes the file whatever the outcome. */
+fc_status fc_file_complete(fc_file *file, fc_buffer *text, fc_error *error) FC_CHECKED;
 /* Closes a file whose contents no longer matter. */
 void fc_file_abandon(fc_file *file);
 

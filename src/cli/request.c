@@ -16,6 +16,8 @@ const cli_option CLI_OUTPUT_OPTIONS[] = {
     {"passthrough", 0, "A,B",
      "Copy these cells row for row: inline in jsonl and csv, else into passthrough.csv in the "
      "folder, or PATH.passthrough.csv."},
+    {"escape-formulas", 0, NULL,
+     "In CSV, put ' before a copied cell or name that a spreadsheet would run, such as =3+3."},
     {"fields", 0, NULL, "For tfrecord: write the parsed fields instead of the outputs."},
     {"index-base", 0, "0|1", "For libsvm: the first feature's index; by default, 0."},
     {0},
@@ -57,6 +59,10 @@ static fc_status read_format_options(const cli_arguments *arguments, fc_destinat
     if (cli_value(arguments, "index-base") != NULL && destination->format != &FC_LIBSVM)
         return fc_fail(error, FC_BAD_USAGE, "--index-base is for libsvm, not for %s",
                        destination->format->name);
+    destination->request.escapes_formulas = cli_value(arguments, "escape-formulas") != NULL;
+    if (destination->request.escapes_formulas && destination->format == &FC_JSONL)
+        return fc_fail(error, FC_BAD_USAGE,
+                       "--escape-formulas is for cells that are copied into CSV, not into jsonl");
     if (has_fields)
         destination->format = &FC_TFRECORD_FIELDS;
     uint64_t base = 0;

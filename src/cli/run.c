@@ -8,6 +8,7 @@
 static const cli_option ROW_OPTIONS[] = {
     {"limit", 0, "N", "Stop after N rows."},
     {"epochs", 0, "N", "Pass over the files N times."},
+    {"summary", 0, "FILE", "Write the counts of rows there, as JSON."},
     {0},
 };
 
@@ -21,49 +22,75 @@ static fc_status read_row_options(cli_job *job, const cli_arguments *arguments, 
     return FC_OK;
 }
 
-static fc_status write_result(cli_job *job, const fc_destination *destination, fc_stage *stage,
-                              fc_report *report, fc_error *error) {
+typedef struct {
+    const cli_arguments *arguments;
+    fc_plan plan;
+    cli_job job;
+    fc_destination destination;
+    fc_file summary;
+    fc_report report;
+    fc_hazards hazards[FC_HAZARD_KINDS];
+} running;
+
+static fc_status prepare(running *self, fc_error *error) {
+    const cli_arguments *arguments = self->arguments;
+    cli_job *job = &self->job;
+    FC_TRY(cli_choose_destination(arguments, &job->arena, &self->destination, error));
+    FC_TRY(cli_load_plan(arguments, arguments->operands[0], &self->plan, error));
+    FC_TRY(cli_select_request(arguments, &self->plan, &self->destination.request, error));
+    FC_TRY(cli_job_start(job, arguments, &self->plan, arguments->operands + 1,
+                         arguments->operand_count - 1, error));
+    FC_TRY(read_row_options(job, arguments, error));
+    FC_TRY(cli_job_split(job, arguments, &self->plan, error));
+    self->destination.share_names = job->share_names;
+    const char *summary = cli_value(arguments, "summary");
+    return summary != NULL ? fc_stage_file(arguments->stage, summary, &self->summary, error)
+                           : FC_OK;
+}
+
+static fc_status write_result(running *self, fc_error *error) {
     cli_progress progress = {0};
     /* Rows on the terminal would break into the bar. */
-    if (!cli_is_standard_output(destination->path) || !isatty(STDOUT_FILENO))
-        cli_progress_start(&progress, job);
-    fc_status status = fc_transform(&job->job, destination, stage, report, error);
+    if (!cli_is_standard_output(self->destination.path) || !isatty(STDOUT_FILENO))
+        cli_progress_start(&progress, &self->job);
+    fc_status status = fc_transform(&self->job.job, &self->destination, self->arguments->stage,
+                                    &self->report, self->hazards, error);
     cli_progress_end(&progress);
     return status;
 }
 
-static fc_status transform(const cli_arguments *arguments, fc_plan *plan, cli_job *job,
-                           fc_report *report, fc_error *error) {
+static fc_status write_summary(running *self, fc_error *error) {
+    if (!fc_file_is_open(&self->summary))
+        return FC_OK;
+    fc_buffer text = {0};
+    cli_write_counts(&self->destination, &self->report, &text);
+    return fc_file_complete(&self->summary, &text, error);
+}
+
+static fc_status transform(running *self, fc_error *error) {
     double start = cli_now();
-    fc_destination destination = {0};
-    FC_TRY(cli_choose_destination(arguments, &job->arena, &destination, error));
-    FC_TRY(cli_load_plan(arguments, arguments->operands[0], plan, error));
-    FC_TRY(cli_select_request(arguments, plan, &destination.request, error));
-    FC_TRY(cli_job_start(job, arguments, plan, arguments->operands + 1,
-                         arguments->operand_count - 1, error));
-    FC_TRY(read_row_options(job, arguments, error));
-    FC_TRY(cli_job_split(job, arguments, plan, error));
-    destination.share_names = job->share_names;
-    FC_TRY(write_result(job, &destination, arguments->stage, report, error));
-    FC_TRY(cli_job_publish(job, arguments, error));
-    if (!job->quiet) {
-        cli_say_summary(report, cli_now() - start);
-        cli_say_result(&destination, report);
-        cli_say_warnings(plan, report);
+    FC_TRY(prepare(self, error));
+    FC_TRY(write_result(self, error));
+    FC_TRY(write_summary(self, error));
+    FC_TRY(cli_job_publish(&self->job, self->arguments, error));
+    if (!self->job.quiet) {
+        cli_say_summary(&self->report, cli_now() - start);
+        cli_say_result(&self->destination, &self->report);
+        cli_say_warnings(&self->plan, &self->report);
     }
-    cli_say_skipped(report, cli_value(arguments, "rejects"));
-    cli_say_stale_passthrough(&destination);
+    cli_say_skipped(&self->report, cli_value(self->arguments, "rejects"));
+    cli_say_hazards(&self->destination, self->hazards);
+    cli_say_stale_passthrough(&self->destination);
     return FC_OK;
 }
 
 static fc_status run(const cli_arguments *arguments, fc_error *error) {
-    fc_plan plan = {0};
-    cli_job job = {0};
-    fc_report report = {0};
-    fc_status status = transform(arguments, &plan, &job, &report, error);
-    fc_report_free(&report);
-    cli_job_free(&job);
-    fc_plan_free(&plan);
+    running self = {arguments};
+    fc_status status = transform(&self, error);
+    fc_file_abandon(&self.summary);
+    fc_report_free(&self.report);
+    cli_job_free(&self.job);
+    fc_plan_free(&self.plan);
     return status;
 }
 

@@ -6,6 +6,7 @@
 
 #include "cli/progress.h"
 #include "format/folder.h"
+#include "json/write.h"
 
 enum { MOST_WARNINGS = 10, MOST_OUTPUTS = 12 };
 
@@ -67,6 +68,35 @@ void cli_say_result(const fc_destination *destination, const fc_report *report) 
         else
             cli_say("share %s: %" PRIu64 " row%s", destination->share_names[i], rows, plural(rows));
     }
+}
+
+void cli_write_counts(const fc_destination *destination, const fc_report *report, fc_buffer *out) {
+    fc_buffer_format(out, "{\"format_version\": 1, \"rows\": %" PRIu64 ", \"skipped\": %" PRIu64,
+                     report->rows, report->skipped);
+    for (size_t i = 0; destination->share_names != NULL && i < report->share_count; i++) {
+        fc_buffer_add(out, i == 0 ? ", \"shares\": {" : ", ");
+        fc_json_write_string(out, fc_text_of(destination->share_names[i]));
+        fc_buffer_format(out, ": %" PRIu64, report->shares[i].rows);
+    }
+    fc_buffer_add(out, destination->share_names != NULL ? "}}\n" : "}\n");
+}
+
+void cli_say_hazards(const fc_destination *destination, const fc_hazards hazards[FC_HAZARD_KINDS]) {
+    const fc_request *request = &destination->request;
+    const fc_format *format = destination->format;
+    for (size_t i = 0; i < FC_HAZARD_KINDS; i++)
+        if (hazards[i].count > 0)
+            WARN("%" PRIu64 " %s", hazards[i].count, hazards[i].what);
+    bool shows_formulas = format != &FC_JSONL && !request->escapes_formulas;
+    for (size_t i = 0; shows_formulas && i < request->passthrough_count; i++)
+        if (fc_is_formula(request->passthrough[i].name))
+            WARN("a spreadsheet would run the copied name %s as a formula; if one will open the "
+                 "file, add --escape-formulas",
+                 FC_QUOTE(request->passthrough[i].name));
+    if (request->packing == FC_PACK_ZSTD &&
+        (format == &FC_TFRECORD || format == &FC_TFRECORD_FIELDS))
+        WARN("%s",
+             "TensorFlow cannot read a .tfrecord.zst; write .tfrecord.gz, or unpack it first");
 }
 
 void cli_say_stale_passthrough(const fc_destination *destination) {

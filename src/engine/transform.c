@@ -26,7 +26,7 @@ static bool start_outbox(const transform *self, outbox *box) {
     for (size_t i = 0; box->parcels != NULL && i < self->sink_count; i++) {
         size_t count = self->sinks[i].lane_count;
         fc_buffer *lanes = fc_arena_zeroed(&box->arena, count, sizeof *lanes);
-        box->parcels[i] = (fc_parcel){0, lanes, count, &box->packer};
+        box->parcels[i] = (fc_parcel){.lanes = lanes, .lane_count = count, .packer = &box->packer};
         if (lanes == NULL)
             box->parcels = NULL;
     }
@@ -55,7 +55,10 @@ static fc_status take(void *context, void *local, size_t share, const fc_rows *r
     for (size_t i = share * self->sinks_per_share; i < (share + 1) * self->sinks_per_share; i++) {
         fc_parcel *parcel = &box->parcels[i];
         box->waiting -= bytes_of(parcel);
-        self->sinks[i].format->encode(&self->sinks[i], rows, parcel);
+        const fc_sink *sink = &self->sinks[i];
+        sink->format->encode(sink, rows, parcel);
+        if (sink->format->count_hazards != NULL)
+            parcel->hazards += sink->format->count_hazards(&sink->request, rows);
         box->waiting += bytes_of(parcel);
         parcel->rows += rows->batch.rows;
         for (size_t lane = 0; lane < parcel->lane_count; lane++)
@@ -69,7 +72,7 @@ static void empty_outbox(const transform *self, outbox *box, bool keeps_memory) 
     box->waiting = 0;
     for (size_t i = 0; box->parcels != NULL && i < self->sink_count; i++) {
         fc_parcel *parcel = &box->parcels[i];
-        parcel->rows = 0;
+        parcel->rows = parcel->hazards = 0;
         for (size_t lane = 0; lane < parcel->lane_count; lane++) {
             parcel->lanes[lane].size = 0;
             if (!keeps_memory)
@@ -86,9 +89,11 @@ static void discard(void *context, void *local) {
 static fc_status commit(void *context, void *local, fc_error *error) {
     transform *self = context;
     outbox *box = local;
-    for (size_t i = 0; i < self->sink_count; i++)
+    for (size_t i = 0; i < self->sink_count; i++) {
         if (box->parcels[i].rows > 0)
             FC_TRY(self->sinks[i].format->commit(&self->sinks[i], &box->parcels[i], error));
+        self->sinks[i].hazards += box->parcels[i].hazards;
+    }
     discard(context, local);
     return FC_OK;
 }
@@ -165,14 +170,18 @@ static fc_status write_result(transform *self, const fc_job *job, fc_report *rep
 }
 
 fc_status fc_transform(const fc_job *job, const fc_destination *destination, fc_stage *stage,
-                       fc_report *report, fc_error *error) {
+                       fc_report *report, fc_hazards hazards[FC_HAZARD_KINDS], fc_error *error) {
     transform self = {0};
     FC_TRY(fc_format_check(destination->format, &destination->request, error));
     fc_status status = open_sinks(&self, destination, FC_MAX(job->split.count, 1), stage, error);
     if (status == FC_OK)
         status = write_result(&self, job, report, error);
-    for (size_t i = 0; i < self.sink_count; i++)
-        self.sinks[i].format->close(&self.sinks[i]);
+    for (size_t i = 0; i < self.sink_count; i++) {
+        fc_sink *sink = &self.sinks[i];
+        hazards[i % self.sinks_per_share].count += sink->hazards;
+        hazards[i % self.sinks_per_share].what = sink->format->hazard;
+        sink->format->close(sink);
+    }
     fc_arena_free(&self.arena);
     return status;
 }

@@ -11,9 +11,19 @@ typedef struct {
     const char *const *share_names; /* if set, `path` is a folder with a result for each share */
 } fc_destination;
 
+/* Values that were written as asked, but that a usual reader gets wrong. */
+typedef struct {
+    uint64_t count;
+    const char *what; /* worded to follow the count */
+} fc_hazards;
+
+/* Those of the result, and those of the file with the copied cells. */
+enum { FC_HAZARD_KINDS = 2 };
+
 /* Writes the result onto the stage, which the caller then publishes. Free the report, which starts
  * as zeros, whatever the outcome. */
 fc_status fc_transform(const fc_job *job, const fc_destination *destination, fc_stage *stage,
-                       fc_report *report, fc_error *error) FC_CHECKED;
+                       fc_report *report, fc_hazards hazards[FC_HAZARD_KINDS],
+                       fc_error *error) FC_CHECKED;
 
 #endif

@@ -2,6 +2,8 @@
  * with a comma after it, and a row's last comma becomes its line end. */
 #include <csv.h>
 
+#include "base/digits.h"
+#include "csv/grammar.h"
 #include "format/numbers.h"
 #include "format/slots.h"
 #include "format/stream.h"
@@ -24,6 +26,53 @@ static void add_cell(fc_buffer *out, fc_text cell) {
     *at++ = ',';
     fc_buffer_end_at(out, at);
 }
+
+/* What follows a sign in a number, with the marks of any country. */
+static bool is_unsigned_number(fc_text text) {
+    size_t plain = 0;
+    while (plain < text.size &&
+           (fc_is_digit(text.data[plain]) || text.data[plain] == '.' || text.data[plain] == ','))
+        plain++;
+    return plain == text.size ||
+           (plain > 0 &&
+            fc_read_float64(text.data, text.size, &(double){0}) != FC_DIGITS_MALFORMED);
+}
+
+bool fc_is_formula(fc_text cell) {
+    while (cell.size > 0 && (fc_is_blank(cell.data[0]) || fc_is_line_end(cell.data[0])))
+        cell = fc_text_after(cell, 1);
+    if (cell.size == 0)
+        return false;
+    bool is_signed = cell.data[0] == '+' || cell.data[0] == '-';
+    return is_signed ? !is_unsigned_number(fc_text_after(cell, 1))
+                     : cell.data[0] == '=' || cell.data[0] == '@';
+}
+
+/* Only these begin with the user's own text: a slot's name begins with its output's. */
+static void add_copied_cell(const fc_request *request, fc_buffer *out, fc_text cell) {
+    if (!request->escapes_formulas || !fc_is_formula(cell)) {
+        add_cell(out, cell);
+        return;
+    }
+    fc_buffer escaped = {0};
+    fc_buffer_add(&escaped, "'");
+    fc_buffer_append(&escaped, cell.data, cell.size);
+    add_cell(out, fc_buffer_text(&escaped));
+    out->failed |= escaped.failed;
+    fc_buffer_free(&escaped);
+}
+
+static uint64_t count_formulas(const fc_request *request, const fc_rows *rows) {
+    uint64_t count = 0;
+    for (size_t i = 0; !request->escapes_formulas && i < request->passthrough_count; i++)
+        for (size_t row = 0; row < rows->batch.rows; row++)
+            count += fc_is_formula(rows->batch.cells[request->passthrough[i].cell][row]);
+    return count;
+}
+
+#define FORMULA_HAZARD                                                                             \
+    "copied cell(s) begin with =, +, - or @, so a spreadsheet would run them as formulas; if one " \
+    "will open the file, add --escape-formulas"
 
 static void end_line(fc_buffer *out) {
     if (!out->failed)
@@ -49,7 +98,7 @@ static fc_status write_header(fc_stream_sink *stream, size_t output_count, fc_bu
                               fc_error *error) {
     const fc_request *request = stream->request;
     for (size_t i = 0; i < request->passthrough_count; i++)
-        add_cell(text, request->passthrough[i].name);
+        add_copied_cell(request, text, request->passthrough[i].name);
     fc_buffer name = {0};
     fc_status status = FC_OK;
     for (size_t i = 0; i < output_count && status == FC_OK; i++)
@@ -77,7 +126,7 @@ static void write_rows(const fc_request *request, size_t output_count, const fc_
                        fc_buffer *out) {
     for (size_t row = 0; row < rows->batch.rows; row++) {
         for (size_t i = 0; i < request->passthrough_count; i++)
-            add_cell(out, rows->batch.cells[request->passthrough[i].cell][row]);
+            add_copied_cell(request, out, rows->batch.cells[request->passthrough[i].cell][row]);
         for (size_t i = 0; i < output_count; i++)
             add_output(request->plan->selection.outputs[i], &rows->blocks[i], row, out);
         end_line(out);
@@ -98,6 +147,8 @@ const fc_format FC_CSV = {
     .is_text = true,
     .holds_passthrough = true,
     .check = fc_check_fixed_width,
+    .count_hazards = count_formulas,
+    .hazard = FORMULA_HAZARD,
     FC_STREAM_OF(.write_header = write_csv_header, .write_rows = write_csv_rows),
 };
 
@@ -112,5 +163,7 @@ static void write_copied_rows(const fc_stream_sink *stream, const fc_rows *rows,
 const fc_format FC_PASSTHROUGH = {
     .name = "passthrough",
     .is_text = true,
+    .count_hazards = count_formulas,
+    .hazard = FORMULA_HAZARD,
     FC_STREAM_OF(.write_header = write_copied_header, .write_rows = write_copied_rows),
 };

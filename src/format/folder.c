@@ -105,14 +105,5 @@ fc_status fc_folder_list_shares(const fc_sink *sinks, size_t count, fc_error *er
         fc_json_write_string(&text, fc_text_of(sinks[i].path));
     }
     fc_buffer_add(&text, "]}\n");
-    return fc_folder_complete_file(&file, &text, error);
-}
-
-fc_status fc_folder_complete_file(fc_file *file, fc_buffer *text, fc_error *error) {
-    fc_status status = fc_file_write_buffer(file, text, error);
-    if (status == FC_OK)
-        status = fc_file_close(file, error);
-    fc_file_abandon(file);
-    fc_buffer_free(text);
-    return status;
+    return fc_file_complete(&file, &text, error);
 }

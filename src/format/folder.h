@@ -13,7 +13,4 @@ fc_status fc_folder_holds_only_result(const char *path, fc_error *error);
  * file that must never be replaced. */
 fc_status fc_folder_list_shares(const fc_sink *sinks, size_t count, fc_error *error) FC_CHECKED;
 
-/* Writes the text, and frees it and closes the file whatever the outcome. */
-fc_status fc_folder_complete_file(fc_file *file, fc_buffer *text, fc_error *error) FC_CHECKED;
-
 #endif

@@ -19,12 +19,14 @@ typedef struct {
     size_t passthrough_count;
     fc_packing packing;
     int64_t index_base;       /* of libsvm */
+    bool escapes_formulas;    /* in CSV */
     const char *scratch_path; /* archives spool their tensors beside it */
 } fc_request;
 
 /* Some rows, encoded by a worker and waiting for their turn to be written. */
 typedef struct {
     uint64_t rows;
+    uint64_t hazards; /* as the format counts them */
     fc_buffer *lanes; /* the format says how many, and what each holds */
     size_t lane_count;
     fc_packer *packer; /* the worker's */
@@ -47,6 +49,7 @@ typedef struct {
     fc_folder *folder; /* if set, `path` lies within it */
     const char *path;  /* of the file; for a folder, what its files' names begin with */
     size_t lane_count; /* set by `open` */
+    uint64_t hazards;  /* among what has been committed */
     void *state;       /* the format's own, zeroed at first */
 } fc_sink;
 
@@ -59,6 +62,10 @@ struct fc_format {
     fc_status (*check)(const fc_request *request, fc_error *error);
     /* Optional, on any worker: marks the rows that it cannot hold as bad. */
     void (*vet)(const fc_sink *sink, fc_rows *rows);
+    /* Optional, on any worker: counts the values that are written as asked, but that a usual reader
+     * of the format gets wrong. `hazard` then follows that count in a warning. */
+    uint64_t (*count_hazards)(const fc_request *request, const fc_rows *rows);
+    const char *hazard;
 
     size_t state_size;
     fc_status (*open)(fc_sink *sink, fc_error *error);
@@ -87,6 +94,9 @@ const fc_format *fc_format_of_path(const char *path, fc_packing *packing);
 /* Refuses what the format cannot hold, and names the formats that can. */
 fc_status fc_format_check(const fc_format *format, const fc_request *request,
                           fc_error *error) FC_CHECKED;
+
+/* Whether a spreadsheet would run this cell of a CSV file. A signed number is no formula. */
+bool fc_is_formula(fc_text cell);
 
 /* For the formats' own use. */
 

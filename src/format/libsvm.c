@@ -81,10 +81,27 @@ static void write_libsvm_rows(const fc_stream_sink *stream, const fc_rows *rows,
     }
 }
 
+static uint64_t count_nans(const fc_request *request, const fc_rows *rows) {
+    uint64_t count = 0;
+    for (size_t i = 0; i < request->plan->selection.output_count; i++) {
+        const fc_dtype dtype = request->plan->selection.outputs[i]->dtype;
+        const fc_block *block = &rows->blocks[i];
+        for (size_t item = 0; FC_DTYPES[dtype].is_float && item < block->count; item++)
+            count +=
+                isnan(dtype == FC_FLOAT32 ? ((const float *)block->values)[item]
+                                          : fc_element_float64(dtype, block->values, item)) != 0;
+    }
+    return count;
+}
+
 const fc_format FC_LIBSVM = {
     .name = "libsvm",
     .endings = FC_LIST(".svm", ".libsvm"),
     .is_text = true,
     .check = check_libsvm,
+    .count_hazards = count_nans,
+    .hazard = "value(s) are written as nan, which XGBoost silently misreads and Spark refuses; put "
+              "the features in a \"sparse\" output, which leaves missing values out (a label needs "
+              "a number as its \"fill\")",
     FC_STREAM_OF(.write_rows = write_libsvm_rows),
 };

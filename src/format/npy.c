@@ -31,7 +31,7 @@ static fc_status finish_npy(fc_sink *sink, const fc_totals *totals, fc_error *er
     FC_TRY(open_member(sink, FC_MANIFEST_FILE, "", &file, error));
     fc_buffer text = {0};
     fc_manifest_write(set, totals, &text);
-    return fc_folder_complete_file(&file, &text, error);
+    return fc_file_complete(&file, &text, error);
 }
 
 const fc_format FC_NPY = {

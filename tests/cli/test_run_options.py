@@ -171,3 +171,15 @@ def test_folders_that_only_look_like_a_split_are_kept(featcol):
     (featcol.folder / "runs").mkdir()
     featcol.run(SPEC, ROWS, out="runs/train").ok()
     featcol.run(SPEC, ROWS, *SPLIT, out="runs").fails(BAD_USAGE, "train")
+
+
+def test_the_summary_file_has_the_counts(featcol):
+    spec, rows = make_spec({"n": NUMERIC}), "n\nz\n" + "".join(f"{i}\n" for i in range(20))
+    options = ["--on-error", "skip", "--summary", "counts.json"]
+    counts = {"format_version": 1, "rows": 20, "skipped": 1}
+    featcol.run(spec, rows, *options, out="a.csv").ok()
+    assert json.loads((featcol.folder / "counts.json").read_text()) == counts
+
+    shares = featcol.run(spec, rows, *options, "--split", "a=0.5,b=0.5")
+    counts["shares"] = {name: len(shares[f"{name}/x"]) for name in "ab"}
+    assert json.loads((featcol.folder / "counts.json").read_text()) == counts
