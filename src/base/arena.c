@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/c_locale.h"
+
 enum { ALIGNMENT = 16, FIRST_BLOCK_BYTES = 4096 };
 
 /* The fault sweeps give each piece an allocation of its own, so that each can be made to fail. */
@@ -78,10 +80,10 @@ char *fc_arena_copy(fc_arena *arena, fc_text text) {
 char *fc_arena_vformat(fc_arena *arena, const char *format, va_list arguments) {
     va_list again;
     va_copy(again, arguments);
-    int size = vsnprintf(NULL, 0, format, arguments);
+    int size = fc_vformat(NULL, 0, format, arguments);
     char *string = size >= 0 ? fc_arena_alloc(arena, (size_t)size + 1, 1) : NULL;
     if (string != NULL)
-        (void)vsnprintf(string, (size_t)size + 1, format, again);
+        (void)fc_vformat(string, (size_t)size + 1, format, again);
     va_end(again);
     return string;
 }

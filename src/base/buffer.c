@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/c_locale.h"
+
 char *fc_buffer_reserve(fc_buffer *buffer, size_t extra) {
     if (buffer->data != NULL && extra <= buffer->capacity - buffer->size)
         return buffer->data + buffer->size;
@@ -37,7 +39,7 @@ void fc_buffer_add(fc_buffer *buffer, const char *string) {
 void fc_buffer_format(fc_buffer *buffer, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    int size = vsnprintf(NULL, 0, format, arguments);
+    int size = fc_vformat(NULL, 0, format, arguments);
     va_end(arguments);
     char *room = size >= 0 ? fc_buffer_extend(buffer, (size_t)size) : NULL;
     if (room == NULL) {
@@ -45,7 +47,7 @@ void fc_buffer_format(fc_buffer *buffer, const char *format, ...) {
         return;
     }
     va_start(arguments, format);
-    (void)vsnprintf(room, (size_t)size + 1, format, arguments);
+    (void)fc_vformat(room, (size_t)size + 1, format, arguments);
     va_end(arguments);
 }
 

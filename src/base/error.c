@@ -5,12 +5,13 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/c_locale.h"
 #include "base/text.h"
 
 void fc_error_set(fc_error *error, fc_status status, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(error->message, sizeof error->message, format, arguments);
+    (void)fc_vformat(error->message, sizeof error->message, format, arguments);
     va_end(arguments);
     error->status = status;
 }

@@ -6,7 +6,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { READ_BYTES = 4096 };
+#include "base/hash.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+enum { READ_BYTES = 4096, HASHED_BYTES = 64 << 10, SAMPLES = 64 };
 
 static int read_all(int descriptor, size_t limit, fc_buffer *contents) {
     struct stat status;
@@ -34,6 +39,42 @@ int fc_read_file(const char *path, size_t limit, fc_buffer *contents) {
     if (descriptor < 0)
         return errno;
     int code = read_all(descriptor, limit, contents);
+    close(descriptor);
+    return code;
+}
+
+int fc_hash_file(const char *path, uint64_t offset, uint64_t *hash) {
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return errno;
+    XXH3_state_t state;
+    XXH3_64bits_reset(&state);
+    char bytes[HASHED_BYTES];
+    ssize_t size;
+    for (; (size = pread(descriptor, bytes, sizeof bytes, (off_t)offset)) > 0;
+         offset += (uint64_t)size)
+        XXH3_64bits_update(&state, bytes, (size_t)size);
+    int code = size < 0 ? errno : 0;
+    close(descriptor);
+    *hash = XXH3_64bits_digest(&state);
+    return code;
+}
+
+int fc_hash_samples(const char *path, uint64_t size, uint64_t *hash) {
+    if (size <= SAMPLES * READ_BYTES)
+        return fc_hash_file(path, 0, hash);
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return errno;
+    int code = 0;
+    *hash = 0;
+    for (uint64_t i = 0; i < SAMPLES && code == 0; i++) {
+        char bytes[READ_BYTES];
+        off_t offset = (off_t)((size - READ_BYTES) * i / (SAMPLES - 1));
+        ssize_t got = pread(descriptor, bytes, sizeof bytes, offset);
+        code = got < 0 ? errno : 0;
+        *hash = fc_xxh3(bytes, (size_t)FC_MAX(got, 0), *hash);
+    }
     close(descriptor);
     return code;
 }

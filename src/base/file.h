@@ -8,10 +8,16 @@
  * Returns 0 or an errno value. */
 int fc_read_file(const char *path, size_t limit, fc_buffer *contents) FC_CHECKED;
 
+/* XXH3 of the file from `offset` on. Like the next, it returns 0 or an errno value. */
+int fc_hash_file(const char *path, uint64_t offset, uint64_t *hash) FC_CHECKED;
+/* A hash of 64 evenly spread pieces of 4 KiB, which in a small file are all of it. */
+int fc_hash_samples(const char *path, uint64_t size, uint64_t *hash) FC_CHECKED;
+
 /* An unbuffered file open for writing. All zeros is a closed one. */
 typedef struct {
     const char *name; /* what messages call it; borrowed. NULL when closed. */
     int descriptor;
+    bool is_stream; /* somebody may be waiting to read it, and it cannot be sought in */
 } fc_file;
 
 static inline bool fc_file_is_open(const fc_file *file) {

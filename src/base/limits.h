@@ -15,5 +15,6 @@
 #define FC_MAX_COLUMNS 100000
 #define FC_MAX_DEPTH 100
 #define FC_MAX_RANK 16
+#define FC_MAX_COMBINING_MARKS 256
 
 #endif

@@ -8,7 +8,11 @@ core_sources += files(
   'file.c',
   'hash.c',
   'hash_avx2.c',
+  'listing.c',
+  'normal.c',
+  'place.c',
   'stage.c',
+  'swap.c',
   'text.c',
   'words.c',
 )

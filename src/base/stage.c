@@ -1,23 +1,21 @@
 #include "base/stage.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
-#include <limits.h>
-#include <stdio.h>
+#include <inttypes.h>
 #include <stdlib.h>
-#include <sys/stat.h>
+#include <sys/random.h>
 #include <unistd.h>
+
+#include "base/listing.h"
+#include "base/place.h"
+#include "base/swap.h"
 
 typedef struct fc_staged {
     struct fc_staged *next;
     const char *name;            /* as the user gave it */
-    const char *path;            /* the same with links resolved */
-    const char *hidden;          /* the new result; once swapped in, the earlier one */
     fc_replaceable *replaceable; /* NULL for a file */
-    bool created;
-    bool published;
+    fc_swap swap;
 } staged;
 
 typedef struct fc_protected {
@@ -26,19 +24,7 @@ typedef struct fc_protected {
     const char *path; /* with links resolved */
 } protected_input;
 
-enum { OPEN_FOLDERS = 8, NEW_FILE_FLAGS = O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC };
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {
-    (void)status, (void)type, (void)walk;
-    (void)remove(path);
-    return 0;
-}
-
-static void remove_hidden(const fc_stage *stage) {
-    for (const staged *result = stage->results; result != NULL; result = result->next)
-        if (result->created)
-            nftw(result->hidden, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
-}
+enum { NEW_FILE_FLAGS = O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC };
 
 static fc_status unlock(fc_stage *stage, fc_status status) {
     pthread_mutex_unlock(&stage->lock);
@@ -73,12 +59,13 @@ static bool lies_within(const char *path, const char *folder) {
     return strncmp(path, folder, size) == 0 && (path[size] == '/' || path[size] == '\0');
 }
 
-static fc_status spare_inputs(const fc_stage *stage, const char *name, const char *path,
+/* `folder` is NULL unless the result is one. */
+static fc_status spare_inputs(const fc_stage *stage, const char *name, const char *folder,
                               const struct stat *status, fc_error *error) {
     for (size_t i = 0; i < stage->input_count; i++) {
         const protected_input *input = &stage->inputs[i];
         if ((input->device == status->st_dev && input->inode == status->st_ino) ||
-            lies_within(input->path, path))
+            (folder != NULL && lies_within(input->path, folder)))
             return fc_fail(error, FC_BAD_USAGE,
                            "writing %s would overwrite the input %s; choose another path",
                            FC_PATH(name), FC_PATH(input->path));
@@ -86,111 +73,140 @@ static fc_status spare_inputs(const fc_stage *stage, const char *name, const cha
     return FC_OK;
 }
 
-static fc_status vet_folder(const staged *result, fc_error *error) {
-    DIR *folder = opendir(result->path);
-    if (folder == NULL)
-        return fc_fail_errno(error, errno, "read", result->name);
-    int entries = 0;
-    while (entries <= 2 && readdir(folder) != NULL)
-        entries++;
-    closedir(folder);
-    return entries <= 2 ? FC_OK : result->replaceable(result->name, error);
+static fc_status fail_protected(const char *name, fc_error *error) {
+    return fc_fail(error, FC_BAD_USAGE,
+                   "%s is write-protected; make it writable, or choose another path",
+                   FC_PATH(name));
 }
 
-/* Refuses to replace anything that is not ours to replace. */
+static fc_status fail_immovable(const char *name, fc_error *error) {
+    return fc_fail(error, FC_BAD_USAGE,
+                   "%s cannot be replaced, since it is a mount point or its folder forbids that; "
+                   "choose another path (in a container, mount the folder around it)",
+                   FC_PATH(name));
+}
+
+/* Refuses an earlier result of which some part could not, or should not, be taken away. */
+static fc_status vet_members(const char *folder, fc_error *error) {
+    fc_status status = FC_OK;
+    fc_listing entry;
+    for (fc_listing_open(&entry, folder); status == FC_OK && fc_listing_next(&entry);) {
+        if (fc_is_bystander(entry.name))
+            continue;
+        status = fc_is_write_protected(entry.path) ? fail_protected(entry.path, error)
+                 : !fc_can_be_renamed(entry.path)  ? fail_immovable(entry.path, error)
+                 : S_ISDIR(entry.status.st_mode)   ? vet_members(entry.path, error)
+                                                   : FC_OK;
+    }
+    int code = fc_listing_close(&entry);
+    return code == 0 ? status : fc_fail_errno(error, code, "read", folder);
+}
+
+/* Refuses to replace anything that is not ours to replace. It reads files, so it runs without the
+ * lock, which a signal waits for. */
 static fc_status vet(const fc_stage *stage, const staged *result, fc_error *error) {
+    const fc_swap *swap = &result->swap;
     struct stat status;
-    if (stat(result->path, &status) != 0)
+    if (stat(swap->path, &status) != 0)
         return errno == ENOENT ? FC_OK : fc_fail_errno(error, errno, "write", result->name);
-    FC_TRY(spare_inputs(stage, result->name, result->path, &status, error));
-    bool wants_folder = result->replaceable != NULL;
-    if (wants_folder != S_ISDIR(status.st_mode))
+    FC_TRY(spare_inputs(stage, result->name, swap->path, &status, error));
+    if (swap->is_folder != S_ISDIR(status.st_mode))
         return fc_fail(error, FC_BAD_USAGE,
                        "%s is %s, but this result is a %s; choose another path",
-                       FC_PATH(result->name), wants_folder ? "not a folder" : "a folder",
-                       wants_folder ? "folder" : "file");
-    return wants_folder ? vet_folder(result, error) : FC_OK;
+                       FC_PATH(result->name), swap->is_folder ? "not a folder" : "a folder",
+                       swap->is_folder ? "folder" : "file");
+    if (fc_is_write_protected(swap->path))
+        return fail_protected(result->name, error);
+    if (!swap->is_folder)
+        return fc_can_be_renamed(swap->path) ? FC_OK : fail_immovable(result->name, error);
+    FC_TRY(result->replaceable(result->name, error));
+    return vet_members(swap->path, error);
 }
 
-/* The absolute path of `name`, whose last part need not exist. */
-static fc_status resolve(fc_stage *stage, const char *name, const char **path, fc_error *error) {
-    char resolved[PATH_MAX];
-    if (realpath(name, resolved) != NULL) {
-        *path = fc_arena_copy(&stage->arena, fc_text_of(resolved));
-        return *path != NULL ? FC_OK : fc_fail_memory(error);
-    }
-    if (errno != ENOENT || *name == '\0')
-        return fc_fail_errno(error, errno, "write", name);
-    fc_text whole = fc_text_of(name);
-    while (whole.size > 1 && name[whole.size - 1] == '/')
-        whole.size--;
-    const char *slash = memrchr(name, '/', whole.size);
-    size_t parent_size = slash != NULL ? (size_t)(slash - name) + 1 : 0;
-    const char *parent = fc_arena_format(&stage->arena, "%.*s.", (int)parent_size, name);
-    if (parent == NULL)
-        return fc_fail_memory(error);
-    if (realpath(parent, resolved) == NULL)
-        return fc_fail_errno(error, errno, "find the folder for", name);
-    *path = fc_arena_format(&stage->arena, "%s/%.*s", resolved[1] != '\0' ? resolved : "",
-                            FC_TEXT_ARGS(fc_text_after(whole, parent_size)));
-    return *path != NULL ? FC_OK : fc_fail_memory(error);
+static bool holds_bystander(const char *folder) {
+    bool holds = false;
+    fc_listing entry;
+    for (fc_listing_open(&entry, folder); fc_listing_next(&entry);)
+        holds |= fc_is_bystander(entry.name);
+    (void)fc_listing_close(&entry);
+    return holds;
 }
 
-/* Creates a file (if `descriptor` is given) or a folder under an unused name beside `path`. */
-static fc_status create_hidden(fc_stage *stage, const char *name, const char *path,
-                               const char **hidden, int *descriptor, fc_error *error) {
-    const char *last = strrchr(path, '/') + 1;
-    for (;;) {
-        *hidden = fc_arena_format(&stage->arena, "%.*s.featcol-%ld-%u.tmp", (int)(last - path),
-                                  path, (long)getpid(), stage->serial++);
-        if (*hidden == NULL)
-            return fc_fail_memory(error);
-        int made = descriptor != NULL ? (*descriptor = open(*hidden, NEW_FILE_FLAGS, 0666))
-                                      : mkdir(*hidden, 0777);
-        if (made >= 0)
-            return FC_OK;
-        if (errno != EEXIST)
-            return fc_fail_errno(error, errno, "write", name);
-    }
+/* Whether a folder has to stay the one that it is. The shell that started us is in ours. */
+static bool must_stay(const char *folder) {
+    char working[PATH_MAX];
+    return access(folder, F_OK) == 0 &&
+           (!fc_can_be_renamed(folder) || holds_bystander(folder) ||
+            (getcwd(working, sizeof working) != NULL && lies_within(working, folder)));
 }
 
-static fc_status add_result(fc_stage *stage, const char *name, fc_replaceable *replaceable,
-                            int *descriptor, fc_error *error) {
-    staged *result = fc_arena_zeroed(&stage->arena, 1, sizeof *result);
-    if (result == NULL || (result->name = fc_arena_copy(&stage->arena, fc_text_of(name))) == NULL)
-        return fc_fail_memory(error);
-    result->replaceable = replaceable;
-    FC_TRY(resolve(stage, name, &result->path, error));
+/* A random name: containers and machines that share a folder share process ids too. */
+static fc_status name_hidden(fc_stage *stage, const char *path, bool is_inside, const char **hidden,
+                             fc_error *error) {
+    uint64_t random = 0;
+    if (getrandom(&random, sizeof random, 0) < 0)
+        return fc_fail_errno(error, errno, "make up a name beside", path);
+    int size = (int)(is_inside ? strlen(path) : (size_t)(strrchr(path, '/') - path));
+    *hidden =
+        fc_arena_format(&stage->arena, "%.*s/.featcol-%016" PRIx64 ".tmp", size, path, random);
+    return *hidden != NULL ? FC_OK : fc_fail_memory(error);
+}
+
+static fc_status spare_others(const fc_stage *stage, const staged *result, fc_error *error) {
+    const char *path = result->swap.path;
     for (const staged *other = stage->results; other != NULL; other = other->next)
-        if (lies_within(result->path, other->path) || lies_within(other->path, result->path))
+        if (lies_within(path, other->swap.path) || lies_within(other->swap.path, path))
             return fc_fail(error, FC_BAD_USAGE, "%s and %s overlap; give each a path of its own",
-                           FC_PATH(other->name), FC_PATH(name));
-    FC_TRY(vet(stage, result, error));
-    FC_TRY(create_hidden(stage, name, result->path, &result->hidden, descriptor, error));
-    result->created = true;
-    result->next = stage->results;
-    stage->results = result;
-
-    /* A private result stays private when it is replaced. */
-    struct stat earlier;
-    if (stat(result->path, &earlier) == 0)
-        (void)chmod(result->hidden, (earlier.st_mode & 07777) | (replaceable ? S_IRWXU : 0));
+                           FC_PATH(other->name), FC_PATH(result->name));
     return FC_OK;
 }
 
-/* The standard stream that `path` names, or -1. Reopening one would lose the shell's ">>". */
-static int stream_named(const char *path) {
-    if (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0)
-        return STDOUT_FILENO;
-    return strcmp(path, "/dev/stderr") == 0 ? STDERR_FILENO : -1;
+/* Keeps a copy of the result, and creates its hidden folder or, as `descriptor`, file. */
+static fc_status create(fc_stage *stage, staged result, int *descriptor, fc_error *error) {
+    fc_swap *swap = &result.swap;
+    staged *kept = fc_arena_alloc(&stage->arena, 1, sizeof *kept);
+    result.name = fc_arena_copy(&stage->arena, fc_text_of(result.name));
+    swap->path = fc_arena_copy(&stage->arena, fc_text_of(swap->path));
+    if (kept == NULL || result.name == NULL || swap->path == NULL)
+        return fc_fail_memory(error);
+    FC_TRY(name_hidden(stage, swap->path, swap->is_refilled, &swap->hidden, error));
+    FC_TRY(name_hidden(stage, swap->path, swap->is_refilled, &swap->aside, error));
+    if ((swap->is_folder ? mkdir(swap->hidden, 0777)
+                         : (*descriptor = open(swap->hidden, NEW_FILE_FLAGS, 0666))) < 0)
+        return fc_fail_errno(error, errno, "write", result.name);
+    result.next = stage->results;
+    *(stage->results = kept) = result;
+    /* A private result stays private when it is replaced. */
+    struct stat earlier;
+    if (stat(swap->path, &earlier) == 0)
+        (void)chmod(swap->hidden, (earlier.st_mode & 07777) | (swap->is_folder ? S_IRWXU : 0));
+    return FC_OK;
 }
 
-static fc_status open_in_place(fc_stage *stage, const char *path, fc_file *file, fc_error *error) {
-    int stream = stream_named(path);
+static fc_status add_result(fc_stage *stage, const char *name, const fc_place *place,
+                            fc_replaceable *replaceable, int *descriptor, fc_error *error) {
+    staged result = {NULL, name, replaceable, {place->path, .is_folder = replaceable != NULL}};
+    FC_TRY(spare_others(stage, &result, error));
+    if (result.swap.is_folder)
+        fc_swap_recover(place->path);
+    FC_TRY(vet(stage, &result, error));
+    result.swap.is_refilled = result.swap.is_folder && must_stay(place->path);
+    pthread_mutex_lock(&stage->lock);
+    return unlock(stage, create(stage, result, descriptor, error));
+}
+
+static fc_status find_place(const char *name, fc_place *place, fc_error *error) {
+    int code = fc_place_find(name, place);
+    return code == 0
+               ? FC_OK
+               : fc_fail_errno(error, code, code == ENOENT ? "find the folder for" : "write", name);
+}
+
+static fc_status open_stream(fc_stage *stage, const char *name, const fc_place *place,
+                             fc_file *file, fc_error *error) {
     /* Not under the lock: opening a FIFO waits for its reader. */
-    int descriptor =
-        stream >= 0 ? fcntl(stream, F_DUPFD_CLOEXEC, 3) : open(path, O_WRONLY | O_CLOEXEC);
-    const char *name = stream == STDOUT_FILENO ? "standard output" : path;
+    int descriptor = fc_place_open_stream(place);
+    name = place->descriptor == STDOUT_FILENO ? "standard output" : name;
     if (descriptor < 0)
         return fc_fail_errno(error, errno, "write", name);
     struct stat status;
@@ -198,39 +214,42 @@ static fc_status open_in_place(fc_stage *stage, const char *path, fc_file *file,
     name = fc_arena_copy(&stage->arena, fc_text_of(name));
     fc_status result = name == NULL ? fc_fail_memory(error)
                        : fstat(descriptor, &status) == 0
-                           ? spare_inputs(stage, name, path, &status, error)
+                           ? spare_inputs(stage, name, NULL, &status, error)
                            : FC_OK;
     if (result == FC_OK)
-        *file = (fc_file){name, descriptor};
+        *file = (fc_file){name, descriptor, .is_stream = true};
     else
         close(descriptor);
     return unlock(stage, result);
 }
 
 fc_status fc_stage_file(fc_stage *stage, const char *path, fc_file *file, fc_error *error) {
-    struct stat status;
-    if (stream_named(path) >= 0 ||
-        (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode)))
-        return open_in_place(stage, path, file, error);
+    fc_place place;
+    FC_TRY(find_place(path, &place, error));
+    if (place.is_stream)
+        return open_stream(stage, path, &place, file, error);
     int descriptor = -1;
-    pthread_mutex_lock(&stage->lock);
-    fc_status result = add_result(stage, path, NULL, &descriptor, error);
-    if (result == FC_OK)
-        *file = (fc_file){stage->results->name, descriptor};
-    return unlock(stage, result);
+    FC_TRY(add_result(stage, path, &place, NULL, &descriptor, error));
+    *file = (fc_file){stage->results->name, descriptor};
+    return FC_OK;
 }
 
 fc_status fc_stage_folder(fc_stage *stage, const char *path, fc_replaceable *replaceable,
                           fc_folder **folder, fc_error *error) {
-    pthread_mutex_lock(&stage->lock);
-    fc_status status = add_result(stage, path, replaceable, NULL, error);
-    *folder = status == FC_OK ? stage->results : NULL;
-    return unlock(stage, status);
+    fc_place place;
+    FC_TRY(find_place(path, &place, error));
+    if (place.is_stream)
+        return fc_fail(error, FC_BAD_USAGE,
+                       "%s is not a folder, but this result is a folder; choose another path",
+                       FC_PATH(path));
+    FC_TRY(add_result(stage, path, &place, replaceable, &(int){0}, error));
+    *folder = stage->results;
+    return FC_OK;
 }
 
 static fc_status open_member(fc_stage *stage, const fc_folder *folder, const char *member,
                              fc_file *file, fc_error *error) {
-    char *path = fc_arena_format(&stage->arena, "%s/%s", folder->hidden, member);
+    char *path = fc_arena_format(&stage->arena, "%s/%s", folder->swap.hidden, member);
     const char *name = fc_arena_format(&stage->arena, "%s/%s", folder->name, member);
     if (path == NULL || name == NULL)
         return fc_fail_memory(error);
@@ -255,18 +274,24 @@ fc_status fc_stage_member(fc_stage *stage, fc_folder *folder, const char *name, 
 }
 
 const char *fc_stage_folder_path(const fc_folder *folder) {
-    return folder->hidden;
+    return folder->swap.hidden;
 }
 
 static fc_status open_scratch(fc_stage *stage, const char *beside, fc_file *file, fc_error *error) {
-    const char *path = NULL;
+    fc_place place;
     const char *hidden = NULL;
-    int descriptor = -1;
     const char *name = fc_arena_copy(&stage->arena, fc_text_of(beside));
     if (name == NULL)
         return fc_fail_memory(error);
-    FC_TRY(resolve(stage, name, &path, error));
-    FC_TRY(create_hidden(stage, name, path, &hidden, &descriptor, error));
+    FC_TRY(find_place(name, &place, error));
+    const char *neighbour = place.path;
+    for (const staged *result = stage->results; result != NULL; result = result->next)
+        if (strcmp(result->swap.path, place.path) == 0)
+            neighbour = result->swap.hidden;
+    FC_TRY(name_hidden(stage, neighbour, false, &hidden, error));
+    int descriptor = open(hidden, NEW_FILE_FLAGS, 0600);
+    if (descriptor < 0)
+        return fc_fail_errno(error, errno, "write", name);
     unlink(hidden);
     *file = (fc_file){name, descriptor};
     return FC_OK;
@@ -277,64 +302,42 @@ fc_status fc_stage_scratch(fc_stage *stage, const char *path, fc_file *file, fc_
     return unlock(stage, open_scratch(stage, path, file, error));
 }
 
-/* Swaps two paths in three steps, for file systems (NFS) that cannot do it in one. */
-static int exchange_slowly(const char *from, const char *to) {
-    char aside[PATH_MAX + 8];
-    (void)snprintf(aside, sizeof aside, "%s.old", from);
-    if (rename(to, aside) != 0)
-        return errno;
-    if (rename(from, to) != 0) {
-        int code = errno;
-        (void)rename(aside, to);
-        return code;
-    }
-    (void)rename(aside, from);
-    return 0;
-}
-
-/* Gives each path what the other holds, if anything. Returns 0 or an errno value. */
-static int exchange(const char *from, const char *to) {
-    struct stat status;
-    if (lstat(to, &status) != 0)
-        return rename(from, to) == 0 ? 0 : errno;
-    if (renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_EXCHANGE) == 0)
-        return 0;
-    return errno == EINVAL || errno == ENOSYS ? exchange_slowly(from, to) : errno;
-}
-
-static fc_status publish(fc_stage *stage, fc_error *error) {
-    /* Again, since a long run gives people time to put things there. */
-    for (const staged *result = stage->results; result != NULL; result = result->next)
-        FC_TRY(vet(stage, result, error));
+static fc_status swap_all_in(fc_stage *stage, fc_error *error) {
     for (staged *result = stage->results; result != NULL; result = result->next) {
-        int code = exchange(result->hidden, result->path);
-        if (code != 0)
-            return fc_fail_errno(error, code, "write", result->name);
-        result->published = true;
+        int code = fc_swap_in(&result->swap);
+        if (code == 0)
+            continue;
+        for (staged *done = stage->results; done != result; done = done->next)
+            fc_swap_back(&done->swap);
+        return fc_fail_errno(error, code, "write", result->name);
     }
     return FC_OK;
 }
 
 fc_status fc_stage_publish(fc_stage *stage, fc_error *error) {
+    for (const staged *result = stage->results; result != NULL; result = result->next) {
+        int code = stage->syncs ? fc_swap_sync(&result->swap) : 0;
+        if (code != 0)
+            return fc_fail_errno(error, code, "write", result->name);
+    }
+    /* Again, since a long run gives people time to put things there. */
+    for (const staged *result = stage->results; result != NULL; result = result->next)
+        FC_TRY(vet(stage, result, error));
     pthread_mutex_lock(&stage->lock);
-    fc_status status = publish(stage, error);
-    for (staged *result = stage->results; result != NULL && status != FC_OK; result = result->next)
-        if (result->published && exchange(result->path, result->hidden) != 0)
-            result->created = false; /* keep the earlier result, if only under the hidden name */
-    return unlock(stage, status);
+    return unlock(stage, swap_all_in(stage, error));
+}
+
+void fc_stage_abandon(fc_stage *stage) {
+    pthread_mutex_lock(&stage->lock);
+    for (const staged *result = stage->results; result != NULL; result = result->next)
+        fc_swap_clear(&result->swap);
 }
 
 void fc_stage_close(fc_stage *stage) {
-    pthread_mutex_lock(&stage->lock);
-    remove_hidden(stage);
+    fc_stage_abandon(stage);
     fc_arena_free(&stage->arena);
     stage->results = NULL;
     stage->inputs = NULL;
     stage->input_count = 0;
     pthread_mutex_unlock(&stage->lock);
-}
-
-void fc_stage_abandon(fc_stage *stage) {
-    pthread_mutex_lock(&stage->lock);
-    remove_hidden(stage);
 }

@@ -1,5 +1,6 @@
-/* Results that appear whole or not at all: each is built under a hidden name beside its path, and
- * all are swapped in at the end. Every function may be called from any thread. */
+/* Results that appear whole or not at all: each is built under a hidden name, and all are swapped
+ * in at the end. One thread adds and publishes results; any may open members, or abandon the stage.
+ */
 #ifndef FEATCOL_BASE_STAGE_H
 #define FEATCOL_BASE_STAGE_H
 
@@ -13,7 +14,7 @@ typedef struct {
     struct fc_staged *results;
     struct fc_protected *inputs;
     size_t input_count;
-    unsigned serial;
+    bool syncs; /* set it to have results on the disk before they replace the earlier ones */
 } fc_stage;
 
 #define FC_STAGE_INIT                                                                              \
@@ -22,15 +23,15 @@ typedef struct {
 /* A folder in the making. */
 typedef struct fc_staged fc_folder;
 
-/* Says whether the folder at `path`, which is not empty, holds an earlier result and nothing else.
+/* Says whether the folder at `path` holds nothing but an earlier result.
  * If not, it fails with a message that names the stranger. */
 typedef fc_status fc_replaceable(const char *path, fc_error *error);
 
 /* Names a file that is read ("-" is standard input), which no later result may then replace. */
 fc_status fc_stage_protect(fc_stage *stage, const char *path, fc_error *error) FC_CHECKED;
 
-/* Opens a file that will become `path`. "-" (standard output), devices and FIFOs are written in
- * place. The caller closes it before publishing. */
+/* Opens a file that will become `path`. A stream (see fc_place) is written in place.
+ * The caller closes it before publishing. */
 fc_status fc_stage_file(fc_stage *stage, const char *path, fc_file *file,
                         fc_error *error) FC_CHECKED;
 fc_status fc_stage_folder(fc_stage *stage, const char *path, fc_replaceable *replaceable,

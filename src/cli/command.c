@@ -3,8 +3,10 @@
 #include <getopt.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
+#include "base/c_locale.h"
 #include "json/object.h"
 
 extern const cli_command CLI_RUN, CLI_FIT, CLI_INIT, CLI_CHECK, CLI_DESCRIBE, CLI_EXPLAIN,
@@ -41,6 +43,24 @@ static fc_status fail_option(const cli_arguments *arguments, int result, const c
                    nearest.best.data);
 }
 
+static fc_status add_value(cli_arguments *arguments, size_t place, const char *value,
+                           fc_error *error) {
+    const cli_option *option = arguments->options[place];
+    struct cli_given *given =
+        reallocarray(arguments->given, arguments->given_count + 1, sizeof *given);
+    if (given == NULL)
+        return fc_fail_memory(error);
+    arguments->given = given;
+    given[arguments->given_count++] = (struct cli_given){option, value};
+    /* The last one wins, as usual, but a list looks as if it could be added to. */
+    if (arguments->values[place] != NULL && option->value != NULL &&
+        strcmp(option->value, "A,B") == 0)
+        cli_say("warning: only the last --%s counts; to give several names, write --%s A,B",
+                option->name, option->name);
+    arguments->values[place] = value;
+    return FC_OK;
+}
+
 static fc_status parse_options(int argc, char **argv, cli_arguments *arguments, fc_error *error) {
     struct option longs[CLI_MAX_OPTIONS + 1] = {0};
     char letters[2 * CLI_MAX_OPTIONS + 2] = ":";
@@ -58,7 +78,7 @@ static fc_status parse_options(int argc, char **argv, cli_arguments *arguments, 
             i++;
         if (i == arguments->option_count)
             return fail_option(arguments, result, argv[optind - 1], error);
-        arguments->values[i] = arguments->options[i]->value != NULL ? optarg : "";
+        FC_TRY(add_value(arguments, i, arguments->options[i]->value != NULL ? optarg : "", error));
     }
     return FC_OK;
 }
@@ -88,6 +108,13 @@ const char *cli_value(const cli_arguments *arguments, const char *name) {
     for (size_t i = 0; i < arguments->option_count; i++)
         if (strcmp(arguments->options[i]->name, name) == 0)
             return arguments->values[i];
+    return NULL;
+}
+
+const char *cli_next_value(const cli_arguments *arguments, const char *name, size_t *at) {
+    while (*at < arguments->given_count)
+        if (strcmp(arguments->given[(*at)++].option->name, name) == 0)
+            return arguments->given[*at - 1].value;
     return NULL;
 }
 
@@ -143,7 +170,7 @@ void cli_say(const char *format, ...) {
     char line[2 * FC_MESSAGE_BYTES];
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(line, sizeof line, format, arguments);
+    (void)fc_vformat(line, sizeof line, format, arguments);
     va_end(arguments);
     (void)fprintf(stderr, "%s\n", line);
 }

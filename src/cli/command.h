@@ -18,6 +18,12 @@ typedef struct {
     const cli_option *options[CLI_MAX_OPTIONS]; /* all that the command has */
     const char *values[CLI_MAX_OPTIONS];        /* NULL if not given; "" for a flag */
     size_t option_count;
+    /* Every option as it was given, for those that may be repeated. */
+    struct cli_given {
+        const cli_option *option;
+        const char *value;
+    } * given;
+    size_t given_count;
     const char *const *operands;
     size_t operand_count;
     fc_stage *stage; /* a signal that ends the process clears it first */
@@ -41,12 +47,15 @@ extern const cli_command *const CLI_COMMANDS[];
 
 /* Fills in the options of empty `arguments`. Every command has `--help`. */
 void cli_list_options(const cli_command *command, cli_arguments *arguments);
-/* `argv[0]` is the command's name. */
+/* `argv[0]` is the command's name. Free `given` whatever the outcome. */
 fc_status cli_parse(const cli_command *command, int argc, char **argv, cli_arguments *arguments,
                     fc_error *error) FC_CHECKED;
 
 /* The option's value; NULL if it was not given, or the command has no such option. */
 const char *cli_value(const cli_arguments *arguments, const char *name);
+/* For a loop over all values of a repeated option. `at` starts as 0; NULL follows the last. */
+const char *cli_next_value(const cli_arguments *arguments, const char *name, size_t *at);
+
 /* Each leaves its result as it was if the option was not given. */
 fc_status cli_count(const cli_arguments *arguments, const char *name, uint64_t low, uint64_t high,
                     uint64_t *count, fc_error *error) FC_CHECKED;

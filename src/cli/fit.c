@@ -133,6 +133,7 @@ static fc_status fit_spec(fitting *self, fc_error *error) {
     const cli_arguments *arguments = self->arguments;
     double start = cli_now();
     FC_TRY(check_options(self, error));
+    arguments->stage->syncs = true; /* tensors can be made again, but a model needs its own fit */
     FC_TRY(cli_load_plan(arguments, arguments->operands[0], &self->plan, error));
     FC_TRY(cli_job_start(&self->job, arguments, &self->plan, arguments->operands + 1,
                          arguments->operand_count - 1, error));

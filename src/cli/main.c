@@ -1,6 +1,7 @@
 #include <fcntl.h>
 #include <malloc.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -37,16 +38,23 @@ static fc_status find_command(const char *name, const cli_command **command, fc_
                    FC_QUOTE(nearest.best));
 }
 
+static fc_status print_help(const cli_command *command, const cli_arguments *arguments,
+                            fc_error *error) {
+    fc_buffer text = {0};
+    cli_write_help(command, arguments, &text);
+    return cli_print(&text, error);
+}
+
 static fc_status run_command(int argc, char **argv, fc_stage *stage, fc_error *error) {
     const cli_command *command = NULL;
     cli_arguments arguments = {.stage = stage};
     FC_TRY(find_command(argv[0], &command, error));
-    FC_TRY(cli_parse(command, argc, argv, &arguments, error));
-    if (cli_value(&arguments, "help") == NULL)
-        return command->main(&arguments, error);
-    fc_buffer text = {0};
-    cli_write_help(command, &arguments, &text);
-    return cli_print(&text, error);
+    fc_status status = cli_parse(command, argc, argv, &arguments, error);
+    if (status == FC_OK)
+        status = cli_value(&arguments, "help") != NULL ? print_help(command, &arguments, error)
+                                                       : command->main(&arguments, error);
+    free(arguments.given);
+    return status;
 }
 
 static fc_status dispatch(int argc, char **argv, fc_stage *stage, fc_error *error) {

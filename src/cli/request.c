@@ -1,7 +1,8 @@
 #include "cli/request.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
+
+#include "base/place.h"
 
 enum { MOST_FORMATS = 16 };
 
@@ -25,13 +26,6 @@ const cli_option CLI_OUTPUT_OPTIONS[] = {
 
 bool cli_is_standard_output(const char *path) {
     return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
-}
-
-/* Whether it is a stream, device or FIFO, beside which nothing can be put. */
-static bool is_written_in_place(const char *path) {
-    struct stat status;
-    return cli_is_standard_output(path) ||
-           (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
 }
 
 static fc_status choose_format(const cli_arguments *arguments, fc_destination *destination,
@@ -96,7 +90,7 @@ fc_status cli_choose_destination(const cli_arguments *arguments, fc_arena *arena
     destination->request.scratch_path = destination->path = path != NULL ? path : "-";
     FC_TRY(choose_format(arguments, destination, error));
     FC_TRY(read_format_options(arguments, destination, error));
-    if (!is_written_in_place(destination->path))
+    if (!fc_is_stream(destination->path))
         return FC_OK;
     const char *temporary = getenv("TMPDIR");
     destination->request.scratch_path =

@@ -27,15 +27,23 @@ static void *watch(void *stage) {
     cli_die_of(number);
 }
 
+/* Else somebody has a use for it, as nohup has for SIGHUP and a profiler for SIGPROF. */
+static void watch_if_fatal(int number) {
+    struct sigaction action;
+    if (sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_DFL)
+        sigaddset(&watched, number);
+}
+
 fc_status cli_watch_signals(fc_stage *stage, fc_error *error) {
     (void)signal(SIGPIPE, SIG_IGN);
     (void)signal(SIGXFSZ, SIG_IGN);
     sigemptyset(&watched);
     sigaddset(&watched, SIGINT);
     sigaddset(&watched, SIGTERM);
-    struct sigaction hangup;
-    if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN) /* unless nohup */
-        sigaddset(&watched, SIGHUP);
+    static const int others[] = {SIGHUP,    SIGQUIT, SIGXCPU, SIGUSR1, SIGUSR2, SIGALRM,
+                                 SIGVTALRM, SIGPROF, SIGIO,   SIGPWR,  SIGABRT};
+    for (size_t i = 0; i < FC_COUNT(others); i++)
+        watch_if_fatal(others[i]);
     pthread_sigmask(SIG_BLOCK, &watched, NULL);
 
     pthread_t thread;

@@ -3,7 +3,7 @@
 
 #include "base/stage.h"
 
-/* From now on SIGINT, SIGTERM and SIGHUP clear the stage before they end the process, and a closed
+/* From now on a signal that asks the process to end clears the stage first, and a closed
  * pipe or a file size limit fails the write instead. Call it before any other thread starts. */
 fc_status cli_watch_signals(fc_stage *stage, fc_error *error) FC_CHECKED;
 

@@ -40,12 +40,9 @@ bool fc_column_evaluate(const fc_column *column, fc_batch *batch) {
     if (fc_column_id_source(column) != column)
         return true;
     fc_tally *tally = &batch->tallies[column->slot];
-    tally->values += value->count;
-    for (size_t row = 0; value->offsets != NULL && row < batch->rows; row++) {
-        bool is_empty = fc_value_length(value, row) == 0;
-        tally->values += is_empty;
-        tally->missing += is_empty;
-    }
+    size_t empty_lists = fc_value_count_empty_lists(value, batch->rows);
+    tally->values += value->count + empty_lists;
+    tally->missing += empty_lists;
     for (size_t row = 0; column->num_ids > 0 && value->count > FC_MAX_ROW_IDS && row < batch->rows;
          row++)
         if (fc_value_length(value, row) > FC_MAX_ROW_IDS)

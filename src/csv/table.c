@@ -11,12 +11,6 @@ static void mark_initials(fc_table *table, fc_names names) {
     }
 }
 
-/* A record that spells the spec's `names` is a header, even if the spec expects none there. A
- * single name is too likely to be data. */
-static fc_names stated_names(const fc_dialect *dialect) {
-    return (fc_names){dialect->names, dialect->name_count > 1 ? dialect->name_count : 0};
-}
-
 static void mark_suspects(fc_table *table) {
     const fc_binding *binding = table->binding;
     const char usual[] = {binding->syntax.delimiter, ' ', '\t', '"', '\r', '\n', '\0'};
@@ -24,7 +18,7 @@ static void mark_suspects(fc_table *table) {
     for (size_t i = 0; i < sizeof usual; i++)
         table->suspect[(uint8_t)usual[i]] = true;
     mark_initials(table, binding->header);
-    fc_names stated = stated_names(table->dialect);
+    fc_names stated = fc_names_that_are_skipped(table->dialect);
     mark_initials(table, (fc_names){stated.names, FC_MIN(stated.count, 1)});
 }
 
@@ -135,7 +129,7 @@ int fc_table_classify_slow(const fc_table *table, const fc_record *record, fc_er
             return FC_PASSED_EMPTY_ROW;
     }
     if (spells_names(table, record, binding->header) ||
-        spells_names(table, record, stated_names(table->dialect)))
+        spells_names(table, record, fc_names_that_are_skipped(table->dialect)))
         return FC_PASSED_HEADER;
     if (is_reordered_header(table, record)) {
         fc_error_set(why, FC_BAD_DATA,

@@ -23,6 +23,12 @@ typedef enum {
     FC_ROW_FATAL, /* the records after it cannot be trusted */
 } fc_row_kind;
 
+/* A record that spells the spec's `names`, in any letter case, is a header even if the spec expects
+ * none there. A single name is too likely to be data. */
+static inline fc_names fc_names_that_are_skipped(const fc_dialect *dialect) {
+    return (fc_names){dialect->names, dialect->name_count > 1 ? dialect->name_count : 0};
+}
+
 /* Scans the text, which the table borrows. Returns false if memory ran out. */
 bool fc_table_load(fc_table *table, fc_simd simd, const fc_binding *binding,
                    fc_text text) FC_CHECKED;

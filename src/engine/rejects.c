@@ -24,7 +24,8 @@ static fc_status add_reject(void *context, const fc_reject *reject, fc_error *er
     fc_buffer_add(out, ", \"record\": ");
     fc_json_write_string(out, reject->record);
     fc_buffer_add(out, "}\n");
-    return out->failed || out->size >= 64 * FC_KIB ? flush(rejects, error) : FC_OK;
+    bool is_due = rejects->file.is_stream || out->size >= 64 * FC_KIB;
+    return is_due || out->failed ? flush(rejects, error) : FC_OK;
 }
 
 fc_status fc_rejects_open(fc_rejects *rejects, fc_stage *stage, const char *path, fc_job *job,

@@ -137,8 +137,7 @@ static fc_status open_sinks(transform *self, const fc_destination *destination, 
         return fc_fail_memory(error);
     fc_folder *folder = NULL;
     if (is_folder || destination->share_names != NULL)
-        FC_TRY(
-            fc_stage_folder(stage, destination->path, fc_folder_holds_only_result, &folder, error));
+        FC_TRY(fc_folder_open(stage, destination->path, &folder, error));
     for (size_t share = 0; share < share_count; share++) {
         fc_sink sink = {format, destination->request, stage, folder,
                         path_of(destination, share, &self->arena)};
@@ -151,9 +150,7 @@ static fc_status open_sinks(transform *self, const fc_destination *destination, 
                                     is_folder ? "" : ".");
         FC_TRY(open_sink(self, sink, error));
     }
-    return destination->share_names != NULL
-               ? fc_folder_list_shares(self->sinks, self->sink_count, error)
-               : FC_OK;
+    return FC_OK;
 }
 
 static fc_status write_result(transform *self, const fc_job *job, fc_report *report,
@@ -176,6 +173,9 @@ fc_status fc_transform(const fc_job *job, const fc_destination *destination, fc_
     fc_status status = open_sinks(&self, destination, FC_MAX(job->split.count, 1), stage, error);
     if (status == FC_OK)
         status = write_result(&self, job, report, error);
+    if (status == FC_OK && self.sinks->folder != NULL)
+        status =
+            fc_folder_finish(self.sinks, self.sink_count, destination->share_names != NULL, error);
     for (size_t i = 0; i < self.sink_count; i++) {
         fc_sink *sink = &self.sinks[i];
         hazards[i % self.sinks_per_share].count += sink->hazards;

@@ -172,10 +172,21 @@ static bool evaluate_numbers(const fc_field *field, fc_batch *batch, const fc_va
     return true;
 }
 
-bool fc_field_evaluate(const fc_field *field, fc_batch *batch) {
+static bool evaluate(const fc_field *field, fc_batch *batch, fc_value *value) {
     fc_value items;
-    fc_value *value = &batch->values[field->slot];
     return fc_field_items(field, batch, &items) &&
            (field->kind == FC_KIND_TEXT ? evaluate_texts(field, batch, &items, value)
                                         : evaluate_numbers(field, batch, &items, value));
+}
+
+bool fc_field_evaluate(const fc_field *field, fc_batch *batch) {
+    return evaluate(field, batch, &batch->values[field->slot]);
+}
+
+bool fc_field_without_default(const fc_field *field, fc_batch *batch, fc_value *value) {
+    fc_field bare = *field;
+    bare.has_default = false;
+    bare.default_count = 0;
+    *value = batch->values[field->slot];
+    return !field->has_default || evaluate(&bare, batch, value);
 }

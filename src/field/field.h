@@ -2,6 +2,7 @@
 #ifndef FEATCOL_FIELD_FIELD_H
 #define FEATCOL_FIELD_FIELD_H
 
+#include "base/normal.h"
 #include "base/words.h"
 #include "csv/dialect.h"
 #include "tensor/batch.h"
@@ -14,8 +15,6 @@ enum {
     FC_USE_WORD = 4,
     FC_USE_INTEGER = 8,
 };
-
-typedef enum { FC_NORMALIZE_NFC, FC_NORMALIZE_NFKC, FC_NORMALIZE_NONE } fc_normal_form;
 
 /* One item of any kind. */
 typedef struct {
@@ -78,5 +77,8 @@ void fc_read_word_list(fc_object *object, const cJSON *array, fc_words *words, f
 
 /* Sets the field's value in the batch. */
 bool fc_field_evaluate(const fc_field *field, fc_batch *batch) FC_CHECKED;
+
+/* The value that it would have without its default. This tells what was missing. */
+bool fc_field_without_default(const fc_field *field, fc_batch *batch, fc_value *value) FC_CHECKED;
 
 #endif

@@ -1,7 +1,6 @@
 #include "field/items.h"
 
 #include <stdlib.h>
-#include <utf8proc.h>
 
 #include "field/parse.h"
 
@@ -133,27 +132,18 @@ static fc_text *split_variable(const fc_field *field, fc_batch *batch, fc_value 
     return texts;
 }
 
-static bool is_ascii(fc_text text) {
-    uint8_t bits = 0;
-    for (size_t i = 0; i < text.size; i++)
-        bits |= (uint8_t)text.data[i];
-    return bits < 0x80;
-}
-
-/* Text that is not UTF-8 has no normal form, and stays as it is. */
-static bool normalize(fc_normal_form form, fc_text *text, fc_arena *arena) {
-    if (is_ascii(*text))
-        return true;
-    uint8_t *normal = NULL;
-    ptrdiff_t size = utf8proc_map((const uint8_t *)text->data, (ptrdiff_t)text->size, &normal,
-                                  UTF8PROC_STABLE | UTF8PROC_COMPOSE |
-                                      (form == FC_NORMALIZE_NFKC ? UTF8PROC_COMPAT : 0));
-    arena->out_of_memory |= size == UTF8PROC_ERROR_NOMEM;
-    if (size >= 0)
-        *text =
-            (fc_text){fc_arena_copy(arena, (fc_text){(char *)normal, (size_t)size}), (size_t)size};
-    free(normal);
-    return text->data != NULL && !arena->out_of_memory;
+static bool normalize_all(const fc_field *field, fc_batch *batch, const fc_value *items,
+                          fc_text *texts) {
+    for (size_t i = 0; i < items->count; i++) {
+        if (!fc_can_normalize(field->normalize, texts[i]))
+            fc_batch_reject_item(batch, items, i,
+                                 "field %s: %s is over the limit of %d combining marks in a row; "
+                                 "mend the cell, or do without \"normalize\"",
+                                 FC_NAME(field->name), FC_QUOTE(texts[i]), FC_MAX_COMBINING_MARKS);
+        else if ((texts[i] = fc_normalize(field->normalize, texts[i], batch->arena)).data == NULL)
+            return false;
+    }
+    return true;
 }
 
 static bool lower_all(fc_text *texts, size_t count, fc_batch *batch) {
@@ -181,8 +171,6 @@ bool fc_field_items(const fc_field *field, fc_batch *batch, fc_value *items) {
     fc_text *texts = !field->is_split       ? join_cells(field, batch, items)
                      : field->shape.is_list ? split_variable(field, batch, items)
                                             : split_fixed(field, batch, items);
-    for (size_t i = 0; texts != NULL && normalizes && i < items->count; i++)
-        if (!normalize(field->normalize, &texts[i], batch->arena))
-            return false;
-    return texts != NULL && (!field->lower || lower_all(texts, items->count, batch));
+    return texts != NULL && (!normalizes || normalize_all(field, batch, items, texts)) &&
+           (!field->lower || lower_all(texts, items->count, batch));
 }

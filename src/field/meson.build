@@ -5,4 +5,5 @@ core_sources += files(
   'parse.c',
   'short_integers.c',
   'time.c',
+  'time_format.c',
 )

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/c_locale.h"
 #include "base/digits.h"
 #include "field/time.h"
 
@@ -76,7 +77,9 @@ static const char *parse_float(fc_kind kind, fc_text text, fc_arena *arena, doub
     }
     /* Only the C library tells too small, which rounds to zero, from too large. */
     const char *copy = fc_arena_copy(arena, text);
-    *value = copy == NULL ? 0 : kind == FC_KIND_FLOAT32 ? strtof(copy, NULL) : strtod(copy, NULL);
+    *value = copy == NULL              ? 0
+             : kind == FC_KIND_FLOAT32 ? strtof_l(copy, NULL, fc_c_locale())
+                                       : strtod_l(copy, NULL, fc_c_locale());
     return isfinite(*value)          ? NULL
            : kind == FC_KIND_FLOAT32 ? "does not fit float32; set \"dtype\" to \"float64\""
                                      : "does not fit float64";
@@ -145,9 +148,8 @@ static bool looks_localised(fc_text text) {
 const char *fc_parse_item(const fc_field *field, fc_text text, fc_arena *arena, fc_item *item) {
     *item = (fc_item){0};
     text = fc_text_trim(text);
-    const char *fault = field->is_time
-                            ? fc_parse_time(field->time_format, text, arena, &item->integer)
-                            : parse_number(field, text, arena, item);
+    const char *fault = field->is_time ? fc_parse_time(field->time_format, text, &item->integer)
+                                       : parse_number(field, text, arena, item);
     if (fault == NULL)
         return NULL;
     *item = (fc_item){.is_missing = text.size == 0 || fc_is_missing_marker(text)};

@@ -4,8 +4,11 @@
 #include <time.h>
 
 #include "base/digits.h"
+#include "base/error.h"
 
 enum { MINUTE = 60, HOUR = 3600, DAY = 86400 };
+
+static const char NO_SUCH_TIME[] = "is no date or time that exists; check the field's \"format\"";
 
 /* Days since 1970 in the Gregorian calendar. timegm is slow, takes a lock, and accepts 30 February.
  */
@@ -24,7 +27,7 @@ static const char *seconds_of(const struct tm *time, int64_t *seconds) {
     int64_t days = 0;
     if (!days_of((int64_t)time->tm_year + 1900, time->tm_mon + 1, time->tm_mday, &days) ||
         time->tm_hour > 23 || time->tm_min > 59 || time->tm_sec > 60)
-        return "is no date or time that exists; check the field's \"format\"";
+        return NO_SUCH_TIME;
     *seconds = days * DAY + (time->tm_hour * HOUR + time->tm_min * MINUTE + time->tm_sec) -
                time->tm_gmtoff;
     return NULL;
@@ -111,53 +114,80 @@ static const char *parse_unix(fc_text text, int64_t *seconds) {
     return NULL;
 }
 
-/* Where the directive stands in the format, or NULL. */
-static const char *find_directive(const char *format, char letter) {
-    for (; (format = strchr(format, '%')) != NULL && format[1] != '\0'; format += 2)
-        if (format[1] == letter)
-            return format;
-    return NULL;
+#define HAS(part) fc_time_has(parts, FC_TIME_##part)
+#define VALUE(part) (parts->values[FC_TIME_##part])
+
+/* Works out the year and the hour from their halves. */
+static void join_halves(fc_time_parts *parts) {
+    int64_t century = HAS(CENTURY)              ? VALUE(CENTURY)
+                      : HAS(YEAR)               ? VALUE(YEAR) / 100
+                      : VALUE(SHORT_YEAR) >= 69 ? 19
+                                                : 20;
+    if (HAS(SHORT_YEAR))
+        fc_time_set(parts, FC_TIME_YEAR, 100 * century + VALUE(SHORT_YEAR));
+    if (HAS(HOUR_OF_12))
+        fc_time_set(parts, FC_TIME_HOUR, VALUE(HOUR_OF_12) % 12 + 12 * VALUE(HALF_DAY));
+    if (!HAS(YEAR))
+        fc_time_set(parts, FC_TIME_YEAR, 1900);
 }
 
-static const char *parse_formatted(const char *format, fc_text text, fc_arena *arena,
-                                   int64_t *seconds) {
-    struct tm time = {.tm_mday = 1};
-    const char *start = fc_arena_copy(arena, text);
-    const char *rest = start;
-    const char *fraction = find_directive(format, 'f');
-    if (rest != NULL && fraction != NULL) {
-        const char *before = fc_arena_copy(arena, (fc_text){format, (size_t)(fraction - format)});
-        rest = before != NULL ? strptime(rest, before, &time) : NULL;
-        rest = rest != NULL && fc_is_digit(*rest) ? rest + strspn(rest, "0123456789") : NULL;
-        format = fraction + 2;
+/* Week 1 begins on the year's first Sunday or Monday. */
+static int64_t day_of_year_by_week(const fc_time_parts *parts, int64_t new_year) {
+    enum { THURSDAY = 4 }; /* day 0 */
+    int64_t first_weekday = !HAS(SUNDAY_WEEK);
+    int64_t week = HAS(SUNDAY_WEEK) ? VALUE(SUNDAY_WEEK) : VALUE(MONDAY_WEEK);
+    int64_t before_week_one = ((first_weekday - THURSDAY - new_year) % 7 + 7) % 7;
+    return before_week_one + 7 * (week - 1) + (VALUE(WEEKDAY) - first_weekday + 7) % 7 + 1;
+}
+
+/* Works out the month and the day from a day of the year or a week. Returns whether they exist. */
+static bool find_month(fc_time_parts *parts) {
+    bool by_week = (HAS(SUNDAY_WEEK) || HAS(MONDAY_WEEK)) && !(HAS(MONTH) && HAS(DAY));
+    if (!by_week && !HAS(DAY_OF_YEAR))
+        return true;
+    int64_t new_year = 0;
+    (void)days_of(VALUE(YEAR), 1, 1, &new_year);
+    int64_t day = new_year - 1 +
+                  (HAS(DAY_OF_YEAR) ? VALUE(DAY_OF_YEAR) : day_of_year_by_week(parts, new_year));
+    for (int month = 12; month > 0; month--) {
+        int64_t first = 0;
+        if (days_of(VALUE(YEAR), month, 1, &first) && first <= day) {
+            fc_time_set(parts, FC_TIME_MONTH, month);
+            fc_time_set(parts, FC_TIME_DAY, day - first + 1);
+            return true;
+        }
     }
-    if (rest == NULL || strptime(rest, format, &time) != start + text.size)
-        return "does not match the field's \"format\"";
-    if (time.tm_year < 1000 - 1900)
-        return "has a year of fewer than four digits; for two, write %y in the field's \"format\"";
-    return seconds_of(&time, seconds);
+    return false;
 }
 
-const char *fc_parse_time(const char *format, fc_text text, fc_arena *arena, int64_t *seconds) {
+static const char *parse_formatted(const char *format, fc_text text, int64_t *seconds) {
+    fc_time_parts *parts = &(fc_time_parts){0};
+    if (!fc_match_time(format, text, parts))
+        return "does not match the field's \"format\"";
+    if (HAS(UNIX)) { /* the same instant in every zone */
+        *seconds = VALUE(UNIX);
+        return NULL;
+    }
+    join_halves(parts);
+    if (VALUE(YEAR) < 1000)
+        return "has a year of fewer than four digits; for two, write %y in the field's \"format\"";
+    if (!find_month(parts))
+        return NO_SUCH_TIME;
+    if (parts->disagree)
+        return "has parts that contradict each other; check the field's \"format\", in which %m is "
+               "a month and %M is minutes";
+    return seconds_of(&(struct tm){.tm_year = (int)VALUE(YEAR) - 1900,
+                                   .tm_mon = HAS(MONTH) ? (int)VALUE(MONTH) - 1 : 0,
+                                   .tm_mday = HAS(DAY) ? (int)VALUE(DAY) : 1,
+                                   .tm_hour = (int)VALUE(HOUR),
+                                   .tm_min = (int)VALUE(MINUTE),
+                                   .tm_sec = (int)VALUE(SECOND),
+                                   .tm_gmtoff = VALUE(OFFSET)},
+                      seconds);
+}
+
+const char *fc_parse_time(const char *format, fc_text text, int64_t *seconds) {
     return format == NULL                ? parse_iso(text, seconds)
            : strcmp(format, "unix") == 0 ? parse_unix(text, seconds)
-                                         : parse_formatted(format, text, arena, seconds);
-}
-
-const char *fc_time_format_fault(const char *format) {
-    if (strcmp(format, "unix") != 0 && strchr(format, '%') == NULL)
-        return "\"format\" has no directive; write \"unix\", or one for strptime such as "
-               "\"%y%m%d%H\"";
-    if (find_directive(format, 'Z') != NULL)
-        return "%Z would ignore the time zone; use %z for offsets, or write the zone's name itself "
-               "if it is UTC";
-    if (find_directive(format, 'G') || find_directive(format, 'g') || find_directive(format, 'V'))
-        return "ISO weeks (%G, %g and %V) cannot be read; use a date with a month and a day";
-    if (find_directive(format, 'p') &&
-        (find_directive(format, 'H') || find_directive(format, 'T') || find_directive(format, 'R')))
-        return "%p would be ignored after an hour from 0 to 23; write the hour as %I";
-    const char *fraction = find_directive(format, 'f');
-    if (fraction != NULL && find_directive(fraction, 'p') != NULL)
-        return "%p cannot follow %f";
-    return NULL;
+                                         : parse_formatted(format, text, seconds);
 }

@@ -1,8 +1,9 @@
 #include "fit/folder.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <limits.h>
+
+#include "format/record.h"
 
 #define MEMBER cJSON_GetObjectItemCaseSensitive
 #define COPIED_BYTES (64 * FC_KIB)
@@ -16,84 +17,64 @@ char *fc_member_name(const char *column, const char *ending, char out[FC_MEMBER_
     return out;
 }
 
-/* A spec that a person wrote must not be replaced. One that fit wrote states every output's dtype,
- * and either has parameters beside each `fit` or, without any, is laid out as fit would. */
-static bool was_fitted(const cJSON *spec, fc_text text, bool *out_of_memory) {
+/* Without a record, a fitted folder is known by being just as fit writes one. */
+
+/* What init prints is laid out alike, but does not state every dtype and parameter. */
+static bool is_filled_in(const cJSON *spec, bool is_finished) {
+    bool is = MEMBER(spec, "fields") != NULL;
     const cJSON *node;
     cJSON_ArrayForEach(node, MEMBER(spec, "outputs")) {
-        if (MEMBER(node, "dtype") == NULL)
-            return false;
+        is &= MEMBER(node, "dtype") != NULL;
     }
-    bool fits = false;
     cJSON_ArrayForEach(node, MEMBER(spec, "columns")) {
-        if (MEMBER(node, "fit") == NULL)
-            continue;
-        fits = true;
-        if (!fc_has_fitted_member(node))
-            return false;
+        is &= !is_finished || MEMBER(node, "fit") == NULL || fc_has_fitted_member(node);
     }
-    if (MEMBER(spec, "fields") == NULL || fits)
-        return MEMBER(spec, "fields") != NULL;
-    fc_buffer printed = {0};
-    fc_json_print(&printed, spec);
-    bool is_same = fc_text_equal(fc_buffer_text(&printed), text);
-    *out_of_memory |= printed.failed;
-    fc_buffer_free(&printed);
-    return is_same;
+    return is;
 }
 
-static bool list_files(const cJSON *spec, const char *name, fc_words *files) {
-    bool listed = fc_words_add(files, fc_text_of(name)) >= 0;
+/* The files that are called after a column that names them. Returns false if memory ran out. */
+static bool list_files(const cJSON *spec, fc_words *names) {
+    bool listed = true;
     const cJSON *column;
     cJSON_ArrayForEach(column, MEMBER(spec, "columns")) {
         for (const fc_file_member *kind = FC_FILE_MEMBERS; kind->member != NULL; kind++) {
             const char *file = cJSON_GetStringValue(MEMBER(column, kind->member));
-            listed &= file == NULL || fc_words_add(files, fc_text_of(file)) >= 0;
+            if (file != NULL && column->string != NULL &&
+                strcmp(file, FC_MEMBER_NAME(column->string, kind->ending)) == 0)
+                listed &= fc_words_add(names, fc_text_of(file)) >= 0;
         }
     }
     return listed;
 }
 
-/* Lists the spec of that name and its files, if fit wrote it. Returns false if memory ran out. */
-static bool list_result(const char *folder, const char *name, fc_words *files) {
-    char path[PATH_MAX];
+static fc_status list_spec(const char *folder, bool is_finished, fc_words *names, fc_error *error) {
+    const char *name = is_finished ? FC_FITTED_SPEC : FC_UNFINISHED_SPEC;
     fc_buffer text = {0};
-    (void)snprintf(path, sizeof path, "%s/%s", folder, name);
-    errno = fc_read_file(path, FC_MAX_SPEC_BYTES, &text);
-    cJSON *spec = errno == 0 ? cJSON_ParseWithLength(text.data, text.size) : NULL;
-    bool out_of_memory = spec == NULL && errno == ENOMEM;
-    if (spec != NULL && (strcmp(name, FC_UNFINISHED_SPEC) == 0 ||
-                         was_fitted(spec, fc_buffer_text(&text), &out_of_memory)))
-        out_of_memory |= !list_files(spec, name, files);
+    fc_buffer printed = {0};
+    cJSON *spec = NULL;
+    fc_status status = fc_record_read_json(folder, name, &text, &spec, error);
+    if (is_filled_in(spec, is_finished)) {
+        fc_json_print(&printed, spec);
+        bool is_same = fc_text_equal(fc_buffer_text(&printed), fc_buffer_text(&text));
+        if (printed.failed ||
+            (is_same && (fc_words_add(names, fc_text_of(name)) < 0 || !list_files(spec, names))))
+            status = fc_fail_memory(error);
+    }
     cJSON_Delete(spec);
     fc_buffer_free(&text);
-    return !out_of_memory;
-}
-
-static fc_status find_stranger(const char *path, const fc_words *files, fc_error *error) {
-    DIR *folder = opendir(path);
-    if (folder == NULL)
-        return fc_fail_errno(error, errno, "read", path);
-    fc_status status = FC_OK;
-    for (const struct dirent *entry; status == FC_OK && (entry = readdir(folder)) != NULL;)
-        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0 &&
-            (entry->d_type == DT_DIR || fc_words_find(files, fc_text_of(entry->d_name)) < 0))
-            status = fc_fail(error, FC_BAD_USAGE,
-                             "%s holds %s, which is no part of an earlier fit; move it, or choose "
-                             "another folder",
-                             FC_PATH(path), FC_NAME(entry->d_name));
-    closedir(folder);
+    fc_buffer_free(&printed);
     return status;
 }
+
+static fc_status list_unrecorded(const char *folder, fc_words *names, fc_error *error) {
+    FC_TRY(list_spec(folder, true, names, error));
+    return names->count > 0 ? FC_OK : list_spec(folder, false, names, error);
+}
+
+static const fc_folder_kind FITTED = {"fit", "", list_unrecorded};
 
 static fc_status holds_only_fit(const char *path, fc_error *error) {
-    fc_words files = {0};
-    fc_status status = list_result(path, FC_FITTED_SPEC, &files) &&
-                               (files.count > 0 || list_result(path, FC_UNFINISHED_SPEC, &files))
-                           ? find_stranger(path, &files, error)
-                           : fc_fail_memory(error);
-    fc_words_free(&files);
-    return status;
+    return fc_record_vet(&FITTED, path, error);
 }
 
 fc_status fc_fitted_open(fc_fit_target *target, fc_stage *stage, const char *path,
@@ -164,10 +145,8 @@ fc_status fc_fitted_write(const fc_fit_target *target, fc_rewrite *rewrite, cons
     if (status == FC_OK)
         status = fc_stage_member(target->stage, target->folder, name, &file, error);
     if (status == FC_OK)
-        status = fc_file_write_buffer(&file, &text, error);
-    if (status == FC_OK)
-        status = fc_file_close(&file, error);
-    fc_file_abandon(&file);
+        status = fc_file_complete(&file, &text, error);
     fc_buffer_free(&text);
-    return status;
+    FC_TRY(status);
+    return fc_record_write(&FITTED, target->stage, target->folder, (fc_names){0}, error);
 }

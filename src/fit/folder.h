@@ -28,7 +28,7 @@ char *fc_member_name(const char *column, const char *ending, char out[FC_MEMBER_
 fc_status fc_fitted_open(fc_fit_target *target, fc_stage *stage, const char *path,
                          fc_error *error) FC_CHECKED;
 /* Copies the files that the columns name and did not learn from beside the spec at `spec_path`,
- * and then writes the spec as `name`. */
+ * and then writes the spec as `name`, and the record. */
 fc_status fc_fitted_write(const fc_fit_target *target, fc_rewrite *rewrite, const char *spec_path,
                           const char *name, fc_error *error) FC_CHECKED;
 

@@ -194,6 +194,13 @@ static void offer_shortcut(fc_learner *learner, int64_t size) {
     fc_json_add_string(builder, members, "oov", "last");
 }
 
+static const char *show_word(fc_kind kind, const fc_counted *entry, char out[96]) {
+    fc_text word = fc_counted_word(entry);
+    return fc_value_show(
+        &(fc_value){kind, 1, .items = kind == FC_KIND_TEXT ? (const void *)&word : &entry->head}, 0,
+        out);
+}
+
 static fc_status finish(fc_learner *learner, const fc_fit_target *target, fc_error *error) {
     const fc_column *column = learner->column;
     const fc_vocabulary *vocabulary = vocabulary_of(column);
@@ -207,7 +214,14 @@ static fc_status finish(fc_learner *learner, const fc_fit_target *target, fc_err
     count = keep_writable(learner, entries, count);
     fc_rank_words(entries, count, vocabulary->kind == FC_KIND_INT64);
     size_t most = FC_MAX((size_t)vocabulary->max_size, vocabulary->words.count);
-    count = FC_MIN(count, most - vocabulary->words.count);
+    size_t room = most - vocabulary->words.count;
+    if (!column->awaits_fit && count > room)
+        fc_learner_warn(learner,
+                        "it is at its \"max_size\", so %zu new word(s) stay unknown, such as %s, "
+                        "which came %" PRIu64 " time(s); raise that, or fit afresh",
+                        count - room, show_word(vocabulary->kind, &entries[room], (char[96]){0}),
+                        entries[room].count);
+    count = FC_MIN(count, room);
     warn_of_size(learner, distinct, count);
     offer_shortcut(learner, (int64_t)(vocabulary->words.count + count));
 

@@ -1,5 +1,6 @@
 #include "fit/learner.h"
 
+#include "base/c_locale.h"
 #include "base/digits.h"
 #include "fit/quantiles.h"
 
@@ -39,7 +40,7 @@ void fc_learner_warn(fc_learner *learner, const char *format, ...) {
     char message[FC_MESSAGE_BYTES];
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(message, sizeof message, format, arguments);
+    (void)fc_vformat(message, sizeof message, format, arguments);
     va_end(arguments);
     fc_buffer_format(&learner->warnings, "column %s: %s%c", FC_NAME(learner->column->name), message,
                      '\0');

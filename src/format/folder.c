@@ -1,109 +1,94 @@
 #include "format/folder.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <limits.h>
 #include <stdio.h>
-#include <sys/stat.h>
+#include <stdlib.h>
 
+#include "base/listing.h"
 #include "format/manifest.h"
-#include "json/write.h"
+#include "format/record.h"
+#include "tensor/npy.h"
 
-#define SHARES_FILE ".featcol.json"
+#define MEMBER cJSON_GetObjectItemCaseSensitive
 
-/* What a folder says of itself. Each is NULL if it has no such file of ours. */
-typedef struct {
-    cJSON *manifest;
-    cJSON *shares;
-} records;
+/* Without a record, the manifest is all there is to go by. */
 
-static fc_status read_record(const char *folder, const char *name, const char *member,
-                             cJSON **record, fc_error *error) {
-    char path[PATH_MAX];
+static bool is_listed_table(const char *path, const cJSON *tensor) {
+    const char *digits = cJSON_GetStringValue(MEMBER(tensor, "xxh3"));
+    /* The header's size does not depend on the first dimension. */
+    const cJSON *columns = cJSON_GetArrayItem(MEMBER(tensor, "shape"), 1);
+    if (digits == NULL || !cJSON_IsNumber(columns))
+        return false;
+    size_t header =
+        fc_npy_write_header(FC_FLOAT32, &(fc_shape){.rank = 2, .dims = {0, columns->valueint}},
+                            (char[FC_NPY_HEADER_BYTES]){0});
+    uint64_t hash = 0;
+    return fc_hash_file(path, header, &hash) == 0 && hash == strtoull(digits, NULL, 16);
+}
+
+/* The manifest does not list the copied cells, but those have a header and a record for each row.
+ */
+static bool has_a_record_a_row(const char *path, const cJSON *rows) {
+    FILE *file = fopen(path, "rbe");
+    if (file == NULL)
+        return false;
+    uint64_t records = 0;
+    bool is_quoted = false;
+    for (int byte; (byte = getc_unlocked(file)) != EOF;) {
+        is_quoted ^= byte == '"';
+        records += byte == '\n' && !is_quoted;
+    }
+    (void)fclose(file);
+    return (double)records == cJSON_GetNumberValue(rows) + 1;
+}
+
+static bool is_in_manifest(const cJSON *manifest, const fc_listing *entry) {
+    if (strcmp(entry->name, FC_PASSTHROUGH_FILE) == 0)
+        return has_a_record_a_row(entry->path, MEMBER(manifest, "rows"));
+    if (!fc_ends_with(entry->name, ".npy"))
+        return strcmp(entry->name, FC_MANIFEST_FILE) == 0;
+    char name[NAME_MAX + 1];
+    (void)snprintf(name, sizeof name, "%.*s", (int)(strlen(entry->name) - strlen(".npy")),
+                   entry->name);
+    const cJSON *tensor = MEMBER(MEMBER(manifest, "tensors"), name);
+    return tensor != NULL &&
+           (!fc_ends_with(name, FC_TABLE_SUFFIX) || is_listed_table(entry->path, tensor));
+}
+
+static fc_status list_unrecorded(const char *folder, fc_words *names, fc_error *error) {
     fc_buffer text = {0};
-    (void)snprintf(path, sizeof path, "%s/%s", folder, name);
-    errno = fc_read_file(path, 4 * FC_MAX_SPEC_BYTES, &text);
-    *record = errno == 0 ? cJSON_ParseWithLength(text.data, text.size) : NULL;
-    bool out_of_memory = *record == NULL && errno == ENOMEM;
+    cJSON *manifest = NULL;
+    fc_status status = fc_record_read_json(folder, FC_MANIFEST_FILE, &text, &manifest, error);
+    bool is_ours =
+        MEMBER(manifest, "format_version") != NULL && MEMBER(manifest, "tensors") != NULL;
+    fc_listing entry;
+    for (fc_listing_open(&entry, folder); is_ours && fc_listing_next(&entry);)
+        if (S_ISREG(entry.status.st_mode) && is_in_manifest(manifest, &entry) &&
+            fc_words_add(names, fc_text_of(entry.name)) < 0)
+            entry.code = ENOMEM;
+    cJSON_Delete(manifest);
     fc_buffer_free(&text);
-    if (!cJSON_HasObjectItem(*record, "format_version") || !cJSON_HasObjectItem(*record, member)) {
-        cJSON_Delete(*record);
-        *record = NULL;
-    }
-    return out_of_memory ? fc_fail_memory(error) : FC_OK;
+    return fc_listing_close(&entry) == ENOMEM ? fc_fail_memory(error) : status;
 }
 
-static bool is_in_manifest(const cJSON *manifest, const char *name) {
-    if (!fc_ends_with(name, ".npy"))
-        return strcmp(name, FC_MANIFEST_FILE) == 0 || strcmp(name, FC_PASSTHROUGH_FILE) == 0;
-    char tensor[NAME_MAX + 1];
-    (void)snprintf(tensor, sizeof tensor, "%.*s", (int)(strlen(name) - strlen(".npy")), name);
-    const cJSON *tensors = cJSON_GetObjectItemCaseSensitive(manifest, "tensors");
-    return cJSON_GetObjectItemCaseSensitive(tensors, tensor) != NULL;
+static const fc_folder_kind RESULT = {"run", FC_TABLE_SUFFIX ".npy", list_unrecorded};
+
+static fc_status holds_only_result(const char *path, fc_error *error) {
+    return fc_record_vet(&RESULT, path, error);
 }
 
-/* A folder's name is listed with a slash after it. */
-static bool is_share(const cJSON *shares, const char *name, bool is_folder) {
-    char listed[NAME_MAX + 2];
-    (void)snprintf(listed, sizeof listed, "%s%s", name, is_folder ? "/" : "");
-    const cJSON *file = NULL;
-    cJSON_ArrayForEach(file, cJSON_GetObjectItemCaseSensitive(shares, "files")) {
-        if (cJSON_IsString(file) && strcmp(file->valuestring, listed) == 0)
-            return true;
-    }
-    return strcmp(listed, SHARES_FILE) == 0;
+fc_status fc_folder_open(fc_stage *stage, const char *path, fc_folder **folder, fc_error *error) {
+    return fc_stage_folder(stage, path, holds_only_result, folder, error);
 }
 
-static fc_status check_entry(const char *folder, const records *known, const char *name,
-                             fc_error *error) {
-    char path[PATH_MAX];
-    struct stat status;
-    if (snprintf(path, sizeof path, "%s/%s", folder, name) >= (int)sizeof path)
-        return fc_fail_errno(error, ENAMETOOLONG, "read", folder);
-    bool is_folder = lstat(path, &status) == 0 && S_ISDIR(status.st_mode);
-    if (known->shares != NULL && is_share(known->shares, name, is_folder))
-        return is_folder ? fc_folder_holds_only_result(path, error) : FC_OK;
-    if (known->manifest != NULL && !is_folder && is_in_manifest(known->manifest, name))
-        return FC_OK;
-    return fc_fail(error, FC_BAD_USAGE,
-                   "%s holds %s, which is no part of an earlier result; move it, or choose another "
-                   "folder",
-                   FC_PATH(folder), FC_NAME(name));
-}
-
-static fc_status check_entries(const char *path, const records *known, fc_error *error) {
-    DIR *folder = opendir(path);
-    if (folder == NULL)
-        return fc_fail_errno(error, errno, "read", path);
-    fc_status status = FC_OK;
-    for (const struct dirent *entry; status == FC_OK && (entry = readdir(folder)) != NULL;)
-        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
-            status = check_entry(path, known, entry->d_name, error);
-    closedir(folder);
+fc_status fc_folder_finish(const fc_sink *sinks, size_t count, bool are_shares, fc_error *error) {
+    fc_text *paths = calloc(count, sizeof *paths);
+    if (paths == NULL)
+        return fc_fail_memory(error);
+    for (size_t i = 0; i < count; i++)
+        paths[i] = fc_text_of(sinks[i].path);
+    fc_status status = fc_record_write(&RESULT, sinks->stage, sinks->folder,
+                                       (fc_names){paths, are_shares ? count : 0}, error);
+    free(paths);
     return status;
-}
-
-fc_status fc_folder_holds_only_result(const char *path, fc_error *error) {
-    records known = {0};
-    fc_status status = read_record(path, FC_MANIFEST_FILE, "tensors", &known.manifest, error);
-    if (status == FC_OK)
-        status = read_record(path, SHARES_FILE, "files", &known.shares, error);
-    if (status == FC_OK)
-        status = check_entries(path, &known, error);
-    cJSON_Delete(known.manifest);
-    cJSON_Delete(known.shares);
-    return status;
-}
-
-fc_status fc_folder_list_shares(const fc_sink *sinks, size_t count, fc_error *error) {
-    fc_file file = {0};
-    FC_TRY(fc_stage_member(sinks->stage, sinks->folder, SHARES_FILE, &file, error));
-    fc_buffer text = {0};
-    fc_buffer_format(&text, "{\"format_version\": %d, \"files\": [", FC_FORMAT_VERSION);
-    for (size_t i = 0; i < count; i++) {
-        fc_buffer_add(&text, i > 0 ? ", " : "");
-        fc_json_write_string(&text, fc_text_of(sinks[i].path));
-    }
-    fc_buffer_add(&text, "]}\n");
-    return fc_file_complete(&file, &text, error);
 }

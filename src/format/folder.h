@@ -1,16 +1,18 @@
-/* Results that are folders: how one is told from a folder of the user's own files. */
+/* The folders that `run` writes: an npy result, or the shares of a split. */
 #ifndef FEATCOL_FORMAT_FOLDER_H
 #define FEATCOL_FORMAT_FOLDER_H
 
 #include "format/format.h"
 
 #define FC_PASSTHROUGH_FILE "passthrough.csv"
+#define FC_TABLE_SUFFIX ".table"
 
-/* Accepts an npy result, or the shares of a split. An fc_replaceable. */
-fc_status fc_folder_holds_only_result(const char *path, fc_error *error);
+/* Stages the folder. It may replace an earlier one of a run, and nothing else. */
+fc_status fc_folder_open(fc_stage *stage, const char *path, fc_folder **folder,
+                         fc_error *error) FC_CHECKED;
 
-/* Lists the sinks' files in a hidden one. Nothing else would tell a share named train.csv from a
- * file that must never be replaced. */
-fc_status fc_folder_list_shares(const fc_sink *sinks, size_t count, fc_error *error) FC_CHECKED;
+/* Records what the sinks, which are finished, have written there. */
+fc_status fc_folder_finish(const fc_sink *sinks, size_t count, bool are_shares,
+                           fc_error *error) FC_CHECKED;
 
 #endif

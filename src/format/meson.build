@@ -19,6 +19,7 @@ core_sources += files(
   'npz.c',
   'pack.c',
   'raw.c',
+  'record.c',
   'safetensors.c',
   'slots.c',
   'stream.c',

@@ -27,11 +27,11 @@ static fc_status open_npz(fc_sink *sink, fc_error *error) {
     return FC_OK;
 }
 
-/* A zip archive is not written from front to back, so one for a FIFO is spooled first. */
+/* A zip archive is not written from front to back, so one for a stream is spooled first. */
 static fc_status write_zip(fc_sink *sink, const fc_zip_member *members, size_t count,
                            fc_error *error) {
     fc_file *file = &((fc_archive *)sink->state)->file;
-    if (lseek(file->descriptor, 0, SEEK_CUR) == 0)
+    if (!file->is_stream)
         return fc_zip_write(file, members, count, error);
     fc_file spool = {0};
     FC_TRY(fc_stage_scratch(sink->stage, sink->request.scratch_path, &spool, error));

@@ -5,6 +5,7 @@
 #include <xxh_x86dispatch.h> /* the same calls then use AVX2 where the CPU has it */
 #endif
 
+#include "format/folder.h"
 #include "tensor/cast.h"
 #include "tensor/npy.h"
 
@@ -31,7 +32,7 @@ static fc_status add_table(fc_tensor_set *set, const fc_random_table *table, fc_
             return FC_OK;
     char safe[FC_FILE_NAME_BYTES];
     const char *name =
-        fc_arena_format(&set->arena, "%s.table", fc_safe_file_name(table->name, safe));
+        fc_arena_format(&set->arena, "%s" FC_TABLE_SUFFIX, fc_safe_file_name(table->name, safe));
     return add_tensor(set, (fc_tensor){name, FC_FLOAT32, table->shape, .table = table}, error);
 }
 

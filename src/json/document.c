@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "base/c_locale.h"
 #include "base/limits.h"
 #include "base/words.h"
 #include "json/write.h"
@@ -69,6 +70,15 @@ static size_t past_string(fc_text text, size_t at) {
     return FC_MIN(at + 1, text.size);
 }
 
+/* cJSON reads a \u without four hex digits as a NUL, which ends the string. */
+static bool has_bad_escape(fc_text string) {
+    for (size_t i = 0; i + 1 < string.size; i += string.data[i] == '\\' ? 2 : 1)
+        if (string.data[i] == '\\' && string.data[i + 1] == 'u' &&
+            strspn(string.data + i + 2, "0123456789abcdefABCDEF") < 4)
+            return true;
+    return false;
+}
+
 static bool vet_string(fc_json_document *document, fc_text string, size_t offset) {
     bool has_nul = memchr(string.data, '\0', string.size) != NULL;
     for (size_t i = 0; i < string.size; i += string.data[i] == '\\' ? 2 : 1)
@@ -115,20 +125,47 @@ static size_t past_punctuation(fc_text text, size_t at) {
     return at;
 }
 
-/* Walks the text beside the tree, which has the same tokens in the same order. */
-static size_t mark_places(fc_text text, size_t at, cJSON *node) {
-    at = past_punctuation(text, at);
-    node->valueint = (int)at;
-    if (node->string != NULL)
-        at = past_punctuation(text, past_string(text, at));
+/* A walk over the text beside the tree, which has the same tokens in the same order. */
+typedef struct {
+    fc_json_document *document;
+    size_t at;
+    bool has_cut_string;
+} marking;
+
+static void pass_string(marking *self, bool is_ignored) {
+    fc_text text = fc_buffer_text(&self->document->text);
+    size_t start = self->at;
+    self->at = past_string(text, start);
+    if (!has_bad_escape((fc_text){text.data + start, self->at - start}))
+        return;
+    fc_diagnostic diagnostic = {
+        is_ignored, "json-syntax",
+        .message = "the string has a \\u that four hex digits do not follow, which is not JSON",
+        .hint = "write a backslash as \\\\"};
+    locate(self->document, start, &diagnostic);
+    fc_json_report(self->document, NULL, diagnostic);
+    self->has_cut_string |= !is_ignored;
+}
+
+/* Nothing reads the `description` of the whole or of a declaration; any other is a name or a word.
+ */
+static void mark_places(marking *self, cJSON *node, int depth, bool is_ignored) {
+    fc_text text = fc_buffer_text(&self->document->text);
+    self->at = past_punctuation(text, self->at);
+    node->valueint = (int)self->at;
+    if (node->string != NULL) {
+        pass_string(self, is_ignored);
+        self->at = past_punctuation(text, self->at);
+        is_ignored |= (depth == 1 || depth == 3) && strcmp(node->string, "description") == 0;
+    }
     if (cJSON_IsString(node))
-        return past_string(text, at);
-    if (!cJSON_IsArray(node) && !cJSON_IsObject(node))
-        return at + strcspn(text.data + at, ",]} \t\r\n");
-    at++;
+        pass_string(self, is_ignored);
+    else if (cJSON_IsArray(node) || cJSON_IsObject(node))
+        self->at++;
+    else
+        self->at += strcspn(text.data + self->at, ",]} \t\r\n");
     for (cJSON *child = node->child; child != NULL; child = child->next)
-        at = mark_places(text, at, child);
-    return at;
+        mark_places(self, child, depth + 1, is_ignored);
 }
 
 static bool report_repeats(fc_json_document *document, const cJSON *node) {
@@ -151,6 +188,20 @@ static bool report_repeats(fc_json_document *document, const cJSON *node) {
     return ok;
 }
 
+/* With `stopped`, a NUL must end the text. cJSON reads numbers with strtod. */
+static fc_status parse(fc_text text, const char **stopped, cJSON **tree, fc_error *error) {
+    locale_t callers = uselocale(fc_c_locale());
+    errno = 0;
+    *tree = cJSON_ParseWithLengthOpts(text.data, text.size, stopped, stopped != NULL);
+    bool out_of_memory = *tree == NULL && errno == ENOMEM;
+    uselocale(callers);
+    return out_of_memory ? fc_fail_memory(error) : FC_OK;
+}
+
+fc_status fc_json_parse_plainly(fc_text text, cJSON **tree, fc_error *error) {
+    return parse(text, NULL, tree, error);
+}
+
 fc_status fc_json_parse(fc_json_document *document, fc_error *error) {
     fc_buffer *text = &document->text;
     fc_buffer_drop_front(text, text->size - fc_text_without_mark(fc_buffer_text(text)).size);
@@ -158,16 +209,19 @@ fc_status fc_json_parse(fc_json_document *document, fc_error *error) {
         return FC_OK;
     const char *string = fc_buffer_string(text);
     const char *stopped = string;
-    errno = 0;
-    document->root = cJSON_ParseWithLengthOpts(string, text->size + 1, &stopped, true);
+    FC_TRY(parse((fc_text){string, text->size + 1}, &stopped, &document->root, error));
     if (document->root == NULL) {
-        if (errno == ENOMEM)
-            return fc_fail_memory(error);
         report_at(document, (size_t)(stopped - string), "json-syntax", "this is not valid JSON",
                   "look just before here for a missing or extra comma, quote or bracket");
         return FC_OK;
     }
-    mark_places(fc_buffer_text(text), 0, document->root);
+    marking walk = {document};
+    mark_places(&walk, document->root, 0, false);
+    if (walk.has_cut_string) {
+        cJSON_Delete(document->root);
+        document->root = NULL;
+        return FC_OK;
+    }
     return report_repeats(document, document->root) ? FC_OK : fc_fail_memory(error);
 }
 

@@ -23,6 +23,10 @@ typedef struct {
 fc_status fc_json_parse(fc_json_document *document, fc_error *error) FC_CHECKED;
 void fc_json_document_free(fc_json_document *document);
 
+/* For files that featcol wrote: no places and no messages. The tree is NULL if the text is not
+ * JSON. */
+fc_status fc_json_parse_plainly(fc_text text, cJSON **tree, fc_error *error) FC_CHECKED;
+
 /* Fills in the diagnostic's place from the node (NULL for the whole file), and lists it. */
 void fc_json_report(fc_json_document *document, const cJSON *node, fc_diagnostic diagnostic);
 

@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/c_locale.h"
+
 /* Cuts the hint off a message. */
 static const char *split_hint(char *message) {
     bool quoted = false;
@@ -28,7 +30,7 @@ __attribute__((format(printf, 4, 0))) static void report(fc_object *object, cons
                : object->name == NULL
                    ? sprintf(message, "%s: ", object->noun)
                    : sprintf(message, "%s %s: ", object->noun, FC_NAME(object->name));
-    (void)vsnprintf(message + size, sizeof message - (size_t)size, format, arguments);
+    (void)fc_vformat(message + size, sizeof message - (size_t)size, format, arguments);
     diagnostic.hint = split_hint(message);
     diagnostic.message = message;
     object->failed |= !diagnostic.is_warning;

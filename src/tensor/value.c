@@ -4,6 +4,20 @@
 
 const char *const FC_KIND_NAMES[] = {"string", "int64", "float32", "float64", NULL};
 
+size_t fc_value_count_missing(const fc_value *value) {
+    size_t count = 0;
+    for (size_t i = 0; i < value->count; i++)
+        count += fc_value_is_missing(value, i);
+    return count;
+}
+
+size_t fc_value_count_empty_lists(const fc_value *value, size_t rows) {
+    size_t count = 0;
+    for (size_t row = 0; value->offsets != NULL && row < rows; row++)
+        count += fc_value_length(value, row) == 0;
+    return count;
+}
+
 size_t fc_value_row_of(const fc_value *value, size_t rows, size_t item) {
     if (value->offsets == NULL)
         return item / value->stride;

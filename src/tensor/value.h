@@ -71,6 +71,10 @@ static inline fc_dtype fc_kind_dtype(fc_kind kind) {
     return kind == FC_KIND_INT64 ? FC_INT64 : kind == FC_KIND_FLOAT32 ? FC_FLOAT32 : FC_FLOAT64;
 }
 
+size_t fc_value_count_missing(const fc_value *value);
+/* Rates count an empty list as one value, which is missing. */
+size_t fc_value_count_empty_lists(const fc_value *value, size_t rows);
+
 size_t fc_value_row_of(const fc_value *value, size_t rows, size_t item);
 /* Writes an item as a message shows it: a quoted text or a number. Returns `out`. */
 char *fc_value_show(const fc_value *value, size_t item, char out[96]);

@@ -32,6 +32,7 @@ os.environ["TSAN_OPTIONS"] = "atexit_sleep_ms=0:" + os.environ.get("TSAN_OPTIONS
 BAD_SPEC, BAD_USAGE, BAD_DATA, SYSTEM_FAILED = 1, 2, 3, 4
 
 NUMERIC = {"type": "numeric"}
+RECORD = ".featcol.json"
 
 
 def make_spec(columns, output="dense", *, fields=None, input=None, **members):
@@ -113,6 +114,11 @@ class Result:
     @property
     def files(self):
         return read_tree(self.ok().out)
+
+    @property
+    def visible(self):
+        """The files without the hidden records of them."""
+        return {name: data for name, data in self.files.items() if Path(name).name != RECORD}
 
 
 class Featcol:

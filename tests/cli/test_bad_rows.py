@@ -40,7 +40,7 @@ def test_a_skipped_row_leaves_no_trace_but_its_count(featcol):
     clean = featcol.run(SPEC, "\n".join(["n,tags", *GOOD]), out="clean")
     result = featcol.run(SPEC, MIXED, *SKIP)
     assert result.manifest == clean.manifest | {"skipped": len(BAD)}
-    assert result.files | {"manifest.json": b""} == clean.files | {"manifest.json": b""}
+    assert result.visible | {"manifest.json": b""} == clean.visible | {"manifest.json": b""}
     assert re.search(r"6 .*skipped|skipped.* 6", result.stderr)
 
 

@@ -157,10 +157,10 @@ def test_names_count_by_their_places(featcol):
     def spec(names, key):
         return make_spec({"n": NUMERIC | {"key": key}}, input={"header": False, "names": names})
 
-    assert against(featcol, spec(["a", "b"], "a"), spec(["c", "d"], "C"))["ok"]
-    assert messages(against(featcol, spec(["a", "b"], "a"), spec(["b", "a"], "a"))) == [
-        'field "a": its place in "names" changed from 0 to 1'
-    ]
+    assert against(featcol, spec(["a", "b"], "a"), spec(["A", "B"], "A"))["ok"]
+    skipping, place = messages(against(featcol, spec(["a", "b"], "a"), spec(["b", "a"], "a")))
+    assert skipping.startswith('input: "names" changed')
+    assert place == 'field "a": its place in "names" changed from 0 to 1'
 
 
 def test_overrides_cannot_hide_a_change(featcol):

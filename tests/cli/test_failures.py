@@ -129,7 +129,7 @@ def test_out_of_memory(featcol):
 @pytest.mark.parametrize("out", ["out", "out/", "./out/."])
 def test_a_new_result_replaces_all_of_the_earlier_one(featcol, out):
     featcol.run(make_spec({"n": NUMERIC}, "sparse"), "n\n1\n").ok()
-    assert set(featcol.run(SPEC, "n\n2\n", out=out).files) == {"manifest.json", "x.npy"}
+    assert set(featcol.run(SPEC, "n\n2\n", out=out).visible) == {"manifest.json", "x.npy"}
     assert featcol.names() == {"spec.json", "input.csv", "out"}
 
 

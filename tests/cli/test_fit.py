@@ -202,7 +202,7 @@ def test_folder_is_self_contained_and_names_are_safe(featcol):
     }
     spec = featcol.write("in/spec.json", make_spec(columns, "sparse", of=["e{1,2}"]))
     result = fit(featcol, spec, make_csv(w="q"))
-    assert set(result.files) == {"spec.json", "%2E%2E%2Fup.txt", "v1.txt", "e1.npy"}
+    assert set(result.visible) == {"spec.json", "%2E%2E%2Fup.txt", "v1.txt", "e1.npy"}
     (featcol.folder / "in").rename(featcol.folder / "gone")
     assert featcol.run(FITTED, Path("input.csv")).sparse("x") == [[(0, 2), (1, 2)]]
 

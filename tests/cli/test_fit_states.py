@@ -74,7 +74,7 @@ def test_a_dependent_fit_takes_a_second_round(featcol):
     spec = make_spec({"a": ZSCORE, "b": quantiles(5, column="a"), "w": VOCABULARY}, "sparse")
     expected = fit(featcol, spec, make_csv(a=range(26), w="thequickbrownfoxjumpsovera")).files
     first = merge(featcol, *shard(featcol, 3), out="first")
-    assert set(first.files) == {"unfinished.json"} and "second round" in first.stderr
+    assert set(first.visible) == {"unfinished.json"} and "second round" in first.stderr
     names = shard(featcol, 3, "--extend", spec="first/unfinished.json")
     assert merge(featcol, *names, "--extend", spec="first/unfinished.json").files == expected
 

@@ -213,7 +213,8 @@ def test_manifest(featcol):
     result = featcol.run(every_layout(), data, "--on-error", "skip")
     manifest = result.manifest
     assert (manifest["format_version"], manifest["rows"], manifest["skipped"]) == (1, 3, 1)
-    assert set(result.files) == {"manifest.json", *(f"{name}.npy" for name in manifest["tensors"])}
+    tensors = {f"{name}.npy" for name in manifest["tensors"]}
+    assert set(result.visible) == {"manifest.json", *tensors}
     for name, entry in manifest["tensors"].items():
         tensor = result[name]
         assert tensor.flags.c_contiguous

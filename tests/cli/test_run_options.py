@@ -23,7 +23,7 @@ def streamed(result):
 def test_only_reads_just_what_it_needs(featcol):
     spec = make_spec({"n": NUMERIC, "absent": NUMERIC})
     spec["outputs"]["y"] = {"type": "dense", "columns": ["n"]}
-    assert sorted(featcol.run(spec, "n\n1\n", "--only", "y").files) == ["manifest.json", "y.npy"]
+    assert sorted(featcol.run(spec, "n\n1\n", "--only", "y").visible) == ["manifest.json", "y.npy"]
     featcol.run(spec, "n\n1\n", "--only", "y, x").fails(BAD_DATA, "absent")
 
 
@@ -142,8 +142,8 @@ def test_each_share_has_its_formats_ending(featcol):
     assert names("-f", "csv") == [".featcol.json", "a.csv", "b.csv"]
     assert names(out="x.jsonl.gz") == [".featcol.json", "a.jsonl.gz", "b.jsonl.gz"]
     assert names("-f", "raw", "--passthrough", "n")[1:3] == ["a.bin", "a.bin.passthrough.csv"]
-    assert names()[1:3] == ["a/manifest.json", "a/x.npy"]
-    assert sorted(featcol.run(SPEC, ROWS).files) == ["manifest.json", "x.npy"]
+    assert names()[1:4] == ["a/.featcol.json", "a/manifest.json", "a/x.npy"]
+    assert sorted(featcol.run(SPEC, ROWS).visible) == ["manifest.json", "x.npy"]
 
 
 def test_the_limit_counts_all_shares_and_an_empty_one_is_written(featcol):

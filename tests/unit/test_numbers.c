@@ -128,8 +128,8 @@ START_TEST(dates_agree_with_gmtime) {
         (void)sprintf(text, "%04d-%02d-%02dT%02d:%02d:%02d", wanted[0], wanted[1], wanted[2],
                       wanted[3], wanted[4], parts.tm_sec);
         int64_t parsed = 0;
-        expect(fc_parse_time(NULL, fc_text_of(text), NULL, &parsed) == NULL && parsed == seconds,
-               "%s", text);
+        expect(fc_parse_time(NULL, fc_text_of(text), &parsed) == NULL && parsed == seconds, "%s",
+               text);
     }
 }
 END_TEST

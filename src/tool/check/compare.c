@@ -8,6 +8,7 @@ typedef struct {
     fc_json_document *document;
     fc_words explained; /* pairs of parts, so that one that several read is listed once */
     fc_error advice;    /* what to do if the change is meant */
+    fc_error against;   /* empty, or ends a hint with the older spec's name */
     bool out_of_memory;
 } comparison;
 
@@ -206,12 +207,13 @@ static void explain(comparison *self, pair parts) {
 static void report_removed(comparison *self, const char *name) {
     fc_object top = {self->document, .node = self->document->root};
     fc_object_fault(&top, fc_member(&top, "outputs"), "output-removed",
-                    "the output %s is gone; restore it, or change what reads output %s",
-                    FC_NAME(name), FC_NAME(name));
+                    "the output %s is gone; restore it, or change what reads output %s%s",
+                    FC_NAME(name), FC_NAME(name), self->against.message);
 }
 
 static void compare_meanings(comparison *self, const fc_meaning *old, const fc_meaning *new) {
-    fc_error_set(&self->advice, FC_OK, "make sure that the files are read as before");
+    fc_error_set(&self->advice, FC_OK, "make sure that the files are read as before%s",
+                 self->against.message);
     explain(self, (pair){&old->input, &new->input});
     const fc_part_meaning *match = new->outputs;
     const fc_part_meaning *end = new->outputs + new->plan->output_count;
@@ -219,7 +221,8 @@ static void compare_meanings(comparison *self, const fc_meaning *old, const fc_m
         const fc_part_meaning *output = &old->outputs[i];
         while (match < end && strcmp(match->name, output->name) < 0)
             match++;
-        fc_error_set(&self->advice, FC_OK, "retrain what reads output %s", FC_NAME(output->name));
+        fc_error_set(&self->advice, FC_OK, "retrain what reads output %s%s", FC_NAME(output->name),
+                     self->against.message);
         if (match < end && strcmp(match->name, output->name) == 0)
             explain(self, (pair){output, match});
         else
@@ -227,9 +230,11 @@ static void compare_meanings(comparison *self, const fc_meaning *old, const fc_m
     }
 }
 
-fc_status fc_compare(const fc_meaning *old, fc_plan *plan, fc_error *error) {
+fc_status fc_compare(const fc_meaning *old, bool names_old, fc_plan *plan, fc_error *error) {
     fc_meaning new = {0};
     comparison self = {.document = &plan->document};
+    if (names_old)
+        fc_error_set(&self.against, FC_OK, " (against %s)", FC_PATH(old->plan->document.file));
     fc_status status = fc_meaning_of(plan, &new, error);
     if (status == FC_OK)
         compare_meanings(&self, old, &new);

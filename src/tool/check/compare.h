@@ -5,7 +5,8 @@
 #include "tool/check/meaning.h"
 
 /* Adds an error to the plan's diagnostics for each change that reaches an output of `old`. The
- * plan is valid. */
-fc_status fc_compare(const fc_meaning *old, fc_plan *plan, fc_error *error) FC_CHECKED;
+ * plan is valid. With `names_old`, as one among several, each says which spec it is against. */
+fc_status fc_compare(const fc_meaning *old, bool names_old, fc_plan *plan,
+                     fc_error *error) FC_CHECKED;
 
 #endif

@@ -4,7 +4,6 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "field/parse.h"
 #include "tool/check/types.h"
 
 enum {
@@ -100,22 +99,17 @@ static fc_status start_meters(survey *self, fc_error *error) {
     return FC_OK;
 }
 
-static bool is_missing_cell(const fc_field *field, fc_text cell) {
-    return cell.size == 0 || fc_words_find(field->na_values, cell) >= 0 ||
-           (field->kind != FC_KIND_TEXT && fc_is_missing_marker(fc_text_trim(cell)) &&
-            fc_words_find(&field->map, cell) < 0);
-}
-
-static void count_cells(const fc_batch *batch, fc_rates *rates, meter *shared) {
-    const fc_field *field = rates->subject.field;
-    uint64_t missing = 0;
-    for (size_t i = 0; i < field->from_count; i++)
-        for (size_t row = 0; row < batch->rows; row++)
-            missing += is_missing_cell(field, batch->cells[field->cells[i]][row]);
+static bool count_missing(fc_batch *batch, fc_rates *rates, meter *shared) {
+    fc_value bare;
+    if (!fc_field_without_default(rates->subject.field, batch, &bare))
+        return false;
+    size_t empty_lists = fc_value_count_empty_lists(&bare, batch->rows);
+    size_t missing = fc_value_count_missing(&bare) + empty_lists;
     pthread_mutex_lock(&shared->lock);
-    rates->values += field->from_count * batch->rows;
+    rates->values += bare.count + empty_lists;
     rates->missing += missing;
     pthread_mutex_unlock(&shared->lock);
+    return true;
 }
 
 static bool sample_collisions(fc_batch *batch, const fc_column *column, meter *shared) {
@@ -144,7 +138,7 @@ static fc_status take(void *context, void *local, size_t share, const fc_rows *r
     for (size_t i = 0; ok && i < self->summary->rate_count; i++) {
         fc_rates *rates = &self->summary->rates[i];
         if (rates->subject.field != NULL)
-            count_cells(&batch, rates, &self->meters[i]);
+            ok = count_missing(&batch, rates, &self->meters[i]);
         else if (rates->is_hashed)
             ok = sample_collisions(&batch, rates->subject.column, &self->meters[i]);
     }
@@ -287,6 +281,7 @@ fc_status fc_check_data(fc_plan *plan, fc_job job, fc_gates gates, fc_data_summa
                    fc_arena_zeroed(&plan->arena, plan->field_count, sizeof *self.feeds_a_fit)};
     if (self.columns == NULL || self.feeds_a_fit == NULL)
         return fc_fail_memory(error);
+    fc_plan_clear_selection(plan);
     FC_TRY(select_outputs(&self, error));
     FC_TRY(start_meters(&self, error));
     FC_TRY(read_file(&self, job, error));

@@ -5,6 +5,7 @@
 
 #include "base/digits.h"
 #include "base/hash.h"
+#include "csv/table.h"
 #include "tool/check/types.h"
 
 /* The columns whose values count in the fit of one. */
@@ -22,24 +23,39 @@ typedef struct {
     const fc_column *unknown; /* one whose type has no rules */
 } reader;
 
+/* Empty if memory ran out. */
+static fc_text lowered(fc_text text, fc_arena *arena) {
+    char *copy = fc_arena_copy(arena, text);
+    for (size_t i = 0; copy != NULL && i < text.size; i++)
+        copy[i] = fc_lower(copy[i]);
+    return copy != NULL ? (fc_text){copy, text.size} : fc_text_of("");
+}
+
 static void state_encoding(const fc_dialect *dialect, fc_part_meaning *part) {
     const char *name = dialect->encoding != NULL ? dialect->encoding
                        : dialect->check_utf8     ? "utf-8"
                                                  : "bytes";
-    char *lowered = fc_arena_copy(part->arena, fc_text_of(name));
-    if (lowered == NULL)
-        return;
-    for (char *at = lowered; *at != '\0'; at++)
-        *at = fc_lower(*at);
-    fc_state_text(part, "encoding", fc_text_of(lowered));
+    fc_state_text(part, "encoding", lowered(fc_text_of(name), part->arena));
+}
+
+/* Every name matters, read or not, where a record that spells them all is skipped. */
+static void state_names(const fc_dialect *dialect, fc_part_meaning *part) {
+    fc_names names = fc_names_that_are_skipped(dialect);
+    fc_text *texts = fc_arena_alloc(part->arena, names.count, sizeof *texts);
+    for (size_t i = 0; texts != NULL && i < names.count; i++)
+        texts[i] = lowered(names.names[i], part->arena);
+    if (names.count > 0)
+        fc_add_fact(part, (fc_fact){"names", .items = {FC_KIND_TEXT, names.count, .texts = texts},
+                                    .note = "a record that spells them is skipped as a header"});
+    else if (dialect->name_count > 0)
+        fc_state(part, "names", "one name");
 }
 
 /* `na_values` and the order of `names` are facts of the fields that they touch. */
 static void state_input(const fc_dialect *dialect, fc_part_meaning *part) {
     const fc_syntax *syntax = &dialect->syntax;
     fc_state_bool(part, "header", dialect->header);
-    if (dialect->name_count > 0)
-        fc_state(part, "names", "%zu names", dialect->name_count);
+    state_names(dialect, part);
     if (syntax->delimiter != 0)
         fc_state_text(part, "delimiter", (fc_text){&syntax->delimiter, 1});
     else

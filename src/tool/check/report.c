@@ -77,9 +77,13 @@ static void write_json(const char *spec, const fc_diagnostic *diagnostic, fc_buf
 }
 
 /* A workflow command ends at a line end, and a property of it at any of `reserved`. */
+static bool is_escaped(char byte, const char *reserved) {
+    return (uint8_t)byte < ' ' || byte == '%' || strchr(reserved, byte) != NULL;
+}
+
 static void write_escaped(fc_text text, const char *reserved, fc_buffer *out) {
     for (const char *at = text.data; at < text.data + text.size; at++) {
-        if ((uint8_t)*at < ' ' || *at == '%' || strchr(reserved, *at) != NULL)
+        if (is_escaped(*at, reserved))
             fc_buffer_format(out, "%%%02X", (uint8_t)*at);
         else
             fc_buffer_append(out, at, 1);
@@ -161,28 +165,55 @@ static double collision_rate(const fc_collisions *collisions) {
 }
 
 static void write_percent(bool applies, const char *mark, double rate, fc_buffer *out) {
-    char cell[32] = "-";
+    fc_buffer cell = {0};
     if (applies)
-        (void)snprintf(cell, sizeof cell, rate > 0 && rate < 1e-4 ? "%s<0.01%%" : "%s%.2f%%", mark,
-                       100 * rate);
-    fc_buffer_format(out, " %10s", cell);
+        fc_buffer_format(&cell, rate > 0 && rate < 1e-4 ? "%s<0.01%%" : "%s%.2f%%", mark,
+                         100 * rate);
+    fc_buffer_format(out, " %10s", applies ? fc_buffer_string(&cell) : "-");
+    out->failed |= cell.failed;
+    fc_buffer_free(&cell);
 }
 
 /* Names come last, so that no width of theirs can shift the numbers. */
-static void write_table(const fc_data_summary *summary, fc_buffer *out) {
+static void write_heading(const fc_data_summary *summary, fc_buffer *out) {
     fc_buffer_format(out, "%s on %s: %" PRIu64 " good row%s, %" PRIu64 " bad\n",
                      FC_PATH(summary->spec), FC_PATH(summary->file), summary->rows,
                      summary->rows == 1 ? "" : "s", summary->bad_rows);
     fc_buffer_format(out, "%12s %10s %10s %10s", "values", "missing", "unknown", "collisions");
-    for (const fc_rates *at = summary->rates; at < summary->rates + summary->rate_count; at++) {
-        fc_buffer_format(out, "\n%12" PRIu64, at->values);
-        write_percent(true, "", fc_rate(at->missing, at->values), out);
-        write_percent(at->has_unknowns, "", fc_rate(at->unknown, at->looked_up), out);
-        write_percent(at->is_hashed, at->collisions.is_exact ? "" : "~",
-                      collision_rate(&at->collisions), out);
-        fc_buffer_format(out, "  %s %s", at->subject.field != NULL ? "field" : "column",
-                         FC_NAME(fc_input_name(at->subject)));
-    }
+}
+
+static void write_line(const fc_rates *rates, fc_buffer *out) {
+    fc_buffer_format(out, "\n%12" PRIu64, rates->values);
+    write_percent(true, "", fc_rate(rates->missing, rates->values), out);
+    write_percent(rates->has_unknowns, "", fc_rate(rates->unknown, rates->looked_up), out);
+    write_percent(rates->is_hashed, rates->collisions.is_exact ? "" : "~",
+                  collision_rate(&rates->collisions), out);
+    fc_buffer_format(out, "  %s %s", rates->subject.field != NULL ? "field" : "column",
+                     FC_NAME(fc_input_name(rates->subject)));
+}
+
+static size_t escaped_size(fc_text text) {
+    size_t size = text.size;
+    for (size_t i = 0; i < text.size; i++)
+        size += is_escaped(text.data[i], "") ? 2 : 0;
+    return size;
+}
+
+/* GitHub cuts a message at 4,096 characters, so a long table is several, each with the heading. */
+static void write_notices(const fc_data_summary *summary, fc_buffer *out) {
+    enum { MOST_BYTES = 4096, LONGEST_LINE_BYTES = 640 };
+    size_t next = 0;
+    do {
+        fc_buffer table = {0};
+        write_heading(summary, &table);
+        while (next < summary->rate_count) {
+            write_line(&summary->rates[next++], &table);
+            if (escaped_size(fc_buffer_text(&table)) + LONGEST_LINE_BYTES > MOST_BYTES)
+                break;
+        }
+        write_annotation("notice", &(fc_diagnostic){.code = "rates", .file = summary->spec}, &table,
+                         out);
+    } while (next < summary->rate_count);
 }
 
 static void write_rates_json(const fc_rates *rates, fc_buffer *out) {
@@ -230,13 +261,12 @@ void fc_report_rates(fc_check_report *report, const fc_data_summary *summary) {
     if (report->format == FC_REPORT_JSON) {
         write_summary_json(summary, &report->rates);
     } else if (report->format == FC_REPORT_TEXT) {
-        write_table(summary, &report->rates);
+        write_heading(summary, &report->rates);
+        for (size_t i = 0; i < summary->rate_count; i++)
+            write_line(&summary->rates[i], &report->rates);
         fc_buffer_add(&report->rates, "\n");
     } else {
-        fc_buffer table = {0};
-        write_table(summary, &table);
-        write_annotation("notice", &(fc_diagnostic){.code = "rates", .file = summary->spec}, &table,
-                         &report->rates);
+        write_notices(summary, &report->rates);
     }
 }
 

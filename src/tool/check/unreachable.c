@@ -2,7 +2,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <utf8proc.h>
 
 /* Of one vocabulary or map; the rest are counted. */
 enum { MOST_LISTED = 10 };
@@ -21,14 +20,8 @@ static bool holds_separator(const fc_field *field, fc_text word) {
 }
 
 static bool is_normal(fc_normal_form form, fc_text word, fc_arena *arena) {
-    uint8_t *normal = NULL;
-    ptrdiff_t size = utf8proc_map((const uint8_t *)word.data, (ptrdiff_t)word.size, &normal,
-                                  UTF8PROC_STABLE | UTF8PROC_COMPOSE |
-                                      (form == FC_NORMALIZE_NFKC ? UTF8PROC_COMPAT : 0));
-    arena->out_of_memory |= size == UTF8PROC_ERROR_NOMEM;
-    bool same = size < 0 || fc_text_equal(word, (fc_text){(char *)normal, (size_t)size});
-    free(normal);
-    return same;
+    fc_text normal = fc_normalize(form, word, arena);
+    return normal.data == NULL || fc_text_equal(word, normal);
 }
 
 /* Why no cell comes to the field's map as this word, then "; " and the cure. NULL if one can. */

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <time.h>
 
-#include "field/parse.h"
 #include "tool/describe/grid.h"
 #include "tool/describe/layout.h"
 #include "tool/inspect/decimal.h"
@@ -59,12 +58,19 @@ static void write_date(time_t seconds, fc_buffer *out) {
         fc_buffer_format(out, " (%s UTC)", text);
 }
 
-static bool took_default(const fc_field *field, const fc_batch *batch) {
-    fc_text cell = batch->cells[field->cells[0]][0];
-    bool is_marker = field->kind != FC_KIND_TEXT && fc_is_missing_marker(cell) &&
-                     field->map.count == 0 && !field->is_split;
-    return field->has_default && field->from_count == 1 &&
-           (cell.size == 0 || is_marker || fc_words_find(field->na_values, cell) >= 0);
+static void write_use_of_default(const fc_field *field, const fc_batch *batch, fc_buffer *out) {
+    const fc_value *value = &batch->values[field->slot];
+    fc_batch again = *batch;
+    fc_value bare;
+    again.faults = &(const char *){NULL};
+    if (!fc_field_without_default(field, &again, &bare))
+        return; /* the arena knows why */
+    size_t own = bare.count - fc_value_count_missing(&bare);
+    size_t filled = value->count - fc_value_count_missing(value) - own;
+    if (filled > 0 && filled == value->count)
+        fc_buffer_add(out, " (the default)");
+    else if (filled > 0)
+        fc_buffer_format(out, " (the default for %zu)", filled);
 }
 
 void fc_write_field_value(const fc_field *field, const fc_batch *batch, bool all, fc_buffer *out) {
@@ -74,8 +80,7 @@ void fc_write_field_value(const fc_field *field, const fc_batch *batch, bool all
         if (field->is_time && !fc_value_is_missing(value, i))
             write_date(value->integers[i], out);
     }
-    if (took_default(field, batch))
-        fc_buffer_add(out, " (the default)");
+    write_use_of_default(field, batch, out);
 }
 
 static void write_id(const fc_column *column, const fc_value *ids, size_t item, fc_buffer *out) {

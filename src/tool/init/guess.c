@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
-#include <utf8proc.h>
 
+#include "base/normal.h"
 #include "json/object.h"
 
 enum {
@@ -272,15 +272,16 @@ static bool add_lowered(fc_words *respelt, fc_text word, fc_arena *scratch) {
 }
 
 static bool add_normalized(fc_words *respelt, fc_text word, fc_arena *scratch) {
-    (void)scratch;
-    uint8_t *normal = NULL;
-    ptrdiff_t size = utf8proc_map((const uint8_t *)word.data, (ptrdiff_t)word.size, &normal,
-                                  UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_COMPAT);
-    bool ok =
-        size != UTF8PROC_ERROR_NOMEM &&
-        fc_words_add(respelt, size >= 0 ? (fc_text){(char *)normal, (size_t)size} : word) >= 0;
-    free(normal);
-    return ok;
+    word = fc_normalize(FC_NORMALIZE_NFKC, word, scratch);
+    return word.data != NULL && fc_words_add(respelt, word) >= 0;
+}
+
+/* Else the draft would make a bad row of its own sample. */
+static bool can_normalize(const fc_words *words) {
+    for (size_t i = 0; i < words->count; i++)
+        if (!fc_can_normalize(FC_NORMALIZE_NFKC, fc_words_at(words, i)))
+            return false;
+    return true;
 }
 
 /* Whether some word comes in two spellings, as "Paris" and "paris". */
@@ -338,7 +339,7 @@ static void guess_words(column *self) {
     if (guess->buckets > 0 || names_id(self->name))
         return;
     guess->lower = merges_words(self, add_lowered);
-    guess->normalize = merges_words(self, add_normalized);
+    guess->normalize = can_normalize(&self->histogram.words) && merges_words(self, add_normalized);
     if (guess->lower || guess->normalize)
         guess->remark = "Some words come in two spellings, which its field makes one.";
 }

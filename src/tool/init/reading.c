@@ -176,12 +176,12 @@ static fc_reading try_dates(const fc_histogram *histogram, const char *const *da
 }
 
 static size_t find_word_of_two_dates(const fc_histogram *histogram, const char *one,
-                                     const char *other, fc_arena *scratch) {
+                                     const char *other) {
     for (size_t i = 0; i < histogram->words.count; i++) {
         fc_text word = fc_words_at(&histogram->words, i);
         int64_t seconds[2];
-        if (fc_parse_time(one, word, scratch, &seconds[0]) == NULL &&
-            fc_parse_time(other, word, scratch, &seconds[1]) == NULL && seconds[0] != seconds[1])
+        if (fc_parse_time(one, word, &seconds[0]) == NULL &&
+            fc_parse_time(other, word, &seconds[1]) == NULL && seconds[0] != seconds[1])
             return i;
     }
     return 0;
@@ -208,7 +208,7 @@ fc_reading fc_find_time_format(const fc_histogram *histogram, fc_date_order orde
     if (is_better(&month, &day))
         return month;
     if (order == FC_DATES_UNKNOWN)
-        *doubtful = find_word_of_two_dates(histogram, day.format, month.format, scratch);
+        *doubtful = find_word_of_two_dates(histogram, day.format, month.format);
     return order == FC_DAY_FIRST ? day : month;
 }
 

@@ -1,0 +1,23 @@
+/* The program around the core may have set any locale, and no result may depend on that. */
+#ifndef FEATCOL_BASE_C_LOCALE_H
+#define FEATCOL_BASE_C_LOCALE_H
+
+#include <locale.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+/* The C library has this one built in, so it cannot fail and need not be freed. */
+static inline locale_t fc_c_locale(void) {
+    return newlocale(LC_ALL_MASK, "C", (locale_t)0);
+}
+
+/* vsnprintf, with a point for the decimal mark. */
+__attribute__((format(printf, 3, 0))) static inline int
+fc_vformat(char *out, size_t capacity, const char *format, va_list arguments) {
+    locale_t callers = uselocale(fc_c_locale());
+    int size = vsnprintf(out, capacity, format, arguments);
+    uselocale(callers);
+    return size;
+}
+
+#endif

@@ -1,0 +1,55 @@
+#include "base/normal.h"
+
+#include <stdlib.h>
+#include <utf8proc.h>
+
+#include "base/limits.h"
+
+enum { LONGEST_DECOMPOSITION = 18 };
+
+static utf8proc_option_t options_of(fc_normal_form form) {
+    return UTF8PROC_STABLE | UTF8PROC_COMPOSE | (form == FC_NORMALIZE_NFKC ? UTF8PROC_COMPAT : 0);
+}
+
+static bool is_ascii(fc_text text) {
+    uint8_t bits = 0;
+    for (size_t i = 0; i < text.size; i++)
+        bits |= (uint8_t)text.data[i];
+    return bits < 0x80;
+}
+
+bool fc_can_normalize(fc_normal_form form, fc_text text) {
+    /* No character holds more marks than it has bytes. */
+    for (size_t run = 0; run + text.size > FC_MAX_COMBINING_MARKS;) {
+        int32_t code = 0;
+        int32_t parts[LONGEST_DECOMPOSITION];
+        ptrdiff_t size = utf8proc_iterate((const uint8_t *)text.data, (ptrdiff_t)text.size, &code);
+        if (size <= 0)
+            return true;
+        ptrdiff_t count =
+            utf8proc_decompose_char(code, parts, LONGEST_DECOMPOSITION, options_of(form), NULL);
+        for (ptrdiff_t i = 0; i < FC_MIN(count, LONGEST_DECOMPOSITION); i++)
+            if ((run = utf8proc_get_property(parts[i])->combining_class > 0 ? run + 1 : 0) >
+                FC_MAX_COMBINING_MARKS)
+                return false;
+        text = fc_text_after(text, (size_t)size);
+    }
+    return true;
+}
+
+fc_text fc_normalize(fc_normal_form form, fc_text text, fc_arena *arena) {
+    if (is_ascii(text) || !fc_can_normalize(form, text))
+        return text;
+    uint8_t *normal = NULL;
+    ptrdiff_t size =
+        utf8proc_map((const uint8_t *)text.data, (ptrdiff_t)text.size, &normal, options_of(form));
+    if (size >= 0)
+        text =
+            (fc_text){fc_arena_copy(arena, (fc_text){(char *)normal, (size_t)size}), (size_t)size};
+    if (size == UTF8PROC_ERROR_NOMEM) {
+        arena->out_of_memory = true;
+        text.data = NULL;
+    }
+    free(normal);
+    return text;
+}
