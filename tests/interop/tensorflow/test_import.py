@@ -90,6 +90,55 @@ def run(featcol, folder, spec, data):
     return {name: tensor for name, tensor in tensors.items() if not name.endswith(".table")}
 
 
+@pytest.mark.parametrize(
+    "words, cells",
+    [
+        ([b"cat", "chó".encode()], "chó cat"),
+        (np.array([b"cat", "chó".encode()]), "chó cat"),
+        (np.array([b"cat", "chó".encode()], object), "chó cat"),
+        (np.array(["cat", "chó"]), "chó cat"),
+        ((b"cat", "chó"), "chó cat"),
+        (np.array([7, 9], np.int32), "9 7"),
+        (np.array([7, 2**60 + 1]), f"{2**60 + 1} 7"),
+    ],
+)
+def test_a_vocabulary_of_any_type_keeps_its_words(featcol, tmp_path, words, cells):
+    column = fc.categorical_column_with_vocabulary_list("a", words, num_oov_buckets=np.int64(1))
+    MANUAL["export"](tmp_path / "columns.json", x=[fc.indicator_column(column)])
+    (tmp_path / "a.csv").write_text("\n".join(["a", *cells.split(), "5"]), "utf-8")
+    spec = json.loads(featcol("import", tmp_path / "columns.json"))
+    got = run(featcol, tmp_path, spec, tmp_path / "a.csv")
+    assert got["x"].tolist() == [[0, 1, 0], [1, 0, 0], [0, 0, 1]]
+
+
+@pytest.mark.parametrize(
+    "word, error", [(b"caf\xe9", UnicodeDecodeError), (bytearray(b"cat"), TypeError)]
+)
+def test_a_word_that_json_cannot_hold_stops_the_export(tmp_path, word, error):
+    column = fc.categorical_column_with_vocabulary_list("a", ["dog"])
+    with pytest.raises(error):
+        MANUAL["export"](tmp_path / "columns.json", x=[column._replace(vocabulary_list=(word,))])
+    assert not (tmp_path / "columns.json").exists()
+
+
+def test_functions_paths_and_dtypes_are_exported_by_name(featcol, tmp_path):
+    class Typed(tf.zeros_initializer):
+        def get_config(self):
+            return {"dtype": tf.float32}
+
+    checkpoint = {"ckpt_to_load_from": Path("model"), "tensor_name_in_ckpt": "table"}
+    ids = fc.sequence_categorical_column_with_identity("a", 2)
+    columns = [
+        fc.embedding_column(ids, 2, initializer=Typed(), **checkpoint),
+        fc.sequence_numeric_column("b", normalizer_fn=halve),
+    ]
+    MANUAL["export"](tmp_path / "columns.json", x=columns)
+    config = json.loads((tmp_path / "columns.json").read_text())["x"][0]["config"]
+    assert config["initializer"]["config"] == {"dtype": "float32"}
+    assert config["ckpt_to_load_from"] == "model"
+    assert b"halve" in featcol("import", tmp_path / "columns.json")
+
+
 def census_features():
     names = CENSUS["input"]["names"]
     lines = (ROOT / "data/census.csv").read_text().splitlines()
