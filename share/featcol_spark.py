@@ -7,10 +7,15 @@ featcol. Run the same command again to finish a job that stopped.
 """
 
 # One file, so that Spark can send its functions to the executors by value.
+#
+# NFS remembers "no such file" for up to a minute. So nothing here asks for a path that another
+# machine has yet to make: earlier results are found by listing, tasks return their receipts, and
+# what one machine writes for another to read gets a name that was never used before.
 
 from __future__ import annotations
 
 import argparse
+import errno
 import hashlib
 import json
 import os
@@ -23,7 +28,7 @@ import uuid
 import zipfile
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Protocol
@@ -33,6 +38,9 @@ SHARD_BYTES = 1 << 30
 BAD_SPEC, BAD_USAGE, BAD_DATA, SYSTEM_FAILED = 1, 2, 3, 4
 RECEIPT = "receipt.json"
 REJECTS = "rejects.jsonl"
+SUMMARY = "summary.json"
+RESULT_NAME = re.compile(r"(part|fit)-\d+")
+WORK_NAME = re.compile(r"(scratch|states|old)-[0-9a-f]{32}")
 ENDINGS = {
     "npy": "",
     "npz": ".npz",
@@ -48,8 +56,10 @@ ENDINGS = {
 INPUT_OPTIONS = ("delimiter", "encoding", "decimal", "thousands", "skip-lines")
 ROW_OPTIONS = ("on-error", "max-errors", "split", "split-by", "seed")
 RUN_OPTIONS = ("only", "passthrough", "index-base")
+RUN_FLAGS = ("fields", "escape-formulas")
 
 Json = dict[str, Any]
+Failure = tuple[int, str]  # an exit status and a message
 
 
 class FeatcolError(Exception):
@@ -63,6 +73,9 @@ def call(*command: str, folder: Path | None = None) -> subprocess.CompletedProce
             command, cwd=folder, capture_output=True, encoding="utf-8", errors="surrogateescape"
         )
     except OSError as error:
+        if error.errno == errno.E2BIG:
+            message = "the files' paths do not fit in one command; use shorter paths or fewer files"
+            raise FeatcolError(BAD_USAGE, message) from None
         message = f"cannot run {command[0]}: {error.strerror}; install it, or see --featcol"
         raise FeatcolError(SYSTEM_FAILED, message) from None
     if done.returncode != 0:
@@ -85,8 +98,42 @@ def file_digest(path: Path) -> str:
 
 
 def file_sizes(folder: Path) -> dict[str, int]:
-    files = (path for path in folder.rglob("*") if path.is_file() and path != folder / RECEIPT)
-    return {str(path.relative_to(folder)): path.stat().st_size for path in files}
+    files = (path for path in folder.rglob("*") if path.is_symlink() or not path.is_dir())
+    sizes = {str(path.relative_to(folder)): path.lstat().st_size for path in files}
+    return {name: size for name, size in sizes.items() if name != RECEIPT}
+
+
+def read_record(path: Path, *members: str) -> Json | None:
+    """None unless the file is a JSON object with those members."""
+    try:
+        record = json.loads(path.read_bytes())
+    except (OSError, ValueError):
+        return None
+    return record if isinstance(record, dict) and record.keys() >= set(members) else None
+
+
+def whole_receipt(folder: Path) -> Json | None:
+    """None unless a step has been finished there, and its files are still there."""
+    receipt = read_record(folder / RECEIPT, "key", "files")
+    return receipt if receipt and receipt["files"].items() <= file_sizes(folder).items() else None
+
+
+def is_untouched(folder: Path) -> bool:
+    """Whether every file in it is as a step wrote it."""
+    receipt = read_record(folder / RECEIPT, "key", "files")
+    if receipt is None or folder.is_symlink():
+        return False
+    sizes, finished = file_sizes(folder), (folder / RECEIPT).stat().st_mtime_ns
+    is_older = ((folder / name).stat().st_mtime_ns <= finished for name in sizes)
+    return sizes.items() <= receipt["files"].items() and all(is_older)
+
+
+def entries(folder: Path, name: re.Pattern[str]) -> list[Path]:
+    return [path for path in folder.iterdir() if name.fullmatch(path.name)]
+
+
+def unused_path(folder: Path, kind: str) -> Path:
+    return folder / f"{kind}-{uuid.uuid4().hex}"
 
 
 def say(message: str) -> None:
@@ -99,17 +146,9 @@ class Step:
 
     folder: Path
     command: str
-    arguments: tuple[str, ...]  # those after the spec; results have relative paths
+    arguments: tuple[str, ...]  # those after the spec and its operands; results have relative paths
     key: str  # of all that the results depend on
-
-    def receipt(self) -> Json | None:
-        """None unless this very step has been finished, and its files are still there."""
-        try:
-            receipt = json.loads((self.folder / RECEIPT).read_bytes())
-            is_whole = receipt["key"] == self.key and receipt["files"] == file_sizes(self.folder)
-        except (OSError, ValueError, LookupError, TypeError):
-            return None
-        return receipt if is_whole else None
+    states: tuple[str, ...] = ()  # what a merge reads; any other step reads the input
 
 
 @dataclass(frozen=True)
@@ -121,32 +160,46 @@ class Stage:
     threads: int
     scratch: Path
     find_spec: Callable[[], str]  # on an executor
+    find_file_list: Callable[[], str]  # likewise; it is too long to send with each task
 
 
-def attempt(stage: Stage, step: Step) -> None:
+def execute(stage: Stage, step: Step, folder: Path) -> Json:
+    """Runs the step in that folder, and returns the receipt that it leaves there."""
+    operands = step.states or json.loads(Path(stage.find_file_list()).read_bytes())
+    command = [step.command, f"--threads={stage.threads}", stage.find_spec(), *operands]
+    said = call(stage.featcol, *command, *step.arguments, folder=folder).stderr
+    receipt: Json = {"key": step.key, "said": said}
+    if step.command == "run":
+        receipt["summary"] = json.loads((folder / SUMMARY).read_bytes())
+        (folder / SUMMARY).unlink()
+    receipt["files"] = file_sizes(folder)
+    (folder / RECEIPT).write_text(json.dumps(receipt))
+    return receipt
+
+
+def attempt(stage: Stage, step: Step) -> Json:
     """Any number of attempts at a step may run at once. They write the same; the first one wins."""
     version = call(stage.featcol, "--version").stdout.split()[1]
     if version != stage.version:
         message = f"an executor has featcol {version}, but the driver has {stage.version}"
         raise FeatcolError(BAD_USAGE, message)
-    folder = stage.scratch / f"attempt-{uuid.uuid4().hex}"
+    folder = unused_path(stage.scratch, "attempt")
     folder.mkdir()
     try:
-        command = [step.command, f"--threads={stage.threads}", stage.find_spec(), *step.arguments]
-        said = call(stage.featcol, *command, folder=folder).stderr
-        receipt = {"key": step.key, "files": file_sizes(folder), "said": said}
-        (folder / RECEIPT).write_text(json.dumps(receipt))
+        receipt = execute(stage, step, folder)
         try:
             folder.rename(step.folder)
         except OSError:
-            if step.receipt() is None:
+            winner = whole_receipt(step.folder)
+            if winner is None or winner["key"] != step.key:
                 raise
+        return receipt
     finally:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def task(stage: Stage, numbered: tuple[int, Step]) -> tuple[int, str] | None:
-    """Returns a failure that a retry would only repeat, and raises any other for Spark to retry.
+def task(stage: Stage, numbered: tuple[int, Step]) -> Json | Failure | None:
+    """Returns the receipt, or a failure that a retry would only repeat. Spark retries any other.
 
     Steps after a failed one give up, but those before it go on, so that the failure reported is
     the first in the input's order.
@@ -154,8 +207,9 @@ def task(stage: Stage, numbered: tuple[int, Step]) -> tuple[int, str] | None:
     number, step = numbered
     failed = stage.scratch / "failed"
     try:
-        if step.receipt() is None and all(int(name) >= number for name in os.listdir(failed)):
-            attempt(stage, step)
+        if any(int(name) < number for name in os.listdir(failed)):
+            return None
+        return attempt(stage, step)
     except OSError as error:
         message = f"{error}; check that every executor can write to the output folder"
         raise RuntimeError(f"featcol failed: {json.dumps(message)}") from None
@@ -165,7 +219,6 @@ def task(stage: Stage, numbered: tuple[int, Step]) -> tuple[int, str] | None:
             raise RuntimeError(f"featcol failed: {json.dumps(message)}") from None
         (failed / str(number)).touch()
         return status, message
-    return None
 
 
 class Cluster(Protocol):
@@ -240,6 +293,7 @@ class Job:
         self.spec = Spec(self.featcol, options.spec)
         self.files = [str(path.absolute()) for path in options.files]
         self.inputs = self.measure_inputs()
+        self.key = digest(FORMAT_VERSION, self.version, self.inputs)
         total = sum(file["bytes"] for file in self.inputs)
         self.shard_count: int = options.shards or max(1, -(-total // SHARD_BYTES))
         self.out: Path = options.output.resolve()
@@ -263,43 +317,92 @@ class Job:
             if self.out in path.resolve().parents:
                 raise FeatcolError(BAD_USAGE, f"{path} lies in the output folder; choose another")
 
-    def passed(self, *names: str) -> list[str]:
-        values = {name: getattr(self.options, name.replace("-", "_")) for name in names}
-        return [f"--{name}={value}" for name, value in values.items() if value is not None]
+    def option(self, name: str) -> Any:
+        return getattr(self.options, name.replace("-", "_"))
 
-    def step(self, folder: Path, spec: Spec, command: str, *arguments: str) -> Step:
-        key = digest(FORMAT_VERSION, self.version, spec.digest, self.inputs, command, arguments)
-        return Step(folder, command, arguments, key)
+    def passed(self, *names: str) -> list[str]:
+        return [f"--{name}={self.option(name)}" for name in names if self.option(name) is not None]
 
     def shard(self, index: int) -> list[str]:
-        options = self.passed(*INPUT_OPTIONS, *ROW_OPTIONS)
-        return [*self.files, f"--shard={index}/{self.shard_count}", *options]
+        return [f"--shard={index}/{self.shard_count}", *self.passed(*INPUT_OPTIONS, *ROW_OPTIONS)]
+
+    def run_step(self, folder: Path, spec: Spec, *arguments: str) -> Step:
+        return Step(folder, "run", arguments, digest(self.key, spec.digest, "run", arguments))
+
+    def fit_step(self, spec: Spec, parts: Sequence[Step], *arguments: str) -> Step:
+        """Merges the parts' states or, without any, reads the input."""
+        key = digest(self.key, spec.digest, [part.key for part in parts], arguments)
+        folder = self.earlier_states.get(key) or unused_path(self.work, "states")
+        states = tuple(str(part.folder / "state") for part in parts)
+        return Step(folder, "fit", arguments, key, states)
+
+    def find_earlier_work(self) -> None:
+        states = entries(self.work, WORK_NAME)
+        self.earlier_results = set(entries(self.out, RESULT_NAME))
+        found = {folder: whole_receipt(folder) for folder in (*states, *self.earlier_results)}
+        self.receipts = {folder: receipt for folder, receipt in found.items() if receipt}
+        self.earlier_states = {self.receipts[f]["key"]: f for f in states if f in self.receipts}
+
+    def is_finished(self, step: Step) -> bool:
+        return self.receipts.get(step.folder, {}).get("key") == step.key
+
+    def set_aside(self, path: Path) -> None:
+        kept = unused_path(self.out, "kept") / path.name
+        kept.parent.mkdir()
+        path.rename(kept)
+        say(f"warning: {path} is not as the driver wrote it, so it is kept as {kept}")
+
+    def clear(self, folder: Path) -> None:
+        """Frees the name of an earlier result, and deletes nothing that may be the user's."""
+        if folder not in self.earlier_results:
+            return
+        if is_untouched(folder):
+            # Moved first, so that a kill cannot leave a part of it without its receipt.
+            shutil.rmtree(folder.rename(unused_path(self.work, "old")), ignore_errors=True)
+        else:
+            self.set_aside(folder)
+
+    def clear_index(self) -> None:
+        index = self.out / "index.json"
+        if read_record(index, "format_version", "inputs", "shards"):
+            index.unlink()
+        elif os.path.lexists(index):
+            self.set_aside(index)
 
     def run_steps(self, name: str, spec: Spec, steps: list[Step]) -> list[Json]:
         """Runs those that are not yet finished, and returns the receipts of all."""
-        waiting = [step for step in steps if step.receipt() is None]
+        waiting = [step for step in steps if not self.is_finished(step)]
         say(f"{name}: {len(waiting)} of {len(steps)} to do")
         for step in waiting:
-            if step.folder.exists():
-                shutil.rmtree(step.folder)
-        if waiting:
-            self.run_tasks(name, spec, waiting)
-        receipts = [receipt for step in steps if (receipt := step.receipt()) is not None]
-        if len(receipts) < len(steps):
-            message = f"{name}: results are missing; do the executors share {self.out}?"
+            self.clear(step.folder)
+        outcomes = self.run_tasks(name, spec, waiting) if waiting else []
+        for outcome in outcomes:
+            if isinstance(outcome, tuple):
+                raise FeatcolError(*outcome)
+        if None in outcomes:
+            message = f"{name}: a task failed on only some of the executors; run the job again"
             raise FeatcolError(SYSTEM_FAILED, message)
-        return receipts
+        self.receipts.update(zip((step.folder for step in waiting), outcomes))
+        return [self.receipts[step.folder] for step in steps]
 
-    def run_tasks(self, name: str, spec: Spec, steps: list[Step]) -> None:
-        if spec.path not in self.sent:
-            archive = self.archives / f"spec-{len(self.sent)}.zip"
-            self.sent[spec.path] = self.cluster.send(archive, spec.pack(archive))
-        scratch = self.work / f"scratch-{uuid.uuid4().hex}"
+    def pack_file_list(self, archive: Path) -> str:
+        with zipfile.ZipFile(archive, "w") as packed:
+            packed.writestr("files.json", json.dumps(self.files))
+        return "files.json"
+
+    def send_once(self, pack: Callable[[Path], str]) -> Callable[[], str]:
+        if pack not in self.sent:
+            archive = self.archives / f"featcol-{len(self.sent)}.zip"
+            self.sent[pack] = self.cluster.send(archive, pack(archive))
+        return self.sent[pack]
+
+    def run_tasks(self, name: str, spec: Spec, steps: list[Step]) -> list[Any]:
+        finders = self.send_once(spec.pack), self.send_once(self.pack_file_list)
+        scratch = unused_path(self.work, "scratch")
         (scratch / "failed").mkdir(parents=True)
-        threads = self.cluster.threads()
-        stage = Stage(self.featcol, self.version, threads, scratch, self.sent[spec.path])
+        stage = Stage(self.featcol, self.version, self.cluster.threads(), scratch, *finders)
         try:
-            failures = self.cluster.map(name, partial(task, stage), list(enumerate(steps)))
+            return self.cluster.map(name, partial(task, stage), list(enumerate(steps)))
         except Exception as error:
             # What Spark raises holds the task's last traceback, as text.
             found = re.search(r'featcol failed: (".*")', str(error))
@@ -308,39 +411,33 @@ class Job:
             raise FeatcolError(SYSTEM_FAILED, json.loads(found[1])) from None
         finally:
             shutil.rmtree(scratch, ignore_errors=True)
-        for failure in failures:
-            if failure is not None:
-                raise FeatcolError(*failure)
 
-    def fit_round(self, spec: Spec, folder: Path, *flags: str) -> Path:
-        """Fits each shard, and merges the states in a tree. Returns the fitted folder."""
-        states = self.work / f"states-{digest(self.step(folder, spec, *flags, *self.shard(0)).key)}"
+    def plan_fit(self, spec: Spec, *flags: str) -> tuple[list[list[Step]], Step]:
+        """A fit of each shard and the levels of a tree of merges, and then the last merge."""
+        to_state = (*flags, "--partial", "-ostate")
+        merge = ("--merge", *self.passed(*INPUT_OPTIONS))
+        fan_in = self.options.fan_in
         steps = [
-            self.step(
-                states / f"0-{i}", spec, "fit", *self.shard(i), *flags, "--partial", "-ostate"
-            )
-            for i in range(self.shard_count)
+            self.fit_step(spec, [], *self.shard(i), *to_state) for i in range(self.shard_count)
         ]
         levels = [steps]
-        fan_in = self.options.fan_in
-
-        def merge(folder: Path, parts: list[Step], *result: str) -> Step:
-            paths = [str(part.folder / "state") for part in parts]
-            options = [*self.passed(*INPUT_OPTIONS), *flags, *result]
-            return self.step(folder, spec, "fit", "--merge", *paths, *options)
-
         while len(steps) > fan_in:
-            steps = [
-                merge(states / f"{len(levels)}-{i}", steps[i : i + fan_in], "--partial", "-ostate")
-                for i in range(0, len(steps), fan_in)
-            ]
+            groups = [steps[i : i + fan_in] for i in range(0, len(steps), fan_in)]
+            steps = [self.fit_step(spec, group, *merge, *to_state) for group in groups]
             levels.append(steps)
-        last = merge(folder, steps, "-ofitted")
-        if last.receipt() is None:
-            states.mkdir(exist_ok=True)
-            for level, steps in enumerate(levels):
-                self.run_steps(f"merge, level {level}" if level else "fit", spec, steps)
+        return levels, self.fit_step(spec, steps, *merge, *flags, "-ofitted")
+
+    def fit_round(self, spec: Spec, folder: Path, *flags: str) -> Path:
+        """Returns the fitted folder. The driver reads it, so the driver moves it into place."""
+        levels, last = self.plan_fit(spec, *flags)
+        if self.is_finished(replace(last, folder=folder)):
+            warn([self.receipts[folder]])
+            return folder / "fitted"
+        for level, steps in enumerate(levels):
+            self.run_steps(f"merge, level {level}" if level else "fit", spec, steps)
         warn(self.run_steps("last merge", spec, [last]))
+        self.clear(folder)
+        last.folder.rename(folder)
         return folder / "fitted"
 
     def fit(self) -> Spec:
@@ -356,11 +453,12 @@ class Job:
         name = "tensors" + ENDINGS[options.format]
         name += f".{options.compress}" if options.compress else ""
         arguments = [*self.passed(*RUN_OPTIONS), f"--format={options.format}", f"-o{name}"]
-        arguments += ["--fields"] if options.fields else []
+        arguments += [f"--{flag}" for flag in RUN_FLAGS if self.option(flag)]
+        arguments.append(f"--summary={SUMMARY}")
         if options.on_error == "skip" or options.max_errors is not None:
             arguments.append(f"--rejects={REJECTS}")
         steps = [
-            self.step(self.out / f"part-{i:05}", spec, "run", *self.shard(i), *arguments)
+            self.run_step(self.out / f"part-{i:05}", spec, *self.shard(i), *arguments)
             for i in range(self.shard_count)
         ]
         receipts = self.run_steps("transform", spec, steps)
@@ -376,17 +474,18 @@ class Job:
 
     def remove_leftovers(self, kept: set[Path]) -> None:
         """States, the attempts of killed drivers, and what an earlier job had and this has not."""
-        for path in self.work.iterdir():
+        for path in entries(self.work, WORK_NAME):
             shutil.rmtree(path, ignore_errors=True)
-        for path in set(self.out.iterdir()) - kept:
-            if re.fullmatch(r"(part|fit)-\d+", path.name) and (path / RECEIPT).exists():
-                shutil.rmtree(path)
+        for path in self.earlier_results - kept:
+            if read_record(path / RECEIPT, "key", "files"):
+                self.clear(path)
 
     def run(self, cluster: Cluster, archives: Path) -> None:
         self.cluster, self.archives = cluster, archives
-        self.sent: dict[Path, Callable[[], str]] = {}
+        self.sent: dict[Callable[[Path], str], Callable[[], str]] = {}
         self.work.mkdir(parents=True, exist_ok=True)
-        (self.out / "index.json").unlink(missing_ok=True)
+        self.clear_index()
+        self.find_earlier_work()
         spec = self.fit() if self.spec.awaits_fit else self.spec
         shards = self.transform(spec)
         if self.measure_inputs() != self.inputs:
@@ -409,10 +508,7 @@ class Job:
 
 
 def counts(receipt: Json) -> Json:
-    """From run's summary, since most formats have no manifest."""
-    (rows,) = re.findall(r"^(\d+) rows? in ", receipt["said"], re.MULTILINE)
-    skipped = re.findall(r"^warning: skipped (\d+) bad row", receipt["said"], re.MULTILINE)
-    return {"rows": int(rows), "skipped": sum(map(int, skipped))}
+    return {name: receipt["summary"][name] for name in ("rows", "skipped")}
 
 
 def warn(receipts: list[Json]) -> None:
@@ -438,7 +534,8 @@ def parse_arguments(arguments: Sequence[str]) -> argparse.Namespace:
     passed = parser.add_argument_group("passed on to featcol (see featcol run --help)")
     for name in (*INPUT_OPTIONS, *ROW_OPTIONS, *RUN_OPTIONS):
         passed.add_argument(f"--{name}", metavar="VALUE")
-    passed.add_argument("--fields", action="store_true")
+    for name in RUN_FLAGS:
+        passed.add_argument(f"--{name}", action="store_true")
     options = parser.parse_intermixed_args(arguments)
     if options.fan_in < 2 or (options.shards is not None and options.shards < 1):
         parser.error("--shards must be 1 or more, and --fan-in 2 or more")

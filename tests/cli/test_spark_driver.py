@@ -1,10 +1,18 @@
 """The Spark driver with the real featcol, but threads in place of Spark. See also tests/interop."""
 
+import errno
+import io
 import json
+import os
+import pickle
 import shutil
 import sys
+import tracemalloc
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -26,6 +34,15 @@ import featcol_spark  # noqa: E402
 
 PLAIN = make_spec({"n": NUMERIC}, shape=[])
 FITTED = make_spec({"word": {"type": "vocabulary", "fit": {}}}, "ids")
+TWICE_FITTED = make_spec(
+    {
+        "n": {"type": "numeric", "fit": {"method": "zscore"}},
+        "band": {"type": "bucketized", "column": "n", "fit": {"num_buckets": 4}},
+    },
+    "ids",
+    of=["band"],
+    shape=[],
+)
 ROWS = "n,word\n" + "".join(f"{i},w{i * i % 17}\n" for i in range(100))
 
 
@@ -42,7 +59,7 @@ class Threads:
     def send(self, archive, member):
         with zipfile.ZipFile(archive) as packed:
             packed.extractall(self.folder / archive.name)
-        return lambda: str(self.folder / archive.name / member)
+        return partial(str, self.folder / archive.name / member)
 
     def map(self, name, function, items):
         def retried(item):
@@ -67,9 +84,9 @@ def drive(featcol, monkeypatch, capsys):
     monkeypatch.chdir(featcol.folder)
     featcol.write("a.csv", ROWS)
 
-    def run(spec, *args, path="spec.json", **behaviour):
+    def run(spec, *args, path="spec.json", kind=Threads, **behaviour):
         featcol.write(path, spec)
-        cluster = Threads(featcol.folder / "executor", **behaviour)
+        cluster = kind(featcol.folder / "executor", **behaviour)
         usual = [path, "a.csv", "-o", "out", "--shards=4", f"--featcol={BINARY}"]
         status = featcol_spark.main([*usual, *args], lambda: cluster)
         result = Result(status, b"", capsys.readouterr().err, featcol.folder / "out")
@@ -115,13 +132,8 @@ def test_a_tree_of_merges_gives_one_fit_even_with_speculative_tasks(drive, featc
 
 
 def test_a_fit_that_depends_on_another_takes_two_rounds(drive, featcol):
-    columns = {
-        "n": {"type": "numeric", "fit": {"method": "zscore"}},
-        "band": {"type": "bucketized", "column": "n", "fit": {"num_buckets": 4}},
-    }
-    spec = make_spec(columns, "ids", of=["band"], shape=[])
-    assert joined(drive(spec)) == [i // 25 for i in range(100)]
-    assert drive(spec).ok().stages == []
+    assert joined(drive(TWICE_FITTED)) == [i // 25 for i in range(100)]
+    assert drive(TWICE_FITTED).ok().stages == []
 
 
 def test_the_files_of_a_spec_travel_with_it(drive, featcol):
@@ -238,6 +250,175 @@ def test_mistakes_are_refused_before_anything_is_written(drive, featcol):
 def test_an_input_inside_an_earlier_result_is_safe(drive):
     drive(PLAIN).ok()
     drive(PLAIN, path="out/part-00000/spec.json").fails(BAD_USAGE, "lies in the output folder")
+
+
+def test_counts_do_not_depend_on_what_featcol_says(drive, featcol):
+    featcol.write("a.csv", ROWS.replace("\n40,", "\n4o,"))
+    index = index_of(drive(PLAIN, "--on-error=skip", wrapper(featcol, "exec 2>/dev/null")))
+    assert (index["rows"], index["skipped"]) == (99, 1)
+
+
+def test_formulas_are_escaped_on_request(drive, featcol):
+    featcol.write("a.csv", "n,word\n1,=3+3\n")
+    result = drive(PLAIN, "--shards=1", "-fcsv", "--passthrough=word", "--escape-formulas")
+    assert "'=3+3" in (result.ok().out / "part-00000/tensors.csv").read_text()
+
+
+@pytest.mark.parametrize("spec", [PLAIN, FITTED])
+def test_neither_memory_nor_a_task_grows_with_files_times_shards(drive, featcol, spec):
+    def measure(files, shards):
+        sizes = []
+
+        class Measuring(Threads):
+            def map(self, name, function, items):
+                sizes.append(len(pickle.dumps((function, items[0]))))
+                sizes.append(tracemalloc.get_traced_memory()[1])
+                raise KeyboardInterrupt
+
+        names = [featcol.write(f"{i}.csv", ROWS).name for i in range(files)]
+        tracemalloc.start()
+        with pytest.raises(KeyboardInterrupt):
+            drive(spec, *names, f"--shards={shards}", kind=Measuring)
+        tracemalloc.stop()
+        return sizes
+
+    small_task, _ = measure(1, 1000)
+    task, memory = measure(1000, 1000)
+    assert task < 2 * small_task
+    assert memory < 8 * 1000 * 1000  # A pointer for each pair would take that much.
+
+
+def test_more_paths_than_a_command_holds_are_refused(drive, featcol):
+    path = str(featcol.write("/".join(["d" * 200] * 15), ROWS))
+    paths = [path] * (os.sysconf("SC_ARG_MAX") // len(path) + 1)
+    drive(PLAIN, *paths).fails(BAD_USAGE, "do not fit in one command")
+
+
+class Nfs(Threads):
+    """Two machines that remember "no such file" for a path until they make it themselves.
+
+    Tasks take turns on them, and the first is the driver's.
+    """
+
+    def __init__(self, folder, monkeypatch):
+        super().__init__(folder)
+        self.machines = [set(), set()]
+        self.absent = self.machines[0]
+        self.real = {name: getattr(os, name) for name in ("stat", "mkdir", "rename")}
+        self.real["call"] = featcol_spark.call
+        for module, name in [(os, "stat"), (os, "lstat"), (io, "open")]:
+            monkeypatch.setattr(module, name, partial(self.look, getattr(module, name)))
+        monkeypatch.setattr(os, "mkdir", self.mkdir)
+        monkeypatch.setattr(os, "rename", self.rename)
+        monkeypatch.setattr(featcol_spark, "call", self.call)
+
+    def look(self, function, path, *args, **options):
+        if isinstance(path, (str, Path)) and "/out/" in str(path):
+            for each in [*reversed(Path(path).parents), Path(path)]:
+                if each in self.absent:
+                    raise FileNotFoundError(errno.ENOENT, "No such file, as remembered", str(path))
+                if not os.access(each, os.F_OK):
+                    self.absent |= {each} if args[:1] != ("w",) else set()
+                    break
+        return function(path, *args, **options)
+
+    def mkdir(self, path, *args, **options):
+        self.real["mkdir"](path, *args, **options)
+        self.absent.discard(Path(path))
+
+    def rename(self, source, target):
+        self.real["rename"](source, target)
+        self.absent -= {path for path in self.absent if path.is_relative_to(target)}
+        self.absent.add(Path(source))
+
+    def call(self, *command, **options):
+        for word in command:
+            if word.startswith("/"):
+                os.stat(word)
+        return self.real["call"](*command, **options)
+
+    def map(self, name, function, items):
+        """Each task also runs a second time, on the other machine, as a speculative one would."""
+        results = []
+        for number, item in enumerate(items):
+            self.absent = self.machines[(number + 1) % 2]
+            results.append(function(item))
+            self.absent = self.machines[number % 2]
+            with suppress(RuntimeError):
+                function(item)
+        self.absent = self.machines[0]
+        return results
+
+
+@pytest.mark.parametrize("earlier", [None, FITTED])
+@pytest.mark.parametrize(
+    "spec, rows", [(PLAIN, list(range(100))), (TWICE_FITTED, [i // 25 for i in range(100)])]
+)
+def test_a_remembered_absence_hides_no_result(drive, earlier, spec, rows):
+    if earlier:
+        drive(earlier).ok()
+    with pytest.MonkeyPatch.context() as patches:
+        result = drive(spec, "--fan-in=2", kind=Nfs, monkeypatch=patches)
+    assert joined(result) == rows
+
+
+def contents(folder):
+    return set(read_tree(folder).values())
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "part-00000/notes.txt",
+        "part-00000/tensors/labels.npy",
+        "part-00000/receipt.json",
+        "part-00003/notes.txt",
+        "part-00009/receipt.json",
+        "fit-1/fitted/notes.txt",
+        "fit-1/fitted/word.txt",
+        "index.json",
+        ".featcol-spark/mine/notes.txt",
+    ],
+)
+@pytest.mark.parametrize("spec", [PLAIN, TWICE_FITTED])
+def test_a_file_of_the_user_is_never_deleted(drive, featcol, name, spec):
+    drive(FITTED).ok()
+    featcol.write(f"out/{name}", "mine")
+    result = drive(spec, "--shards=2")
+    assert len(joined(result)) == 100
+    assert b"mine" in contents(result.out)
+    was_moved = read_tree(result.out).get(name) != b"mine"
+    assert was_moved == ("kept as" in result.stderr)
+
+
+def test_a_table_swapped_for_one_of_its_size_is_kept(drive):
+    words = drive(FITTED).ok().out / "fit-1/fitted/word.txt"
+    mine = words.read_bytes().upper()
+    words.write_bytes(mine)
+    (kept,) = drive(PLAIN).ok().out.glob("kept-*/fit-1/fitted/word.txt")
+    assert kept.read_bytes() == mine
+
+
+def test_an_added_file_does_not_undo_a_part(drive, featcol):
+    drive(PLAIN).ok()
+    notes = featcol.write("out/part-00000/notes.txt", "mine")
+    assert (drive(PLAIN).ok().stages, notes.read_text()) == ([], "mine")
+
+
+def test_a_folder_with_receipts_that_have_no_counts_is_redone(drive, featcol):
+    def write_step(folder, name):
+        featcol.write(f"out/{folder}/{name}", "old")
+        receipt = {"key": "0" * 32, "files": {name: 3}, "said": "25 rows in 0.0 s\n"}
+        featcol.write(f"out/{folder}/receipt.json", receipt)
+
+    write_step(f".featcol-spark/states-{'0' * 32}/0-0", "state")
+    write_step(f".featcol-spark/scratch-{'0' * 32}/attempt-{'0' * 32}", "state")
+    write_step("fit-1", "fitted/spec.json")
+    write_step("part-00000", "tensors/x.npy")
+    write_step("part-00007", "tensors/x.npy")
+    result = drive(FITTED)
+    assert index_of(result)["rows"] == 100
+    assert b"old" not in contents(result.out)
 
 
 def test_the_loader_in_the_manual_reads_every_row_once(drive):
