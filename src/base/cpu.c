@@ -2,6 +2,8 @@
 
 #include <sched.h>
 
+#include "base/quota.h"
+
 fc_simd fc_simd_best(void) {
 #if FC_HAS_AVX2
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
@@ -18,5 +20,7 @@ const char *fc_simd_name(fc_simd simd) {
 
 size_t fc_cpu_count(void) {
     cpu_set_t cpus;
-    return sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? (size_t)CPU_COUNT(&cpus) : 1;
+    size_t allowed = sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? (size_t)CPU_COUNT(&cpus) : 1;
+    size_t quota = fc_cpu_quota("");
+    return quota < allowed ? quota : allowed;
 }

@@ -11,6 +11,7 @@ core_sources += files(
   'listing.c',
   'normal.c',
   'place.c',
+  'quota.c',
   'stage.c',
   'swap.c',
   'text.c',

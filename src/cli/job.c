@@ -141,16 +141,18 @@ fc_status cli_job_start(cli_job *job, const cli_arguments *arguments, const fc_p
     FC_TRY(read_error_policy(engine, arguments, error));
     uint64_t threads = 0;
     FC_TRY(cli_count(arguments, "threads", 1, MOST_THREADS, &threads, error));
-    FC_TRY(fc_inputs_measure(&engine->inputs, &job->input_bytes, &job->pipe, error));
+    FC_TRY(fc_inputs_measure(&engine->inputs, &job->arena, &job->input_bytes, &job->pipe, error));
     FC_TRY(read_shard(job, arguments, error));
     uint64_t useful =
         job->pipe != NULL ? MOST_THREADS : job->input_bytes / BYTES_WORTH_A_THREAD + 1;
-    engine->threads = threads > 0 ? threads : FC_MIN(fc_cpu_count(), useful);
+    size_t cpus = threads == 0 && useful > 1 ? fc_cpu_count() : 1;
+    engine->threads = threads > 0 ? threads : FC_MIN(cpus, useful);
     FC_TRY(protect_inputs(engine, arguments->stage, error));
     const char *rejects = cli_value(arguments, "rejects");
-    return rejects != NULL
-               ? fc_rejects_open(&job->rejects, arguments->stage, rejects, engine, error)
-               : FC_OK;
+    if (rejects != NULL)
+        FC_TRY(fc_rejects_open(&job->rejects, arguments->stage, rejects, engine, error));
+    engine->inputs.is_eager = job->rejects.file.is_stream;
+    return FC_OK;
 }
 
 fc_status cli_job_publish(cli_job *job, const cli_arguments *arguments, fc_error *error) {

@@ -122,14 +122,30 @@ static fc_status read_names(const cli_arguments *arguments, const char *option, 
     return FC_OK;
 }
 
-fc_status cli_select_cell(fc_plan *plan, const char *option, const char *name, size_t *place,
-                          fc_error *error) {
+static fc_status cell_of_field(const fc_plan *plan, const char *option, const char *name,
+                               fc_text *cell, fc_error *error) {
     const fc_field *field = fc_plan_field(plan, name);
     if (field != NULL && field->from_count > 1)
         return fc_fail(error, FC_BAD_USAGE, "--%s takes one cell, but the field %s has several",
                        option, FC_NAME(name));
-    return fc_plan_select_cell(plan, field != NULL ? field->from[0] : fc_text_of(name), place,
-                               error);
+    *cell = field != NULL ? field->from[0] : fc_text_of(name);
+    return FC_OK;
+}
+
+fc_status cli_select_cell(fc_plan *plan, const char *option, const char *name, size_t *place,
+                          fc_error *error) {
+    fc_text cell;
+    FC_TRY(cell_of_field(plan, option, name, &cell, error));
+    return fc_plan_select_cell(plan, cell, (fc_text){NULL, 0}, place, error);
+}
+
+/* The file's own cell of that name comes before the cell of a field of that name. */
+static fc_status select_copied(fc_plan *plan, fc_copied_cell *copied, fc_error *error) {
+    fc_text cell;
+    FC_TRY(cell_of_field(plan, "passthrough", copied->name.data, &cell, error));
+    return fc_plan_select_cell(plan, copied->name,
+                               fc_text_equal(cell, copied->name) ? (fc_text){NULL, 0} : cell,
+                               &copied->cell, error);
 }
 
 fc_status cli_select_request(const cli_arguments *arguments, fc_plan *plan, fc_request *request,
@@ -144,7 +160,7 @@ fc_status cli_select_request(const cli_arguments *arguments, fc_plan *plan, fc_r
         return fc_fail_memory(error);
     for (size_t i = 0; i < copied.count; i++) {
         cells[i].name = copied.names[i];
-        FC_TRY(cli_select_cell(plan, "passthrough", cells[i].name.data, &cells[i].cell, error));
+        FC_TRY(select_copied(plan, &cells[i], error));
     }
     request->plan = plan;
     request->passthrough = cells;

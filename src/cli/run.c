@@ -1,6 +1,7 @@
 /* featcol run */
 #include <unistd.h>
 
+#include "base/place.h"
 #include "cli/progress.h"
 #include "cli/request.h"
 #include "cli/summary.h"
@@ -43,6 +44,9 @@ static fc_status prepare(running *self, fc_error *error) {
     FC_TRY(read_row_options(job, arguments, error));
     FC_TRY(cli_job_split(job, arguments, &self->plan, error));
     self->destination.share_names = job->share_names;
+    /* Row by row, a compressed stream would hardly be compressed. */
+    job->job.inputs.is_eager |=
+        fc_is_stream(self->destination.path) && self->destination.request.packing == FC_PACK_NONE;
     const char *summary = cli_value(arguments, "summary");
     return summary != NULL ? fc_stage_file(arguments->stage, summary, &self->summary, error)
                            : FC_OK;

@@ -111,6 +111,11 @@ void cli_say_stale_passthrough(const fc_destination *destination) {
 }
 
 void cli_say_skipped(const fc_report *report, const char *rejects_path) {
+    const fc_doubt *doubt = &report->doubt;
+    if (doubt->file_count > 0)
+        WARN("%s:%" PRIu64 ": " FC_DOUBT_MESSAGE "; " FC_DOUBT_HINT "%s", FC_PATH(doubt->file),
+             doubt->line, doubt->header_line, doubt->header_line - 1,
+             doubt->file_count > 1 ? " (later files have such lines too)" : "");
     if (report->skipped > 0)
         WARN("skipped %" PRIu64 " bad row%s (%s %s); the first: %s", report->skipped,
              plural(report->skipped), rejects_path != NULL ? "listed in" : "to list them, use",

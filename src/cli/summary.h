@@ -21,7 +21,7 @@ void cli_write_counts(const fc_destination *destination, const fc_report *report
 void cli_say_stale_passthrough(const fc_destination *destination);
 /* What is legal but probably wrong. The plan has the selection that the report is of. */
 void cli_say_warnings(const fc_plan *plan, const fc_report *report);
-/* The bad rows that were skipped, if any. Not even --quiet hides this. */
+/* The bad rows that were skipped, and titles that may be data. Not even --quiet hides this. */
 void cli_say_skipped(const fc_report *report, const char *rejects_path);
 
 #endif

@@ -25,6 +25,14 @@ typedef struct {
     bool check_utf8;
 } fc_dialect;
 
+/* Those that a file may have, in the order in which they are tried. */
+static inline fc_text fc_possible_delimiters(const fc_dialect *dialect) {
+    if (dialect->syntax.delimiter != 0)
+        return (fc_text){&dialect->syntax.delimiter, 1};
+    /* One column reads alike with any delimiter, but a decimal comma must not cut it. */
+    return fc_text_of(dialect->decimal == ',' ? "\t;|," : ",\t;|");
+}
+
 /* Lines that hold no data. They are counted, so that nothing goes unnoticed. */
 typedef enum {
     FC_PASSED_TITLE, /* above the header, `skip_lines` included */

@@ -92,6 +92,17 @@ fc_text fc_cell_content(const fc_syntax *syntax, fc_text cell, fc_arena *arena) 
     return (fc_text){content, size};
 }
 
+fc_text *fc_record_cells(const fc_syntax *syntax, const fc_scan *scan, const char *text,
+                         const fc_record *record, fc_arena *arena) {
+    fc_text *cells = fc_arena_alloc(arena, record->cell_count, sizeof *cells);
+    for (size_t i = 0; cells != NULL && i < record->cell_count; i++) {
+        cells[i] = fc_cell_content(syntax, fc_record_span(scan, text, record, i, i + 1), arena);
+        if (cells[i].data == NULL)
+            return NULL;
+    }
+    return cells;
+}
+
 uint64_t fc_count_line_ends(fc_text text) {
     if (text.size == 0)
         return 0;

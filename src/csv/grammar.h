@@ -68,6 +68,11 @@ bool fc_parse_record(const fc_syntax *syntax, fc_text text, size_t *at, fc_scan 
  * single, in memory from `arena`. `data` is NULL if that ran out. */
 fc_text fc_cell_content(const fc_syntax *syntax, fc_text cell, fc_arena *arena);
 
+/* The content of each of the record's cells, which may point into the text. NULL if memory ran out.
+ */
+fc_text *fc_record_cells(const fc_syntax *syntax, const fc_scan *scan, const char *text,
+                         const fc_record *record, fc_arena *arena);
+
 /* Counts LF, CRLF and CR. */
 uint64_t fc_count_line_ends(fc_text text);
 

@@ -1,10 +1,11 @@
 #include "csv/header.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
-enum { SEARCHED_RECORDS = 100, FIRST_READ_BYTES = 4096 };
+#include "csv/titles.h"
 
-static const char USUAL_DELIMITERS[] = {',', '\t', ';', '|'};
+enum { MOST_DELIMITERS = 4, FIRST_READ_BYTES = 4096 };
 
 /* The file as it reads with one delimiter. */
 typedef struct {
@@ -17,13 +18,15 @@ typedef struct {
 typedef struct {
     fc_stream *stream;
     const fc_dialect *dialect;
-    fc_names wanted;
+    const fc_wanted *wanted;
     fc_preamble *preamble;
-    reading readings[FC_COUNT(USUAL_DELIMITERS)];
+    reading readings[MOST_DELIMITERS];
     size_t reading_count;
     fc_scan scan; /* of the record last read */
     fc_arena scratch;
+    fc_judge judge;
     uint32_t *positions;
+    bool *fell_back;
     reading best;      /* the record that came nearest to being what is sought */
     size_t best_score; /* 0 until there is one */
 } search;
@@ -73,6 +76,18 @@ static fc_status read_record(search *self, reading *with, fc_error *error) {
     }
 }
 
+/* The same, but passes over comments and empty records. */
+static fc_status read_filled_record(search *self, reading *with, fc_error *error) {
+    fc_status status;
+    do
+        status = read_record(self, with, error);
+    while (status == FC_OK && !with->ended && with->next <= FC_LONGEST_RECORD_TEXT &&
+           (last_record(self)->kind == FC_RECORD_COMMENT ||
+            fc_record_is_empty(&with->syntax, &self->scan, self->stream->text.data,
+                               last_record(self))));
+    return status;
+}
+
 static void take_front(search *self, size_t size) {
     fc_buffer *text = &self->stream->text;
     self->preamble->lines += fc_count_line_ends((fc_text){text->data, size});
@@ -116,19 +131,13 @@ static fc_status skip_leading_lines(search *self, fc_error *error) {
 static fc_status cells_of_last_record(search *self, const reading *with, fc_arena *arena,
                                       fc_names *cells, fc_error *error) {
     const fc_record *record = last_record(self);
-    /* A copy, because the stream's text moves. */
-    fc_text whole = last_record_text(self);
-    const char *copy = fc_arena_copy(arena, whole);
-    fc_text *names = fc_arena_alloc(arena, record->cell_count, sizeof *names);
-    if (copy == NULL || names == NULL)
+    fc_text *names =
+        fc_record_cells(&with->syntax, &self->scan, self->stream->text.data, record, arena);
+    /* Copies, because the stream's text moves. */
+    for (size_t i = 0; names != NULL && i < record->cell_count; i++)
+        names[i].data = fc_arena_copy(arena, names[i]);
+    if (names == NULL || arena->out_of_memory)
         return fc_fail_memory(error);
-    for (size_t i = 0; i < record->cell_count; i++) {
-        fc_text cell = fc_record_span(&self->scan, self->stream->text.data, record, i, i + 1);
-        cell.data = copy + (cell.data - whole.data);
-        names[i] = fc_cell_content(&with->syntax, cell, arena);
-        if (names[i].data == NULL)
-            return fc_fail_memory(error);
-    }
     *cells = (fc_names){names, record->cell_count};
     return FC_OK;
 }
@@ -165,7 +174,9 @@ static fc_status match_last_record(search *self, const reading *with, fc_names *
     *filled = 0;
     for (size_t i = 0; i < cells->count; i++)
         *filled += cells->names[i].size > 0;
-    return fc_match_names(*cells, self->wanted, self->positions) ? FC_OK : fc_fail_memory(error);
+    return fc_match_wanted(*cells, self->wanted, self->positions, self->fell_back)
+               ? FC_OK
+               : fc_fail_memory(error);
 }
 
 /* Scores the last record: SIZE_MAX if it is what is sought, else higher the nearer it comes. */
@@ -184,10 +195,10 @@ static fc_status score_record(search *self, const reading *with, size_t *score, 
     size_t filled = 0;
     FC_TRY(match_last_record(self, with, &cells, &filled, error));
     size_t found = 0;
-    for (size_t i = 0; i < self->wanted.count; i++)
+    for (size_t i = 0; i < self->wanted->names.count; i++)
         found += self->positions[i] != FC_NAME_ABSENT;
     /* With no name in it, a record of several cells is still a likelier header than a title. */
-    *score = found == self->wanted.count ? SIZE_MAX : 2 * found + 1 + (cell_count > 1);
+    *score = found == self->wanted->names.count ? SIZE_MAX : 2 * found + 1 + (cell_count > 1);
     return FC_OK;
 }
 
@@ -221,7 +232,7 @@ static fc_status try_record(search *self, reading *with, fc_error *error) {
 /* Every delimiter is tried on a record before the next is read, so a slow pipe is not kept
  * waiting for a hundred. */
 static fc_status find_best_record(search *self, fc_error *error) {
-    for (size_t record = 0; record < SEARCHED_RECORDS; record++) {
+    for (size_t record = 0; record < FC_SEARCHED_RECORDS; record++) {
         for (reading *with = self->readings; with < self->readings + self->reading_count; with++) {
             if (!with->ended && with->next <= FC_MAX_RECORD_BYTES)
                 FC_TRY(try_record(self, with, error));
@@ -238,12 +249,12 @@ static fc_status pass_over_title(search *self, fc_error *error) {
     fc_names cells;
     size_t filled = 0;
     FC_TRY(match_last_record(self, &self->best, &cells, &filled, error));
-    if (filled != 1 || fc_text_equal(cells.names[self->positions[0]], self->wanted.names[0]))
+    if (filled != 1 || fc_text_equal(cells.names[self->positions[0]], self->wanted->names.names[0]))
         return FC_OK;
     for (size_t i = 0; i < self->reading_count; i++) {
         reading with = {.syntax = self->readings[i].syntax, .next = self->best.next};
         filled = 0;
-        for (size_t record = 0; record < SEARCHED_RECORDS && filled == 0; record++) {
+        for (size_t record = 0; record < FC_SEARCHED_RECORDS && filled == 0; record++) {
             fc_status status = read_record(self, &with, error);
             if (status == FC_BAD_DATA || with.ended)
                 break; /* bad data is met again, and placed, when the rows are read */
@@ -259,10 +270,57 @@ static fc_status pass_over_title(search *self, fc_error *error) {
     return FC_OK;
 }
 
+/* So that reading less of a spec does not make a title the header, it yields to a rival right below
+ * it. The reader refuses one that comes later, since a pipe must not wait for it here. */
+static fc_status yield_to_rival(search *self, size_t *known_count, fc_error *error) {
+    const fc_name_set *known = self->wanted->known;
+    for (char delimiter = self->best.syntax.delimiter; delimiter != 0;) {
+        fc_names cells;
+        size_t filled = 0;
+        self->best.syntax.delimiter = delimiter;
+        self->best.next = self->best.start;
+        FC_TRY(read_record(self, &self->best, error));
+        FC_TRY(match_last_record(self, &self->best, &cells, &filled, error));
+        *known_count = fc_name_set_count(known, cells, &self->judge.lowered);
+        reading below = self->best;
+        fc_status status =
+            *known_count < known->lowered.count ? read_filled_record(self, &below, error) : FC_OK;
+        if (status == FC_BAD_DATA || below.ended || below.start == self->best.start)
+            break; /* bad data is met again, and placed, when the rows are read */
+        FC_TRY(status);
+        FC_TRY(
+            fc_judge_rival(&self->judge, last_record_text(self), *known_count, &delimiter, error));
+        self->best.start = delimiter != 0 ? below.start : self->best.start;
+    }
+    return fc_buffer_status(&self->judge.lowered, error);
+}
+
+static uint64_t line_at(const search *self, size_t at) {
+    return self->preamble->lines + fc_count_line_ends((fc_text){self->stream->text.data, at}) + 1;
+}
+
+static fc_status judge_titles(search *self, size_t width, fc_error *error) {
+    fc_judgement judgement;
+    FC_TRY(fc_judge_titles(&self->judge, (fc_text){self->stream->text.data, self->best.start},
+                           &self->best.syntax, width, &judgement, error));
+    uint64_t header_line = self->preamble->header_line = line_at(self, self->best.start);
+    if (judgement.verdict == FC_PERHAPS_DATA)
+        self->preamble->doubtful_line = line_at(self, judgement.at);
+    if (judgement.verdict != FC_A_TABLE)
+        return FC_OK;
+    take_front(self, judgement.at);
+    return fc_fail(
+        error, FC_BAD_DATA,
+        "a table begins here, but the first header with all the names that are read is on "
+        "line %" PRIu64 "; give each table a file of its own, or set \"skip_lines\": %" PRIu64
+        " to pass over this one",
+        header_line, header_line - 1);
+}
+
 static fc_status fail_unbound(const search *self, fc_names cells, fc_error *error) {
     size_t first = SIZE_MAX;
     size_t absent = 0;
-    for (size_t i = self->wanted.count; i-- > 0;) {
+    for (size_t i = self->wanted->names.count; i-- > 0;) {
         absent += self->positions[i] == FC_NAME_ABSENT;
         if (self->positions[i] == FC_NAME_ABSENT ||
             (absent == 0 && self->positions[i] == FC_NAME_AMBIGUOUS))
@@ -270,7 +328,8 @@ static fc_status fail_unbound(const search *self, fc_names cells, fc_error *erro
     }
     if (first == SIZE_MAX)
         return FC_OK;
-    fc_text name = self->wanted.names[first];
+    fc_text name =
+        (self->fell_back[first] ? self->wanted->fallbacks : self->wanted->names.names)[first];
     if (absent == 0)
         return fc_fail(error, FC_BAD_DATA,
                        "more than one cell of the header is named %s; rename one, or list the "
@@ -280,7 +339,7 @@ static fc_status fail_unbound(const search *self, fc_names cells, fc_error *erro
     if (absent > 1)
         (void)snprintf(others, sizeof others, " (nor %zu more that the spec reads)", absent - 1);
     fc_nearest nearest = fc_nearest_name(cells, name);
-    if (absent < self->wanted.count || fc_nearest_is_close(&nearest))
+    if (absent < self->wanted->names.count || fc_nearest_is_close(&nearest))
         return fc_fail(error, FC_BAD_DATA, "the header has no name %s%s; the nearest is %s%s",
                        FC_QUOTE(name), others, FC_QUOTE(nearest.best),
                        cells.count == 1 ? ", its only cell: if that is several, set \"delimiter\""
@@ -292,32 +351,24 @@ static fc_status fail_unbound(const search *self, fc_names cells, fc_error *erro
                    FC_QUOTE(name), others, FC_QUOTE(last_record_text(self)));
 }
 
-/* With `names`, the header is whatever record comes first. */
-static fc_status read_first_record(search *self, reading *with, fc_error *error) {
-    with->next = 0;
-    do
-        FC_TRY(read_record(self, with, error));
-    while (!with->ended && (last_record(self)->kind == FC_RECORD_COMMENT ||
-                            fc_record_is_empty(&with->syntax, &self->scan, self->stream->text.data,
-                                               last_record(self))));
-    return FC_OK;
-}
-
 static fc_status bind(search *self, fc_arena *arena, fc_binding *binding, fc_error *error) {
     const fc_dialect *dialect = self->dialect;
     fc_names cells = {dialect->names, dialect->name_count};
     reading *best = &self->best;
     binding->syntax = best->syntax;
     if (dialect->header) {
-        best->next = best->start;
-        FC_TRY((cells.count > 0 ? read_first_record : read_record)(self, best, error));
+        /* With `names`, the header is whatever record comes first. */
+        best->next = cells.count > 0 ? 0 : best->start;
+        FC_TRY(read_filled_record(self, best, error));
         FC_TRY(cells_of_last_record(self, best, arena, &binding->header, error));
         cells = cells.count > 0 ? cells : binding->header;
     }
     binding->cell_count = cells.count;
-    if (!fc_match_names(cells, self->wanted, self->positions))
+    if (!fc_match_wanted(cells, self->wanted, self->positions, self->fell_back))
         return fc_fail_memory(error);
     fc_status status = fail_unbound(self, cells, error);
+    if (status == FC_OK && dialect->name_count == 0)
+        FC_TRY(judge_titles(self, cells.count, error));
     if (dialect->header) {
         self->preamble->passed[FC_PASSED_TITLE] +=
             fc_count_line_ends((fc_text){self->stream->text.data, best->start});
@@ -327,18 +378,12 @@ static fc_status bind(search *self, fc_arena *arena, fc_binding *binding, fc_err
 }
 
 static void start_readings(search *self) {
-    const fc_dialect *dialect = self->dialect;
-    reading with = {.syntax = dialect->syntax};
-    if (with.syntax.delimiter != 0)
-        self->readings[self->reading_count++] = with;
-    for (size_t i = 0; dialect->syntax.delimiter == 0 && i < FC_COUNT(USUAL_DELIMITERS); i++) {
-        with.syntax.delimiter = USUAL_DELIMITERS[i];
-        /* One column reads alike with any delimiter, but a decimal comma must not cut it. */
-        bool last_resort = with.syntax.delimiter == dialect->decimal;
-        self->readings[last_resort ? FC_COUNT(USUAL_DELIMITERS) - 1 : self->reading_count++] = with;
+    fc_text delimiters = fc_possible_delimiters(self->dialect);
+    for (size_t i = 0; i < delimiters.size; i++) {
+        self->readings[i].syntax = self->dialect->syntax;
+        self->readings[i].syntax.delimiter = delimiters.data[i];
     }
-    if (dialect->syntax.delimiter == 0)
-        self->reading_count = FC_COUNT(USUAL_DELIMITERS);
+    self->reading_count = delimiters.size;
 }
 
 static fc_status read_header(search *self, fc_arena *arena, fc_binding *binding, fc_error *error) {
@@ -347,8 +392,11 @@ static fc_status read_header(search *self, fc_arena *arena, fc_binding *binding,
         FC_TRY(vet_first_line(fc_buffer_text(&self->stream->text), error));
     start_readings(self);
     FC_TRY(find_best_record(self, error));
-    if (self->best_score == SIZE_MAX && self->dialect->name_count == 0 && self->wanted.count == 1)
+    bool is_found = self->best_score == SIZE_MAX && self->dialect->name_count == 0;
+    if (is_found && self->wanted->names.count == 1)
         FC_TRY(pass_over_title(self, error));
+    if (is_found)
+        FC_TRY(yield_to_rival(self, &binding->known_count, error));
     if (self->best_score > 0)
         return bind(self, arena, binding, error);
     /* No data so far. Should any follow, it cannot match a count of no cells. */
@@ -356,15 +404,22 @@ static fc_status read_header(search *self, fc_arena *arena, fc_binding *binding,
     return FC_OK;
 }
 
-fc_status fc_read_header(fc_stream *stream, const fc_dialect *dialect, fc_names wanted,
+fc_status fc_read_header(fc_stream *stream, const fc_dialect *dialect, const fc_wanted *wanted,
                          fc_arena *arena, fc_binding *binding, fc_preamble *preamble,
                          fc_error *error) {
-    search self = {.stream = stream, .dialect = dialect, .wanted = wanted, .preamble = preamble};
-    self.positions = fc_arena_zeroed(arena, wanted.count, sizeof *self.positions);
-    *binding = (fc_binding){.positions = self.positions};
+    search self = {.stream = stream,
+                   .dialect = dialect,
+                   .wanted = wanted,
+                   .preamble = preamble,
+                   .judge = {wanted, dialect}};
+    self.positions = fc_arena_zeroed(arena, wanted->names.count, sizeof *self.positions);
+    self.fell_back = fc_arena_zeroed(arena, wanted->names.count, sizeof *self.fell_back);
+    *binding = (fc_binding){.positions = self.positions, .fell_back = self.fell_back};
     *preamble = (fc_preamble){0};
-    fc_status status =
-        self.positions != NULL ? read_header(&self, arena, binding, error) : fc_fail_memory(error);
+    fc_status status = self.positions != NULL && self.fell_back != NULL
+                           ? read_header(&self, arena, binding, error)
+                           : fc_fail_memory(error);
+    fc_judge_free(&self.judge);
     fc_scan_free(&self.scan);
     fc_arena_free(&self.scratch);
     return status;

@@ -1,7 +1,5 @@
 #include "csv/names.h"
 
-#include "base/words.h"
-
 /* The wanted names are indexed, not the cells: a line of any length may be tried as a header. */
 typedef struct {
     bool ignore_case;
@@ -10,14 +8,20 @@ typedef struct {
     fc_buffer lowered;
 } name_index;
 
-static fc_text key_of(name_index *index, fc_text name) {
-    if (!index->ignore_case)
-        return name;
-    index->lowered.size = 0;
-    char *lowered = fc_buffer_extend(&index->lowered, name.size);
+void fc_append_lowered(fc_buffer *out, fc_text name) {
+    char *lowered = fc_buffer_extend(out, name.size);
     for (size_t i = 0; lowered != NULL && i < name.size; i++)
         lowered[i] = fc_lower(name.data[i]);
-    return fc_buffer_text(&index->lowered);
+}
+
+static fc_text lowered_in(fc_buffer *scratch, fc_text name) {
+    scratch->size = 0;
+    fc_append_lowered(scratch, name);
+    return fc_buffer_text(scratch);
+}
+
+static fc_text key_of(name_index *index, fc_text name) {
+    return index->ignore_case ? lowered_in(&index->lowered, name) : name;
 }
 
 static bool match_absent(name_index *index, fc_names cells, fc_names wanted, uint32_t *positions) {
@@ -52,6 +56,37 @@ bool fc_match_names(fc_names cells, fc_names wanted, uint32_t *positions) {
         fc_buffer_free(&index.lowered);
     }
     return ok;
+}
+
+bool fc_match_wanted(fc_names cells, const fc_wanted *wanted, uint32_t *positions,
+                     bool *fell_back) {
+    bool ok = fc_match_names(cells, wanted->names, positions);
+    for (size_t i = 0; ok && wanted->fallbacks != NULL && i < wanted->names.count; i++) {
+        fell_back[i] = positions[i] == FC_NAME_ABSENT && wanted->fallbacks[i].data != NULL;
+        if (fell_back[i])
+            ok = fc_match_names(cells, (fc_names){&wanted->fallbacks[i], 1}, &positions[i]);
+    }
+    return ok;
+}
+
+bool fc_name_set_add(fc_name_set *set, fc_text name) {
+    fc_buffer scratch = {0};
+    bool ok = fc_words_add(&set->exact, name) >= 0 &&
+              fc_words_add(&set->lowered, lowered_in(&scratch, name)) >= 0 && !scratch.failed;
+    fc_buffer_free(&scratch);
+    return ok;
+}
+
+size_t fc_name_set_count(const fc_name_set *set, fc_names cells, fc_buffer *scratch) {
+    size_t count = 0;
+    for (size_t i = 0; i < cells.count; i++)
+        count += fc_words_find(&set->lowered, lowered_in(scratch, cells.names[i])) >= 0;
+    return count;
+}
+
+void fc_name_set_free(fc_name_set *set) {
+    fc_words_free(&set->exact);
+    fc_words_free(&set->lowered);
 }
 
 fc_nearest fc_nearest_name(fc_names names, fc_text wanted) {

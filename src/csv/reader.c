@@ -32,15 +32,83 @@ static bool same_layout(const fc_binding *a, const fc_binding *b) {
     return true;
 }
 
-static fc_status bind_file(fc_reader *reader, fc_chunk *chunk, fc_error *error) {
+static fc_status open_file(const fc_reader *reader, size_t file, fc_stream *stream,
+                           fc_error *error) {
+    const fc_inputs *inputs = &reader->inputs;
+    stream->stop = reader->stop;
+    stream->is_eager = inputs->is_eager;
+    FC_TRY(fc_source_open(inputs->paths[file], reader->dialect->encoding, &stream->source, error));
+    return inputs->sizes != NULL ? fc_source_expect(stream->source, inputs->sizes[file], error)
+                                 : FC_OK;
+}
 
+static fc_status order_cells(fc_reader *reader, fc_binding *binding, fc_arena *arena,
+                             fc_error *error) {
+    uint32_t *order = fc_arena_alloc(arena, binding->header.count, sizeof *order);
+    binding->order = order;
+    return order != NULL && fc_cell_order(&reader->orders, binding->header, order)
+               ? FC_OK
+               : fc_fail_memory(error);
+}
+
+/* A shard must know the orders of the files before its own. Their faults are other shards' to tell.
+ */
+static fc_status order_other_file(fc_reader *reader, size_t file, fc_error *error) {
+    fc_stream stream = {0};
+    fc_arena arena = {0};
+    fc_binding binding;
+    fc_status status = open_file(reader, file, &stream, error);
+    if (status == FC_OK)
+        status = fc_read_header(&stream, reader->dialect, &reader->wanted, &arena, &binding,
+                                &(fc_preamble){0}, error);
+    if (status == FC_OK)
+        status = order_cells(reader, &binding, &arena, error);
+    fc_stream_close(&stream);
+    fc_arena_free(&arena);
+    return status == FC_BAD_DATA ? FC_OK : status;
+}
+
+static fc_status order_file(fc_reader *reader, size_t file, fc_error *error) {
+    while (reader->files_ordered < file)
+        FC_TRY(order_other_file(reader, reader->files_ordered++, error));
+    reader->files_ordered = FC_MAX(reader->files_ordered, file + 1);
+    return order_cells(reader, &reader->bindings->binding, &reader->bindings->arena, error);
+}
+
+/* One copied column must not hold two different cells. */
+static fc_status check_fallbacks(const fc_reader *reader, fc_error *error) {
+    const fc_wanted *wanted = &reader->wanted;
+    const kept_binding *newest = reader->bindings;
+    const kept_binding *earlier = newest->earlier;
+    while (earlier != NULL && earlier->binding.cell_count == 0)
+        earlier = earlier->earlier;
+    for (size_t i = 0; earlier != NULL && newest->binding.cell_count > 0 && i < wanted->names.count;
+         i++)
+        if (newest->binding.fell_back[i] != earlier->binding.fell_back[i])
+            return fc_fail(
+                error, FC_BAD_DATA,
+                "only some of the files have a cell %s, and the others would give %s in its "
+                "place; name a cell that they all have",
+                FC_QUOTE(wanted->names.names[i]), FC_QUOTE(wanted->fallbacks[i]));
+    return FC_OK;
+}
+
+static fc_status bind_file(fc_reader *reader, size_t file, fc_chunk *chunk, fc_error *error) {
     kept_binding *kept = calloc(1, sizeof *kept);
     if (kept == NULL)
         return fc_fail_memory(error);
     kept->earlier = reader->bindings;
     reader->bindings = kept;
-    FC_TRY(fc_read_header(&reader->stream, reader->dialect, reader->wanted, &kept->arena,
+    FC_TRY(fc_read_header(&reader->stream, reader->dialect, &reader->wanted, &kept->arena,
                           &kept->binding, &chunk->preamble, error));
+    FC_TRY(check_fallbacks(reader, error));
+    bool was_sought = reader->dialect->name_count == 0 && kept->binding.header.count > 0;
+    bool lacks_names = kept->binding.known_count < reader->wanted.known->lowered.count;
+    reader->records_to_watch = was_sought && lacks_names ? FC_SEARCHED_RECORDS - 1 : 0;
+    if (reader->files_opened > reader->inputs.path_count) /* the first epoch has told of it */
+        chunk->preamble.doubtful_line = 0;
+    if (reader->orders_cells && was_sought)
+        FC_TRY(order_file(reader, file, error));
     if (kept->earlier != NULL && same_layout(&kept->binding, &kept->earlier->binding))
         drop_newest_binding(reader);
     return FC_OK;
@@ -50,12 +118,8 @@ static fc_status deal_portions(fc_reader *reader, fc_error *error) {
     const fc_inputs *inputs = &reader->inputs;
     if ((reader->portions = calloc(inputs->path_count, sizeof(fc_portion))) == NULL)
         return fc_fail_memory(error);
-    for (size_t i = 0; i < inputs->path_count; i++) {
-        struct stat status;
-        if (stat(inputs->paths[i], &status) != 0)
-            return fc_fail_errno(error, errno, "read", inputs->paths[i]);
-        reader->portions[i].file_size = (uint64_t)status.st_size;
-    }
+    for (size_t i = 0; i < inputs->path_count; i++)
+        reader->portions[i].file_size = inputs->sizes[i];
     fc_shard_deal(inputs->shard_index, inputs->shard_count, reader->portions, inputs->path_count);
     return FC_OK;
 }
@@ -74,8 +138,7 @@ static fc_status open_portion(fc_reader *reader, size_t file, fc_chunk *chunk, f
     const fc_portion *portion = &reader->portions[file];
     if (portion->from == portion->to && !portion->has_middle)
         return FC_OK;
-    FC_TRY(fc_source_open(reader->inputs.paths[file], reader->dialect->encoding, &stream->source,
-                          error));
+    FC_TRY(open_file(reader, file, stream, error));
     bool can_cut = false;
     FC_TRY(fc_source_can_cut(stream->source, &can_cut, error));
     /* A size of 0 may be one that the file system does not know. */
@@ -84,11 +147,11 @@ static fc_status open_portion(fc_reader *reader, size_t file, fc_chunk *chunk, f
         close_file(reader);
         return FC_OK;
     }
-    FC_TRY(bind_file(reader, chunk, error));
+    FC_TRY(bind_file(reader, file, chunk, error));
     if (goes_whole)
         return FC_OK;
-    if (portion->from > 0) /* the file's first shard counts them */
-        memset(chunk->preamble.passed, 0, sizeof chunk->preamble.passed);
+    if (portion->from > 0) /* the file's first shard tells of the lines passed over */
+        chunk->preamble = (fc_preamble){chunk->preamble.lines, chunk->preamble.bytes};
     reader->has_offset = true;
     reader->offset = chunk->preamble.bytes;
     return fc_shard_select(stream, portion, &reader->offset, &reader->is_cut, error);
@@ -99,11 +162,11 @@ static fc_status open_next_file(fc_reader *reader, fc_chunk *chunk, fc_error *er
     const char *path = reader->inputs.paths[file];
     chunk->name = reader->name = fc_source_name(path);
     chunk->starts_file = true;
-    reader->stream.stop = reader->stop;
+    chunk->starts_epoch = file == 0 && reader->files_opened > 1;
     if (reader->inputs.shard_count > 0)
         return open_portion(reader, file, chunk, error);
-    FC_TRY(fc_source_open(path, reader->dialect->encoding, &reader->stream.source, error));
-    return bind_file(reader, chunk, error);
+    FC_TRY(open_file(reader, file, &reader->stream, error));
+    return bind_file(reader, file, chunk, error);
 }
 
 static fc_status fail_cut_in_quotes(fc_error *error) {
@@ -146,6 +209,32 @@ static fc_status read_whole_records(fc_reader *reader, bool after_header, size_t
     }
 }
 
+/* Cuts `whole` before a rival of the header, so that the next chunk fails at its line. */
+static fc_status watch_for_rival(fc_reader *reader, size_t *whole, fc_error *error) {
+    const fc_binding *binding = &reader->bindings->binding;
+    fc_text text = {reader->stream.text.data, *whole};
+    reader->judge.wanted = &reader->wanted;
+    reader->judge.dialect = reader->dialect;
+    for (size_t at = 0; at < text.size && reader->records_to_watch > 0;
+         reader->records_to_watch--) {
+        size_t start = at;
+        char delimiter = 0;
+        (void)fc_parse_record(&binding->syntax, text, &at, NULL);
+        FC_TRY(fc_judge_rival(&reader->judge, (fc_text){text.data + start, at - start},
+                              binding->known_count, &delimiter, error));
+        if (delimiter == 0)
+            continue;
+        *whole = start;
+        return start > 0 ? FC_OK
+                         : fc_fail(error, FC_BAD_DATA,
+                                   "this looks like a second header, with more of the spec's names "
+                                   "than the first; give "
+                                   "each table a file of its own, or set \"skip_lines\" to pass "
+                                   "over the lines above it");
+    }
+    return FC_OK;
+}
+
 /* The chunk takes the stream's buffer, so the bytes are parsed where they were read. Only the
  * unfinished record at their end is copied, into the chunk's old buffer. */
 static fc_status hand_over(fc_stream *stream, size_t whole, fc_chunk *chunk, fc_error *error) {
@@ -177,6 +266,7 @@ fc_status fc_reader_next(fc_reader *reader, size_t size, fc_chunk *chunk, fc_err
     chunk->offset = reader->offset;
     size_t whole = 0;
     FC_TRY(read_whole_records(reader, chunk->starts_file, size, &whole, error));
+    FC_TRY(watch_for_rival(reader, &whole, error));
     chunk->bytes_read += fc_source_position(stream->source);
     if (reader->has_offset)
         reader->offset +=
@@ -191,12 +281,17 @@ fc_status fc_reader_next(fc_reader *reader, size_t size, fc_chunk *chunk, fc_err
 void fc_reader_close(fc_reader *reader) {
     fc_stream_close(&reader->stream);
     free(reader->portions);
+    fc_judge_free(&reader->judge);
+    fc_cell_orders_free(&reader->orders);
     while (reader->bindings != NULL)
         drop_newest_binding(reader);
 }
 
-fc_status fc_inputs_measure(const fc_inputs *inputs, uint64_t *bytes, const char **pipe,
+fc_status fc_inputs_measure(fc_inputs *inputs, fc_arena *arena, uint64_t *bytes, const char **pipe,
                             fc_error *error) {
+    uint64_t *sizes = fc_arena_alloc(arena, inputs->path_count, sizeof *sizes);
+    if ((inputs->sizes = sizes) == NULL)
+        return fc_fail_memory(error);
     *bytes = 0;
     *pipe = NULL;
     for (size_t i = 0; i < inputs->path_count; i++) {
@@ -209,7 +304,7 @@ fc_status fc_inputs_measure(const fc_inputs *inputs, uint64_t *bytes, const char
             return fc_fail_errno(error, EISDIR, "read", fc_source_name(path));
         if (is_stdin || !S_ISREG(status.st_mode))
             *pipe = fc_source_name(path);
-        *bytes += (uint64_t)status.st_size;
+        *bytes += sizes[i] = (uint64_t)status.st_size;
     }
     if (*pipe != NULL)
         *bytes = 0;

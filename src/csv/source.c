@@ -11,12 +11,23 @@
 #include "csv/grammar.h"
 #include "csv/unpack.h"
 
-enum { PACKED_READ_BYTES = 128 << 10, PIPE_BYTES = 1 << 20, LONGEST_UTF8_BYTES = 4 };
+enum {
+    PACKED_READ_BYTES = 128 << 10,
+    PIPE_BYTES = 1 << 20,
+    LONGEST_UTF8_BYTES = 4,
+    TAIL_BYTES = 64
+};
 
 struct fc_source {
     const char *name;
     int descriptor;
+    struct stat opened;
     bool can_wait; /* not a regular file */
+    int patience_ms;
+    bool is_quiet;
+    uint64_t offset;       /* of the next byte in a regular file */
+    char tail[TAIL_BYTES]; /* the bytes before that, as they were read */
+    size_t tail_size;
     uint64_t position;
     bool is_bounded; /* by fc_source_select, to `left` more bytes */
     uint64_t left;
@@ -56,11 +67,12 @@ static fc_status open_source(fc_source *source, const char *path, const char *en
     /* Non-blocking, so that a FIFO with no writer yet is waited for in poll, like any pipe. */
     source->descriptor = strcmp(path, "-") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3)
                                                 : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    struct stat status;
-    if (source->descriptor < 0 || fstat(source->descriptor, &status) != 0)
+    if (source->descriptor < 0 || fstat(source->descriptor, &source->opened) != 0)
         return fc_fail_errno(error, errno, "read", source->name);
-    source->can_wait = !S_ISREG(status.st_mode);
-    if (S_ISFIFO(status.st_mode)) /* lets the writer work on while we do */
+    source->can_wait = !S_ISREG(source->opened.st_mode);
+    off_t offset = source->can_wait ? 0 : lseek(source->descriptor, 0, SEEK_CUR);
+    source->offset = (uint64_t)FC_MAX(offset, 0);
+    if (S_ISFIFO(source->opened.st_mode)) /* lets the writer work on while we do */
         (void)fcntl(source->descriptor, F_SETPIPE_SZ, PIPE_BYTES);
     if (encoding != NULL && !open_converter(encoding, &source->converter))
         return fc_fail_errno(error, errno, "convert the encoding of", source->name);
@@ -100,6 +112,38 @@ static fc_status fail_shrunk(const fc_source *source, fc_error *error) {
                    FC_PATH(source->name));
 }
 
+fc_status fc_source_expect(const fc_source *source, uint64_t size, fc_error *error) {
+    return source->can_wait || (uint64_t)source->opened.st_size >= size
+               ? FC_OK
+               : fail_shrunk(source, error);
+}
+
+/* The size alone would miss a file that was cut and has grown again, as under `export > file`. */
+static fc_status check_tail(fc_source *source, fc_text fresh, fc_error *error) {
+    char now[TAIL_BYTES];
+    FC_TRY(
+        fc_source_peek(source, source->offset - source->tail_size, now, source->tail_size, error));
+    if (memcmp(now, source->tail, source->tail_size) != 0)
+        return fc_fail(error, FC_SYSTEM, "cannot read %s: it was rewritten during the run",
+                       FC_PATH(source->name));
+    source->offset += fresh.size;
+    source->tail_size = FC_MIN(fresh.size, TAIL_BYTES);
+    memcpy(source->tail, fresh.data + fresh.size - source->tail_size, source->tail_size);
+    return FC_OK;
+}
+
+/* Files under /sys end before their stated size, but then it has not changed. */
+static fc_status check_end(const fc_source *source, fc_error *error) {
+    struct stat now;
+    if (source->offset >= (uint64_t)source->opened.st_size)
+        return FC_OK;
+    if (fstat(source->descriptor, &now) != 0)
+        return fc_fail_errno(error, errno, "read", source->name);
+    bool has_changed = now.st_size != source->opened.st_size ||
+                       memcmp(&now.st_ctim, &source->opened.st_ctim, sizeof now.st_ctim) != 0;
+    return has_changed ? fail_shrunk(source, error) : FC_OK;
+}
+
 static fc_status read_file(fc_source *source, size_t wanted, fc_buffer *out, fc_error *error) {
     if (source->is_bounded)
         wanted = (size_t)FC_MIN(wanted, source->left);
@@ -107,18 +151,20 @@ static fc_status read_file(fc_source *source, size_t wanted, fc_buffer *out, fc_
     if (room == NULL)
         return fc_fail_memory(error);
     struct pollfd waiting = {source->descriptor, POLLIN, 0};
-    if (source->file_ended || (source->can_wait && poll(&waiting, 1, FC_SOURCE_PATIENCE_MS) <= 0))
+    source->is_quiet =
+        source->can_wait && !source->file_ended && poll(&waiting, 1, source->patience_ms) <= 0;
+    if (source->file_ended || source->is_quiet)
         return FC_OK;
     ssize_t size = read(source->descriptor, room, wanted);
     if (size < 0)
         return errno == EINTR || errno == EAGAIN
                    ? FC_OK
                    : fc_fail_errno(error, errno, "read", source->name);
-    if (source->is_bounded) {
-        if (size == 0 && wanted > 0)
-            return fail_shrunk(source, error);
-        source->left -= (size_t)size;
-    }
+    if (!source->can_wait && source->opened.st_size > 0)
+        FC_TRY(check_tail(source, (fc_text){room, (size_t)size}, error));
+    if (size == 0 && wanted > 0 && !source->can_wait)
+        FC_TRY(source->is_bounded ? fail_shrunk(source, error) : check_end(source, error));
+    source->left -= source->is_bounded ? (size_t)size : 0;
     source->file_ended = size == 0;
     source->position += (size_t)size;
     out->size += (size_t)size;
@@ -153,11 +199,25 @@ static fc_status read_bytes(fc_source *source, size_t wanted, fc_buffer *out, fc
         return sniff(source, error);
     if (source->unpacker != NULL)
         return unpack(source, wanted, out, error);
-    fc_buffer_append(out, source->packed.data, source->packed.size);
-    source->packed.size = 0;
-    FC_TRY(fc_buffer_status(out, error));
+    if (source->packed.size > 0) {
+        fc_buffer_append(out, source->packed.data, source->packed.size);
+        source->packed.size = 0;
+        return fc_buffer_status(out, error);
+    }
     FC_TRY(read_file(source, wanted, out, error));
     source->bytes_ended = source->file_ended;
+    return FC_OK;
+}
+
+/* Some converters hold a letter back in case an accent follows. */
+static fc_status flush_converter(fc_source *source, fc_buffer *out, fc_error *error) {
+    size_t room = (size_t)4 * LONGEST_UTF8_BYTES;
+    char *to = fc_buffer_reserve(out, room);
+    if (to == NULL)
+        return fc_fail_memory(error);
+    if (iconv(source->converter, NULL, NULL, &to, &room) == (size_t)-1)
+        return fc_fail_errno(error, errno, "convert the encoding of", source->name);
+    out->size = (size_t)(to - out->data);
     return FC_OK;
 }
 
@@ -178,15 +238,22 @@ static fc_status convert(fc_source *source, fc_buffer *out, fc_error *error) {
         return fc_fail(error, FC_BAD_DATA,
                        "the text is not valid %s; state the file's real \"encoding\"",
                        FC_NAME(source->encoding));
-    return FC_OK;
+    return source->bytes_ended ? flush_converter(source, out, error) : FC_OK;
 }
 
-fc_status fc_source_read(fc_source *source, size_t wanted, fc_buffer *out, fc_error *error) {
+fc_status fc_source_read(fc_source *source, size_t wanted, int patience_ms, fc_buffer *out,
+                         fc_error *error) {
+    source->patience_ms = patience_ms;
+    source->is_quiet = false;
     if (source->encoding == NULL)
         return read_bytes(source, wanted, out, error);
     fc_status status = read_bytes(source, wanted, &source->encoded, error);
     FC_TRY(convert(source, out, error));
     return status;
+}
+
+bool fc_source_is_quiet(const fc_source *source) {
+    return source->is_quiet;
 }
 
 bool fc_source_ended(const fc_source *source) {
@@ -241,6 +308,8 @@ fc_status fc_source_select(fc_source *source, uint64_t start, uint64_t end, fc_e
         return fc_fail_errno(error, errno, "read", source->name);
     source->is_bounded = true;
     source->left = end - start;
+    source->offset = start;
+    source->tail_size = 0;
     source->position = source->packed.size = source->encoded.size = 0;
     source->file_ended = source->bytes_ended = false;
     return FC_OK;

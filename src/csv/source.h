@@ -11,12 +11,16 @@ fc_status fc_source_open(const char *path, const char *encoding, fc_source **sou
                          fc_error *error) FC_CHECKED;
 void fc_source_close(fc_source *source);
 
-/* Appends about `wanted` bytes to `out`: fewer, even none, if a pipe stays quiet for
- * FC_SOURCE_PATIENCE_MS. What was good before a failure is appended too. A message about bad data
- * does not name the file. */
-fc_status fc_source_read(fc_source *source, size_t wanted, fc_buffer *out,
+/* Fails if the file is now smaller than the `size` that it had earlier in the run. */
+fc_status fc_source_expect(const fc_source *source, uint64_t size, fc_error *error) FC_CHECKED;
+
+/* Appends about `wanted` bytes to `out`: fewer, even none, if a pipe stays quiet for `patience_ms`.
+ * What was good before a failure is appended too. A file that is cut or rewritten meanwhile fails;
+ * one that grows is read on. A message about bad data does not name the file. */
+fc_status fc_source_read(fc_source *source, size_t wanted, int patience_ms, fc_buffer *out,
                          fc_error *error) FC_CHECKED;
-enum { FC_SOURCE_PATIENCE_MS = 20 };
+/* Whether the last read waited for a pipe in vain. */
+bool fc_source_is_quiet(const fc_source *source);
 
 bool fc_source_ended(const fc_source *source);
 /* Bytes taken from the file so far, before unpacking. */

@@ -2,6 +2,9 @@
 
 #include <time.h>
 
+/* How long a pipe is given to fill a chunk, and how often a waiting reader looks at `stop`. */
+enum { PATIENCE_MS = 20 };
+
 static int64_t now_ms(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -16,10 +19,14 @@ bool fc_stream_is_done(const fc_stream *stream) {
 void fc_stream_fill(fc_stream *stream, size_t size) {
     fc_buffer *text = &stream->text;
     size_t size_before = text->size;
-    int64_t deadline = now_ms() + FC_SOURCE_PATIENCE_MS;
+    int64_t deadline = now_ms() + PATIENCE_MS;
     while (text->size < size && !fc_stream_is_done(stream)) {
-        if (fc_source_read(stream->source, size - text->size, text, &stream->failure) != FC_OK ||
-            (text->size > size_before && text->size < size && now_ms() >= deadline))
+        int patience = stream->is_eager && text->size > size_before ? 0 : PATIENCE_MS;
+        if (fc_source_read(stream->source, size - text->size, patience, text, &stream->failure) !=
+            FC_OK)
+            break;
+        bool is_partly_filled = text->size > size_before && text->size < size;
+        if (is_partly_filled && (fc_source_is_quiet(stream->source) || now_ms() >= deadline))
             break;
     }
     if (text->data != NULL)

@@ -12,6 +12,7 @@ typedef struct {
     fc_source *source;
     fc_buffer text;
     const atomic_bool *stop; /* if set by another thread, waiting ends as if the input had */
+    bool is_eager; /* somebody waits for each row, so what a pipe has given is used at once */
     /* A failure is held back until the good text before it has been used, so that what is
      * reported first does not depend on how much was read at a time. */
     fc_error failure;
@@ -23,7 +24,7 @@ typedef struct {
 /* Whether the text will get no longer: the input has ended or failed. */
 bool fc_stream_is_done(const fc_stream *stream);
 /* Reads until the text has `size` bytes or the stream is done, or until a slow pipe has given
- * something and FC_SOURCE_PATIENCE_MS have passed. FC_SLACK zeros follow the text. */
+ * something and a moment has passed. FC_SLACK zeros follow the text. */
 void fc_stream_fill(fc_stream *stream, size_t size);
 /* The held failure, if any. */
 fc_status fc_stream_status(const fc_stream *stream, fc_error *error) FC_CHECKED;

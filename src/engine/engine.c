@@ -72,17 +72,15 @@ fc_status fc_engine_run(const fc_job *job, const fc_consumer *consumer, fc_repor
     *report = (fc_report){.share_count = fc_share_count(job)};
     if ((report->shares = fc_new_shares(job, &report->arena)) == NULL)
         return fc_fail_memory(error);
-    const fc_selection *selection = &job->plan->selection;
+
     fc_pipeline pipeline = {
         .job = job,
         .consumer = consumer,
         .chunk_bytes = job->chunk_bytes != 0 ? job->chunk_bytes : FC_CHUNK_BYTES,
         .reading = PTHREAD_MUTEX_INITIALIZER,
-        .reader = {job->inputs,
-                   &job->plan->dialect,
-                   {selection->cells, selection->cell_count},
-                   job->simd,
-                   .stop = &pipeline.turns.stopped},
+        .reader = {job->inputs, &job->plan->dialect, fc_plan_wanted(job->plan), job->simd,
+                   .stop = &pipeline.turns.stopped,
+                   .orders_cells = job->split.count > 1 && job->split.cell == SIZE_MAX},
         .turns = FC_TURNS_INIT,
         .report = report,
     };

@@ -4,6 +4,8 @@
 #ifndef FEATCOL_ENGINE_ENGINE_H
 #define FEATCOL_ENGINE_ENGINE_H
 
+#include <inttypes.h>
+
 #include "csv/reader.h"
 #include "format/format.h"
 
@@ -45,12 +47,26 @@ typedef struct {
     uint64_t offset; /* if the line is not known: the bytes of the file before the record */
 } fc_reject;
 
+/* The first line that was passed over as a title although it may be data. */
+typedef struct {
+    uint64_t file_count; /* with such a line */
+    const char *file;
+    uint64_t line;
+    uint64_t header_line;
+} fc_doubt;
+
+/* The first takes the header's line, and the second the count of lines above it. */
+#define FC_DOUBT_MESSAGE                                                                           \
+    "this line may be data, but it is passed over because the header is on line %" PRIu64
+#define FC_DOUBT_HINT "if that is right, set \"skip_lines\": %" PRIu64
+
 typedef struct {
     uint64_t rows;
     uint64_t skipped;
     uint64_t bytes; /* read from the inputs, before unpacking */
     uint64_t passed[FC_PASSED_KINDS];
     fc_error first_skipped;
+    fc_doubt doubt;
     fc_totals *shares; /* each counts all the bad rows: they belong to no share */
     size_t share_count;
     fc_arena arena;

@@ -14,10 +14,12 @@ static bool find_share(fc_window *window, fc_window_entry *entry) {
     const fc_split *split = &window->job->split;
     const fc_table *table = window->table;
     bool is_keyed = split->cell != SIZE_MAX;
-    size_t first = is_keyed ? table->binding->positions[split->cell] : 0;
+    const uint32_t *order =
+        is_keyed ? &table->binding->positions[split->cell] : table->binding->order;
     uint64_t hash = split->seed;
-    for (size_t i = first; i < (is_keyed ? first + 1 : entry->record->cell_count); i++) {
-        fc_text cell = fc_record_span(&table->scan, table->text.data, entry->record, i, i + 1);
+    for (size_t i = 0; i < (is_keyed ? 1 : entry->record->cell_count); i++) {
+        size_t at = order != NULL ? order[i] : i;
+        fc_text cell = fc_record_span(&table->scan, table->text.data, entry->record, at, at + 1);
         cell = fc_cell_content(&table->binding->syntax, cell, &window->reasons);
         if (cell.data == NULL)
             return false;

@@ -215,13 +215,28 @@ static fc_status finish_chunk(fc_worker *self, fc_error *error) {
     return FC_OK;
 }
 
+static void start_file(fc_pipeline *pipeline, const fc_chunk *chunk) {
+    const fc_preamble *preamble = &chunk->preamble;
+    fc_doubt *doubt = &pipeline->report->doubt;
+    pipeline->lines = preamble->lines;
+    add_passed(pipeline->report->passed, preamble->passed);
+    if (preamble->doubtful_line > 0 && doubt->file_count++ == 0)
+        *doubt = (fc_doubt){1, chunk->name, preamble->doubtful_line, preamble->header_line};
+}
+
+/* Whether more epochs could neither give a row nor use up the errors allowed. */
+static bool is_barren(const fc_pipeline *pipeline) {
+    const fc_report *report = pipeline->report;
+    return report->rows == 0 && (report->skipped == 0 || pipeline->job->max_errors == FC_UNLIMITED);
+}
+
 /* Returns whether the run is to stop. */
 static bool use_turn(fc_worker *self) {
     fc_pipeline *pipeline = self->pipeline;
-    if (self->chunk.starts_file) {
-        pipeline->lines = self->chunk.preamble.lines;
-        add_passed(pipeline->report->passed, self->chunk.preamble.passed);
-    }
+    if (self->chunk.starts_epoch && is_barren(pipeline))
+        return true;
+    if (self->chunk.starts_file)
+        start_file(pipeline, &self->chunk);
     settle_budget(self);
     self->counted = self->count = 0;
     if (self->failed_reading && self->status == FC_BAD_DATA) /* the reader does not know the line */

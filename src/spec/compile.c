@@ -155,6 +155,8 @@ static void bind_fields(fc_resolver *resolver) {
         fc_field *field = plan->fields[i];
         fc_scope *scope = fc_resolver_enter(resolver, field->declaration, "field", field->name);
         fc_field_bind(field, &scope->object, &plan->arena);
+        for (size_t k = 0; k < field->from_count; k++)
+            plan->arena.out_of_memory |= !fc_name_set_add(&plan->known_cells, field->from[k]);
     }
     if (plan->dialect.name_count > 0 && can_go_on(plan))
         check_cell_names(plan);

@@ -21,27 +21,35 @@ void fc_plan_clear_selection(fc_plan *plan) {
     *selection = (fc_selection){0};
 }
 
-static fc_status add_cell(fc_plan *plan, fc_text name, size_t *place, fc_error *error) {
+static const fc_text NO_FALLBACK = {NULL, 0};
+
+static fc_status add_cell(fc_plan *plan, fc_text name, fc_text fallback, size_t *place,
+                          fc_error *error) {
     fc_selection *selection = &plan->selection;
     int64_t number = fc_words_add(&selection->cell_names, name);
     if (number < 0)
         return fc_fail_memory(error);
     *place = (size_t)number;
-    if (*place < selection->cell_count)
+    if (*place < selection->cell_count) {
+        if (fallback.data == NULL)
+            selection->fallbacks[*place] = NO_FALLBACK;
         return FC_OK;
-    fc_text *cells =
-        fc_arena_grow(&plan->arena, selection->cells, selection->cell_count, sizeof *cells);
-    if (cells == NULL)
+    }
+    selection->cells = fc_arena_grow(&plan->arena, selection->cells, *place, sizeof name);
+    selection->fallbacks = fc_arena_grow(&plan->arena, selection->fallbacks, *place, sizeof name);
+    if (selection->cells == NULL || selection->fallbacks == NULL)
         return fc_fail_memory(error);
-    cells[selection->cell_count++] = name;
-    selection->cells = cells;
+    selection->cells[selection->cell_count++] = name;
+    selection->fallbacks[*place] = fallback;
     return FC_OK;
 }
 
-fc_status fc_plan_select_cell(fc_plan *plan, fc_text name, size_t *place, fc_error *error) {
+fc_status fc_plan_select_cell(fc_plan *plan, fc_text name, fc_text fallback, size_t *place,
+                              fc_error *error) {
     fc_names names = {plan->dialect.names, plan->dialect.name_count};
     uint32_t position = 0;
-    if (names.count > 0 && !fc_match_names(names, (fc_names){&name, 1}, &position))
+    if (names.count > 0 &&
+        !fc_match_wanted(names, &(fc_wanted){{&name, 1}, &fallback}, &position, &(bool){false}))
         return fc_fail_memory(error);
     if (position == FC_NAME_AMBIGUOUS)
         return fc_fail(error, FC_BAD_USAGE, "more than one of the spec's \"names\" is %s",
@@ -49,7 +57,7 @@ fc_status fc_plan_select_cell(fc_plan *plan, fc_text name, size_t *place, fc_err
     if (position == FC_NAME_ABSENT)
         return fc_fail(error, FC_BAD_USAGE, "the spec's \"names\" has no %s; the nearest is %s",
                        FC_QUOTE(name), FC_QUOTE(fc_nearest_name(names, name).best));
-    return add_cell(plan, name, place, error);
+    return add_cell(plan, name, fallback, place, error);
 }
 
 static fc_status add_step(fc_plan *plan, fc_input input, size_t *slot, fc_error *error) {
@@ -70,7 +78,7 @@ static fc_status select_field(fc_plan *plan, fc_field *field, fc_error *error) {
     if (field->cells == NULL)
         return fc_fail_memory(error);
     for (size_t i = 0; i < field->from_count; i++)
-        FC_TRY(add_cell(plan, field->from[i], &field->cells[i], error));
+        FC_TRY(add_cell(plan, field->from[i], NO_FALLBACK, &field->cells[i], error));
     return add_step(plan, (fc_input){.field = field}, &field->slot, error);
 }
 
@@ -142,6 +150,7 @@ void fc_plan_free(fc_plan *plan) {
             plan->columns[i]->type->release(plan->columns[i]);
     fc_words_free(&plan->na_values);
     fc_words_free(&plan->field_names);
+    fc_name_set_free(&plan->known_cells);
     fc_words_free(&plan->column_names);
     fc_json_document_free(&plan->document);
     fc_diagnostics_free(&plan->diagnostics);

@@ -17,7 +17,8 @@ typedef struct {
 
 /* What a run computes. */
 typedef struct {
-    fc_text *cells; /* the names that are sought in each file */
+    fc_text *cells;     /* the names that are sought in each file */
+    fc_text *fallbacks; /* see fc_wanted */
     size_t cell_count;
     fc_input *steps; /* each after all that it reads; a step's slot is its place here */
     size_t step_count;
@@ -40,7 +41,8 @@ typedef struct {
     fc_field **fields; /* the declared ones, then those that are only used */
     size_t field_count;
     fc_words field_names;
-    fc_column **columns; /* as declared, with groups expanded */
+    fc_name_set known_cells; /* of all fields */
+    fc_column **columns;     /* as declared, with groups expanded */
     size_t column_count;
     fc_words column_names;
     fc_output *outputs; /* sorted by name */
@@ -68,9 +70,16 @@ void fc_plan_clear_selection(fc_plan *plan);
 fc_status fc_plan_select_outputs(fc_plan *plan, const fc_names *names, fc_error *error) FC_CHECKED;
 /* Selects a field or column and whatever it needs. Fails if one of those awaits a fit. */
 fc_status fc_plan_select(fc_plan *plan, fc_input input, fc_error *error) FC_CHECKED;
-/* Selects a cell that the command line names, and gives its place among a batch's cells. */
-fc_status fc_plan_select_cell(fc_plan *plan, fc_text name, size_t *place,
+/* Selects a cell that the command line names, and gives its place among a batch's cells. If files
+ * lack it, the `fallback` serves, unless its `data` is NULL. */
+fc_status fc_plan_select_cell(fc_plan *plan, fc_text name, fc_text fallback, size_t *place,
                               fc_error *error) FC_CHECKED;
+
+static inline fc_wanted fc_plan_wanted(const fc_plan *plan) {
+    const fc_selection *selection = &plan->selection;
+    return (fc_wanted){
+        {selection->cells, selection->cell_count}, selection->fallbacks, &plan->known_cells};
+}
 
 /* A batch that has been evaluated. */
 typedef struct {

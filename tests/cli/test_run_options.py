@@ -183,3 +183,39 @@ def test_the_summary_file_has_the_counts(featcol):
     shares = featcol.run(spec, rows, *options, "--split", "a=0.5,b=0.5")
     counts["shares"] = {name: len(shares[f"{name}/x"]) for name in "ab"}
     assert json.loads((featcol.folder / "counts.json").read_text()) == counts
+
+
+def test_equal_rows_share_a_share_whatever_the_order_of_their_cells(featcol):
+    def shares(*files, shards=1):
+        found = {"train": [], "valid": [], "test": []}
+        for shard in range(shards):
+            command = ["run", "spec.json", *files, *SPLIT, "--shard", f"{shard}/{shards}"]
+            out = featcol(*command, "-o", "out").ok().out
+            for name, rows in found.items():
+                rows += np.load(out / name / "x.npy").tolist()
+        return found
+
+    featcol.write("spec.json", SPEC)
+    featcol.write("other.csv", "n,z\n")
+    featcol.write("a.csv", ROWS)
+    featcol.write("b.csv", "USER;n;row\n" + "".join(f"{u};{n};{n}\n" for n, u in enumerate(USERS)))
+    twice = {name: rows * 2 for name, rows in shares("a.csv").items()}
+    assert shares("a.csv", "b.csv") == twice
+    assert shares("other.csv", "a.csv", "b.csv", shards=5) == twice
+
+
+@pytest.mark.parametrize("names", [None, ["f", "a"]])
+def test_passthrough_copies_the_files_own_cell_before_a_fields(featcol, names):
+    spec = make_spec({"f": NUMERIC}, fields={"f": {"from": "a"}}, input=names and {"names": names})
+    featcol.write("spec.json", spec)
+    result = featcol("run", "spec.json", "--passthrough", "f", stdin="f,a\nkey,1\n")
+    assert streamed(result) == [{"f": "key", "x": [1]}]
+
+
+def test_passthrough_falls_back_on_the_fields_cell_in_all_files_or_none(featcol):
+    featcol.write("spec.json", make_spec({"f": NUMERIC}, fields={"f": {"from": "a"}}))
+    featcol.write("without.csv", "a\n01\n")
+    featcol.write("with.csv", "f,a\nkey,1\n")
+    command = ["run", "spec.json", "--passthrough", "f", "without.csv"]
+    assert streamed(featcol(*command)) == [{"f": "01", "x": [1]}]
+    featcol(*command, "with.csv").fails(BAD_DATA, "with.csv", '"f"', '"a"')

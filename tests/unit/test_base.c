@@ -1,4 +1,8 @@
+#include <stdio.h>
+#include <stdlib.h>
+
 #include "base/hash.h"
+#include "base/quota.h"
 #include "base/words.h"
 #include "unit.h"
 
@@ -108,7 +112,40 @@ START_TEST(an_arena_refuses_what_is_over_its_limit) {
 }
 END_TEST
 
+static const struct {
+    const char *script;
+    size_t cpus;
+} QUOTAS[] = {
+    {"true", SIZE_MAX},
+    {"echo 0::/ > $P; echo max 100000 > cpu.max", SIZE_MAX},
+    {"echo 0::/ > $P; echo 150000 100000 > cpu.max", 2},
+    {"echo 0::/a/b > $P; echo 300000 100000 > a/cpu.max; echo 800000 100000 > a/b/cpu.max", 3},
+    {"echo 0::/a/b > $P; echo 300000 100000 > a/cpu.max; echo 1000 100000 > a/b/cpu.max", 1},
+    {"printf '5:cpuset:/\\n4:cpu,cpuacct:/docker/x\\n' > $P; echo 400000 > cpu/cpu.cfs_quota_us;"
+     "echo 100000 > cpu/cpu.cfs_period_us",
+     4},
+    {"echo 4:cpu:/ > $P; echo -1 > cpu/cpu.cfs_quota_us; echo 100000 > cpu/cpu.cfs_period_us",
+     SIZE_MAX},
+};
+
+START_TEST(the_cpu_quota_is_the_least_of_the_groups_above) {
+    char root[] = "/tmp/featcol-quota-XXXXXX";
+    char command[512];
+    ck_assert_ptr_nonnull(mkdtemp(root));
+    (void)snprintf(command, sizeof command,
+                   "set -e; cd %s; P=$PWD/proc/self/cgroup; mkdir -p proc/self sys/fs/cgroup; cd "
+                   "sys/fs/cgroup; mkdir -p a/b cpu; %s",
+                   root, QUOTAS[_i].script);
+    ck_assert_int_eq(system(command), 0); // NOLINT(cert-env33-c)
+    size_t cpus = fc_cpu_quota(root);
+    (void)snprintf(command, sizeof command, "rm -r %s", root);
+    ck_assert_int_eq(system(command), 0); // NOLINT(cert-env33-c)
+    ck_assert_uint_eq(cpus, QUOTAS[_i].cpus);
+}
+END_TEST
+
 void add_base_tests(TCase *tests) {
+    tcase_add_loop_test(tests, the_cpu_quota_is_the_least_of_the_groups_above, 0, FC_COUNT(QUOTAS));
     tcase_add_loop_test(tests, batch_hashes_equal_the_library, 0, 2);
     tcase_add_loop_test(tests, remainders_equal_division, 0, 2);
     tcase_add_loop_test(tests, words_are_found_as_a_linear_search_finds_them, 0, 2);

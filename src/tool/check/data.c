@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "tool/check/types.h"
@@ -177,6 +178,18 @@ static void report_unreadable(survey *self, const char *message) {
                        "bad-data", "%s", message);
 }
 
+static void report_doubt(survey *self, const fc_doubt *doubt) {
+    if (doubt->file_count == 0)
+        return;
+    char message[160];
+    char hint[96];
+    (void)snprintf(message, sizeof message, FC_DOUBT_MESSAGE, doubt->header_line);
+    (void)snprintf(hint, sizeof hint, FC_DOUBT_HINT, doubt->header_line - 1);
+    fc_json_report(&self->plan->document, NULL,
+                   (fc_diagnostic){true, "doubtful-title", doubt->file, doubt->line,
+                                   .message = message, .hint = hint});
+}
+
 static fc_status finish_rates(survey *self, const fc_report *report, fc_error *error) {
     fc_data_summary *summary = self->summary;
     summary->rows = report->rows;
@@ -267,6 +280,7 @@ static fc_status read_file(survey *self, fc_job job, fc_error *error) {
         report_unreadable(self, error->message);
     else if (status == FC_OK)
         status = finish_rates(self, &report, error);
+    report_doubt(self, &report.doubt);
     fc_report_free(&report);
     for (size_t i = 0; i < self->summary->rate_count; i++)
         fc_collisions_free(&self->meters[i].sample);

@@ -57,7 +57,7 @@ fc_status fc_find_row(const fc_plan *plan, const fc_row_query *query, fc_found_r
     found->table.dialect = &plan->dialect;
     found->reader = (fc_reader){{&query->path, 1, 1},
                                 &plan->dialect,
-                                {plan->selection.cells, plan->selection.cell_count},
+                                fc_plan_wanted(plan),
                                 query->simd,
                                 .stop = &found->never_stopped};
     const char *name = query->path;
