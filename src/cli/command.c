@@ -18,6 +18,27 @@ const cli_command *const CLI_COMMANDS[] = {&CLI_RUN,     &CLI_FIT,      &CLI_INI
 
 static const cli_option HELP = {"help", 'h', NULL, "Show this help."};
 
+/* The options that a command had in a release, earliest first. Scripts may abbreviate them, so a
+ * prefix that has come to fit several options means the one that it fitted then. A new option needs
+ * no entry. A new release adds rows and changes none. */
+static const struct {
+    const cli_command *command;
+    const char *names;
+} RELEASED[] = {
+    {&CLI_RUN, "output format only passthrough fields index-base limit epochs split split-by seed "
+               "threads on-error max-errors rejects shard quiet delimiter encoding decimal "
+               "thousands skip-lines help"},
+    {&CLI_FIT, "output extend partial merge threads on-error max-errors rejects shard quiet split "
+               "split-by seed delimiter encoding decimal thousands skip-lines help"},
+    {&CLI_INIT, "label header dates delimiter encoding decimal thousands skip-lines help"},
+    {&CLI_CHECK, "strict format against data max-missing max-oov threads delimiter encoding "
+                 "decimal thousands skip-lines help"},
+    {&CLI_DESCRIBE, "json all help"},
+    {&CLI_EXPLAIN, "row line all delimiter encoding decimal thousands skip-lines help"},
+    {&CLI_INSPECT, "slice all stats verify help"},
+    {&CLI_IMPORT, "names lists separator length help"},
+};
+
 /* getopt_long's result for an option without a letter. */
 enum { FIRST_CODE = 256 };
 
@@ -61,7 +82,34 @@ static fc_status add_value(cli_arguments *arguments, size_t place, const char *v
     return FC_OK;
 }
 
-static fc_status parse_options(int argc, char **argv, cli_arguments *arguments, fc_error *error) {
+static bool has_word(const char *words, const char *word) {
+    for (const char *at = words; (at = strstr(at, word)) != NULL; at++)
+        if ((at == words || at[-1] == ' ') && strcspn(at, " ") == strlen(word))
+            return true;
+    return false;
+}
+
+/* getopt_long, but a long option that it cannot place is read again as each release read it. */
+static int next_option(const cli_command *command, int argc, char **argv, const char *letters,
+                       const struct option *longs) {
+    int result = getopt_long(argc, argv, letters, longs, NULL);
+    for (size_t i = 0; i < sizeof RELEASED / sizeof *RELEASED; i++) {
+        bool unplaced = result == '?' && optopt == 0;
+        if (!unplaced || RELEASED[i].command != command)
+            continue;
+        struct option released[CLI_MAX_OPTIONS + 1] = {0};
+        size_t count = 0;
+        for (const struct option *option = longs; option->name != NULL; option++)
+            if (has_word(RELEASED[i].names, option->name))
+                released[count++] = *option;
+        optind--;
+        result = getopt_long(argc, argv, letters, released, NULL);
+    }
+    return result;
+}
+
+static fc_status parse_options(const cli_command *command, int argc, char **argv,
+                               cli_arguments *arguments, fc_error *error) {
     struct option longs[CLI_MAX_OPTIONS + 1] = {0};
     char letters[2 * CLI_MAX_OPTIONS + 2] = ":";
     for (size_t i = 0; i < arguments->option_count; i++) {
@@ -72,7 +120,7 @@ static fc_status parse_options(int argc, char **argv, cli_arguments *arguments, 
             (void)sprintf(letters + strlen(letters), "%c%s", option->letter,
                           option->value ? ":" : "");
     }
-    for (int result; (result = getopt_long(argc, argv, letters, longs, NULL)) != -1;) {
+    for (int result; (result = next_option(command, argc, argv, letters, longs)) != -1;) {
         size_t i = 0;
         while (i < arguments->option_count && code_of(arguments, i) != result)
             i++;
@@ -93,7 +141,7 @@ void cli_list_options(const cli_command *command, cli_arguments *arguments) {
 fc_status cli_parse(const cli_command *command, int argc, char **argv, cli_arguments *arguments,
                     fc_error *error) {
     cli_list_options(command, arguments);
-    FC_TRY(parse_options(argc, argv, arguments, error));
+    FC_TRY(parse_options(command, argc, argv, arguments, error));
     arguments->operands = (const char *const *)argv + optind;
     arguments->operand_count = (size_t)(argc - optind);
     if (cli_value(arguments, "help") == NULL &&
