@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Cross-compile for aarch64 and run the unit tests and the conformance cases under qemu-user, with
-# the NEON scanner. Then check that both architectures write the same bytes for the samples.
+# Cross-compile for aarch64 and run the unit tests, the conformance cases and the release's cases
+# under qemu-user, with the NEON scanner. Then check that both architectures write the same bytes
+# for the samples.
 #
 # Debian's arm64 libraries are unpacked into a cache, not installed: some of their packages cannot
 # stand beside the native ones.
@@ -90,7 +91,7 @@ ninja -C "$build" featcol tests/unit/unit_tests
 
 "$build/bin/featcol" --version | grep neon
 "$build/emulate" "$build/tests/unit/unit_tests"
-FEATCOL=$build/bin/featcol /usr/bin/python3 -m pytest -q tests/cli/test_conformance.py
+FEATCOL=$build/bin/featcol /usr/bin/python3 -m pytest -q tests/cli/test_{conformance,released}.py
 
 for job in census:census.csv criteo_hash:criteo.tsv movielens:movielens.csv avazu:avazu.csv; do
     "$native" run "specs/${job%:*}.json" "data/${job#*:}" -q -o "$build/native"
