@@ -126,8 +126,9 @@ static fc_status vet(const fc_stage *stage, const staged *result, fc_error *erro
 static bool holds_bystander(const char *folder) {
     bool holds = false;
     fc_listing entry;
-    for (fc_listing_open(&entry, folder); fc_listing_next(&entry);)
-        holds |= fc_is_bystander(entry.name);
+    for (fc_listing_open(&entry, folder); !holds && fc_listing_next(&entry);)
+        holds = fc_is_bystander(entry.name) ||
+                (S_ISDIR(entry.status.st_mode) && holds_bystander(entry.path));
     (void)fc_listing_close(&entry);
     return holds;
 }

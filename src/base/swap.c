@@ -13,8 +13,12 @@
 
 enum { OPEN_FOLDERS = 8 };
 
+bool fc_is_stage(const char *name) {
+    return fnmatch(FC_HIDDEN_PATTERN, name, 0) == 0;
+}
+
 bool fc_is_bystander(const char *name) {
-    return fnmatch(FC_HIDDEN_PATTERN, name, 0) == 0 || strcmp(name, "lost+found") == 0;
+    return fc_is_stage(name) || strcmp(name, "lost+found") == 0;
 }
 
 static bool exists(const char *path) {

@@ -28,6 +28,7 @@ typedef struct {
     } state;
 } fc_swap;
 
+bool fc_is_stage(const char *name);
 /* Whether an entry of a folder belongs to no result, and so is left where it is. */
 bool fc_is_bystander(const char *name);
 

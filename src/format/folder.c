@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 
 #include "base/listing.h"
 #include "format/manifest.h"
@@ -42,9 +43,19 @@ static bool has_a_record_a_row(const char *path, const cJSON *rows) {
     return (double)records == cJSON_GetNumberValue(rows) + 1;
 }
 
+/* Somebody's own list of keys has a record for each row too. The slack is for copied folders. */
+static bool came_after_manifest(const fc_listing *entry) {
+    enum { SLACK_SECONDS = 60 };
+    char path[PATH_MAX];
+    struct stat manifest;
+    return fc_join_path(path, entry->folder, FC_MANIFEST_FILE) != 0 || stat(path, &manifest) != 0 ||
+           difftime(entry->status.st_mtime, manifest.st_mtime) > SLACK_SECONDS;
+}
+
 static bool is_in_manifest(const cJSON *manifest, const fc_listing *entry) {
     if (strcmp(entry->name, FC_PASSTHROUGH_FILE) == 0)
-        return has_a_record_a_row(entry->path, MEMBER(manifest, "rows"));
+        return !came_after_manifest(entry) &&
+               has_a_record_a_row(entry->path, MEMBER(manifest, "rows"));
     if (!fc_ends_with(entry->name, ".npy"))
         return strcmp(entry->name, FC_MANIFEST_FILE) == 0;
     char name[NAME_MAX + 1];

@@ -176,12 +176,36 @@ static fc_status vet_entry(account *self, const fc_listing *entry, fc_error *err
                    FC_PATH(entry->folder), FC_NAME(entry->name), self->kind->command);
 }
 
+static bool holds_only_record(const char *folder) {
+    fc_listing entry;
+    for (fc_listing_open(&entry, folder); fc_listing_next(&entry);)
+        if (strcmp(entry.name, FC_RECORD_FILE) != 0 || !S_ISREG(entry.status.st_mode))
+            entry.code = ENOTEMPTY;
+    return fc_listing_close(&entry) == 0;
+}
+
+static bool holds_stage(const char *folder) {
+    bool holds = false;
+    fc_listing entry;
+    for (fc_listing_open(&entry, folder); fc_listing_next(&entry);)
+        holds |= fc_is_stage(entry.name);
+    (void)fc_listing_close(&entry);
+    return holds;
+}
+
+/* A refill that is killed between two records leaves its stage, and the emptied folders of shares
+ * that no record lists. */
+static bool is_emptied_share(const fc_listing *entry) {
+    return S_ISDIR(entry->status.st_mode) && holds_only_record(entry->path) &&
+           holds_stage(entry->folder);
+}
+
 fc_status fc_record_vet(const fc_folder_kind *kind, const char *folder, fc_error *error) {
     account self = {kind};
     fc_status status = open_account(&self, folder, error);
     fc_listing entry;
     for (fc_listing_open(&entry, folder); status == FC_OK && fc_listing_next(&entry);)
-        if (!fc_is_bystander(entry.name))
+        if (!fc_is_bystander(entry.name) && !is_emptied_share(&entry))
             status = vet_entry(&self, &entry, error);
     fc_words_free(&self.names);
     fc_words_free(&self.marks);

@@ -1,5 +1,6 @@
-# featcol with its allocations and writes wrapped, for tests/cli/test_fault_sweeps.py. It has an
-# arena of its own that allocates every piece apart, so that each can be made to fail.
+# featcol with its allocations and writes wrapped, for tests/cli/test_fault_sweeps.py, and with
+# renames of its own, for test_stage.py. Its arena allocates every piece apart, so that each can be
+# made to fail.
 wrapped = ['malloc', 'calloc', 'realloc', 'write', 'pwrite64', 'rename', 'renameat2', 'mkdir']
 wrap_arguments = []
 foreach name : wrapped
@@ -8,7 +9,7 @@ endforeach
 
 executable(
   'featcol-faulty',
-  ['faults.c', '../../src/base/arena.c', cli_sources],
+  ['faults.c', 'moves.c', '../../src/base/arena.c', cli_sources],
   c_args: '-DFC_ARENA_PIECES_APART',
   dependencies: core,
   link_args: wrap_arguments,
