@@ -82,7 +82,7 @@ static bool take_offset(const directive *self, fc_text *rest, int64_t *value) {
     (void)take_byte(rest, ':');
     size_t digits = take_digits(rest, 2, 99, &minutes);
     *value = (is_west ? -60 : 60) * (hours * 60 + minutes);
-    return digits != 1 && minutes < 60;
+    return digits != 1 && hours < 24 && minutes < 60;
 }
 
 static bool take_fraction(const directive *self, fc_text *rest, int64_t *value) {
@@ -178,6 +178,11 @@ bool fc_match_time(const char *format, fc_text text, fc_time_parts *parts) {
     return match(format, &text, parts) && text.size == 0;
 }
 
+/* Widths are ignored, which does harm only where no separator ends the number. */
+static bool may_begin_with_digit(const char *format) {
+    return *format == '%' || fc_is_digit(*format);
+}
+
 /* Marks the parts that the format has. Returns NULL, or what is wrong with a directive. */
 static const char *list_parts(const char *format, fc_time_parts *parts) {
     for (int width = 0; (format = strchr(format, '%')) != NULL; format++) {
@@ -185,11 +190,10 @@ static const char *list_parts(const char *format, fc_time_parts *parts) {
         const directive *found = directive_of(letter);
         if (letter == 'Z')
             return "%Z would ignore the time zone; use %z for offsets, or write the zone's name "
-                   "itself "
-                   "if it is UTC";
+                   "itself if it is UTC";
         if (letter == 'G' || letter == 'g' || letter == 'V')
             return "ISO weeks (%G, %g and %V) cannot be read; use a date with a month and a day";
-        if (width > 0 && width < found->digits && letter != 's')
+        if (width > 0 && width < found->digits && may_begin_with_digit(format + 1))
             return "a width cannot shorten a number; for a year of two digits, write %y";
         if (found->expansion != NULL)
             (void)list_parts(found->expansion, parts);
