@@ -19,6 +19,8 @@ static bool is_ascii(fc_text text) {
 }
 
 bool fc_can_normalize(fc_normal_form form, fc_text text) {
+    if (is_ascii(text))
+        return true;
     /* No character holds more marks than it has bytes. */
     for (size_t run = 0; run + text.size > FC_MAX_COMBINING_MARKS;) {
         int32_t code = 0;

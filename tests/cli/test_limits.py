@@ -3,6 +3,7 @@
 import gzip
 import json
 import shutil
+import unicodedata
 from collections import Counter
 
 import pytest
@@ -193,3 +194,31 @@ def test_memory_does_not_grow_with_the_rows(featcol, row, count):
     spec = make_spec({"v": NUMERIC}, dtype="float64")
     result = run(featcol, spec, data, "--on-error", "skip", "--rejects", "/dev/null", memory=FLAT)
     assert result.manifest[count] == block * 64
+
+
+MARKS = "\u0301\u0323"  # Out of their canonical order, so that they have to be sorted.
+
+
+@pytest.mark.parametrize(
+    ("form", "marks"),
+    [
+        ("nfc", MARKS * 128),
+        ("nfc", "\u0344" * 128),  # Each stands for two.
+        ("nfkc", "\uff9e" * 256),  # A letter that only this form makes a mark.
+    ],
+    ids=["plain", "double", "compatible"],
+)
+def test_combining_marks_in_a_row(featcol, form, marks):
+    spec = make_spec({"v": HASHED}, "ids", fields={"v": {"normalize": form}})
+    cell = f"a{marks}" * 3
+    normal = unicodedata.normalize(form.upper(), cell).encode()
+    assert run(featcol, spec, make_csv(v=[cell])).lists("x") == [[fingerprint(normal) % 10**6]]
+    result = run(featcol, spec, make_csv(v=["a", cell + MARKS[0]]))
+    result.fails(BAD_DATA, "input.csv:3:", "limit of 256 combining marks")
+
+
+@pytest.mark.parametrize(("pairs", "form"), [(128, "nfkc"), (129, None), (10**6, None)])
+def test_init_normalizes_only_what_run_can(featcol, pairs, form):
+    data = make_csv(v=["\u00e9", "e\u0301"] * 10 + ["a" + MARKS * pairs])
+    draft = json.loads(featcol("init", featcol.write("input.csv", data)).ok().stdout)
+    assert draft.get("fields", {}).get("v", {}).get("normalize") == form
