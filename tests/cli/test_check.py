@@ -1,5 +1,6 @@
 """`featcol check`: faults, warnings and the three formats."""
 
+import json
 import re
 
 import pytest
@@ -214,3 +215,51 @@ def test_the_manual_lists_every_code():
     used = set(re.findall(r'"([a-z]+(?:-[a-z]+)+)",', text)) | {"conflict", "cycle", "limit"}
     listed = re.findall(r"^\| `([a-z-]+)` \|", (ROOT / "docs/checking.md").read_text(), re.M)
     assert used - set(listed) == {"skip-lines"}  # An option, which only looks like a code.
+
+
+def with_stray_escape(spec):
+    r"""The text of a spec, with the invalid "CORP\user1" in place of each "?"."""
+    return json.dumps(spec).replace('"?"', r'"CORP\user1"')
+
+
+@pytest.mark.parametrize(
+    "spec",
+    [
+        make_spec({"a": words(["?"])}, "sparse"),
+        make_spec({"?": NUMERIC | {"key": "a"}}, of=["CORP"]),
+        make_spec({"a": HASHED}, "sparse", fields={"a": {"map": {"description": "?"}}}),
+        make_spec({"description": NUMERIC | {"key": "?"}}),
+    ],
+)
+def test_a_backslash_that_would_cut_a_string_is_refused(featcol, spec):
+    text = with_stray_escape(spec)
+    report = check_spec(featcol, text)
+    assert (report["status"], codes(report)) == (BAD_SPEC, ["json-syntax"])
+    assert report["diagnostics"][0]["column"] == text.index('"CORP') + 1
+    featcol.run(text, "a\nCORP\n").fails(BAD_SPEC, r"write a backslash as \\")
+
+
+@pytest.mark.parametrize(
+    "spec",
+    [
+        make_spec({"a": NUMERIC}) | {"description": "?"},
+        make_spec({"a": NUMERIC}, fields={"a": {"description": "?"}}),
+        make_spec({"a": NUMERIC | {"description": "?"}}),
+        make_spec({"a": NUMERIC}, description="?"),
+    ],
+)
+def test_in_a_description_that_backslash_is_a_warning(featcol, spec):
+    report = check_spec(featcol, with_stray_escape(spec))
+    assert (report["ok"], codes(report)) == (True, ["json-syntax"])
+    assert check(featcol, "spec.json", "--strict")["status"] == BAD_SPEC
+    # Not through featcol(), which would hold the text against the schema.
+    result = featcol.finish(featcol.start("run", "spec.json", "-q"), "a\n1\n").ok()
+    assert json.loads(result.stdout) == {"x": [1]}
+    assert "warning: the string has a \\u" in result.stderr
+
+
+def test_escapes_that_are_json_pass(featcol):
+    listed = ["CORP\\user1", "CORP\\é", "\N{GRINNING FACE}"]
+    spec = make_spec({"a": words(listed)}, "ids")
+    assert check_spec(featcol, spec, "--strict")["ok"]
+    assert featcol.run(spec, "\n".join(["a", *listed])).lists("x") == [[0], [1], [2]]

@@ -479,3 +479,31 @@ def test_the_same_meaning_in_other_words_passes(featcol, rewrite):
     featcol.write("new.json", json.dumps(shuffled(rewrite(), random.Random(0)), indent=3))
     assert trial.failed("new.json", "--against", "old.json") == set()
     assert trial.tensors("old.json").items() <= trial.tensors("new.json").items()
+
+
+def test_an_unread_name_decides_which_rows_are_skipped(featcol):
+    old, new = (
+        make_spec({"a": HASHED}, "ids", input={"header": False, "names": ["a", unread]})
+        for unread in ("b", "c")
+    )
+    assert [len(featcol.run(spec, "1,2\na,b\n")["x"]) for spec in (old, new)] == [1, 2]
+    assert codes(against(featcol, old, new)) == ["input-changed"]
+
+
+@pytest.mark.parametrize(
+    "olds", [("same", "wider"), ("wider", "same"), ("wider", "same", "narrower")], ids="-".join
+)
+def test_every_older_spec_is_compared(featcol, olds):
+    for name, size in {"same": 100, "wider": 200, "narrower": 50}.items():
+        featcol.write(name, make_spec({"a": HASHED | {"hash_bucket_size": size}}, "ids"))
+    report = check(featcol, "same", *(f"--against={name}" for name in olds))
+    assert report["status"] == BAD_SPEC
+    named = [each["suggestion"].rpartition(" (")[2] for each in report["diagnostics"]]
+    assert named == [f"against {name})" for name in olds if name != "same"]
+
+
+def test_a_faulty_older_spec_hides_no_other(featcol):
+    featcol.write("old", make_spec({"a": HASHED | {"hash_bucket_size": 7}}, "ids"))
+    featcol.write("new", make_spec({"a": HASHED}, "ids"))
+    report = check(featcol, "new", "--against", "absent", "--against", "old")
+    assert (report["status"], codes(report)) == (SYSTEM_FAILED, ["unreadable", "column-changed"])

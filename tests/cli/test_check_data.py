@@ -1,8 +1,10 @@
 """`check --data`: bad rows, rates and gates."""
 
+from urllib.parse import unquote
+
 import pytest
 from checking import check_spec, codes, messages
-from support import BAD_DATA, BAD_SPEC, MIB, NUMERIC, SYSTEM_FAILED, make_csv, make_spec
+from support import BAD_DATA, BAD_SPEC, BAD_USAGE, MIB, NUMERIC, SYSTEM_FAILED, make_csv, make_spec
 
 COLOUR = {"type": "vocabulary", "vocabulary_list": ["red", "blue"]}
 # Of ten values two are missing, and two of the other eight are unknown.
@@ -146,3 +148,70 @@ def test_many_values_are_sampled_in_bounded_memory_whatever_the_threads(featcol,
     assert found["collision_rate"] == pytest.approx(exact, rel=0.2)
     if size == 10**6:
         assert rates(check_data(featcol, spec, data, "-j", "3")) == found
+
+
+@pytest.mark.parametrize(
+    ("field", "cells", "values", "missing"),
+    [
+        ({"default": 0, "map": {"?": None}}, ["?", "?", "?", "NA"], 4, 4),
+        ({"default": 0, "map": {"NA": 1}}, ["NA", "null", "2"], 3, 1),
+        ({"default": 0, "map": {"na": 1, "x": None}, "lower": True}, ["NA", "NA", "X"], 3, 1),
+        ({"default": 0, "normalize": "nfkc"}, ["\uff2e\uff21", "1"], 2, 1),
+        ({"default": 0, "separator": "|"}, ["1|NA|2", ""], 4, 2),
+        ({"default": [7, 8], "separator": "|", "shape": [2]}, ["1|NA", "", "1|2"], 6, 3),
+        ({"default": 0}, ["bad", "", "bad", "1", "2"], 3, 1),
+    ],
+)
+def test_missing_is_what_a_default_stands_for(featcol, field, cells, values, missing):
+    is_list = "separator" in field and "shape" not in field
+    output = {"output": "sequence", "length": 3} if is_list else {}
+    spec = make_spec({"a": NUMERIC}, fields={"a": field}, **output)
+    report = check_data(featcol, spec, make_csv(a=cells), "--max-missing", "0.3")
+    counted = report["data"][0]["fields"]["a"]
+    assert (counted["values"], counted["missing"]) == (values, missing)
+    assert "too-many-missing" in codes(report)
+
+
+@pytest.mark.parametrize("order", [("bad.csv", "good.csv"), ("good.csv", "bad.csv")])
+def test_every_file_is_judged_alone(featcol, order):
+    featcol.write("bad.csv", make_csv(a=["pink", "red"]))
+    featcol.write("good.csv", make_csv(a=["red"] * 20))
+    args = [word for name in order for word in ("--data", name)]
+    report = check_spec(featcol, make_spec({"a": COLOUR}, "sparse"), *args, "--max-oov", "0.1")
+    assert codes(report) == ["too-many-unknown"]
+    unknown = [(each["file"], each["columns"]["a"]["oov"]) for each in report["data"]]
+    assert unknown == [(name, name == "bad.csv") for name in order]
+
+
+def test_a_file_that_cannot_be_read_hides_no_other(featcol):
+    featcol.write("bad.csv", "a\nz\n")
+    args = ["--data", "absent.csv", "--data", "bad.csv"]
+    report = check_spec(featcol, make_spec({"a": NUMERIC}), *args)
+    assert (report["status"], codes(report)) == (SYSTEM_FAILED, ["unreadable", "bad-row"])
+
+
+def test_standard_input_is_read_only_once(featcol):
+    featcol.write("spec.json", make_spec({"a": NUMERIC}))
+    result = featcol("check", "spec.json", "--data", "-", "--data", "-", stdin="a\n1\n")
+    result.fails(BAD_USAGE, "only once")
+
+
+@pytest.mark.parametrize("stem", ["c", "%" * 150])
+def test_a_long_table_is_several_notices_that_github_shows_whole(featcol, stem):
+    names = [f"{number}{stem}" for number in range(200)]
+    featcol.write("spec.json", make_spec(dict.fromkeys(names, NUMERIC)))
+    args = [
+        "check",
+        "spec.json",
+        "--data",
+        featcol.write("d.csv", make_csv(**dict.fromkeys(names, [1]))),
+    ]
+    title, heading, *lines = featcol(*args).ok().stdout.decode().splitlines()
+    shown = []
+    for notice in featcol(*args, "-f", "github").ok().stdout.decode().splitlines():
+        message = notice.removeprefix("::notice file=spec.json,title=rates::")
+        table = unquote(message).split("\n")
+        assert len(message) <= 4096
+        assert table[:2] == [title, heading]
+        shown += table[2:]
+    assert shown == lines

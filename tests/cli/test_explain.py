@@ -204,3 +204,19 @@ def test_wrong_usage(featcol):
     explain(featcol, ONE_NUMBER, "").fails(BAD_USAGE, "no row 1")
     unfitted = make_spec({"a": {"type": "vocabulary", "fit": {}}}, "ids")
     explain(featcol, unfitted, "a\nx\n").fails(BAD_SPEC, "featcol fit")
+
+
+@pytest.mark.parametrize(
+    ("field", "cell", "shown"),
+    [
+        ({"map": {"?": None}}, "?", "7 (the default)"),
+        ({"map": {"?": None}}, "NA", "7 (the default)"),
+        ({"map": {"NA": 7}}, "NA", "7"),
+        ({"map": {"na": 7}, "lower": True}, "NA", "7"),
+        ({"separator": "|", "shape": [2]}, "", "[7, 7] (the default)"),
+        ({"separator": "|", "shape": [2]}, "7|NA", "[7, 7] (the default for 1)"),
+    ],
+)
+def test_the_default_is_named_where_it_was_used(featcol, field, cell, shown):
+    spec = make_spec({"a": NUMERIC}, fields={"a": field | {"dtype": "int64", "default": 7}})
+    assert sections(explain(featcol, spec, make_csv(a=[cell])).ok())["fields"][1][-1] == shown

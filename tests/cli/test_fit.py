@@ -173,6 +173,21 @@ def test_extend_keeps_ids_and_scales(featcol):
     assert 'column "first"' not in result.stderr
 
 
+@pytest.mark.parametrize(("known", "shown"), [(["1", "2"], '"7"'), ([1, 2], "7")])
+def test_extend_warns_of_the_words_that_max_size_leaves_out(featcol, known, shown):
+    data = make_csv(a="1" + "3" * 6 + "7" * 5 + "8" * 2 + "9")
+
+    def extend(size):
+        column = vocabulary(max_size=size, min_count=2) | {"vocabulary_list": known}
+        return fit(featcol, make_spec({"a": column}, "ids"), data, "--extend", "-q").ok().stderr
+
+    assert "so 3 new word(s) stay unknown" in extend(2)
+    assert f"so 2 new word(s) stay unknown, such as {shown}, which came 5 time(s)" in extend(3)
+    assert "max_size" not in extend(5)
+    afresh = fit(featcol, make_spec({"a": vocabulary(max_size=2)}, "ids"), data, "--extend")
+    assert "max_size" not in afresh.ok().stderr
+
+
 def test_extend_moves_a_list_to_a_file_and_keeps_its_dtype(featcol):
     spec = make_spec({"a": VOCABULARY | {"vocabulary_list": [7, 3]}}, "ids")
     assert words(fit(featcol, spec, make_csv(a=["007", 5]), "--extend"), "a") == ["7", "3", "5"]
