@@ -1,5 +1,6 @@
 #include "fuzz.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 enum { LARGEST_FUZZED_SIZE = 1 << 16 };
@@ -10,6 +11,18 @@ const char FUZZ_ROWS[] =
     ",,,,1,,,,,,,,,,,,\n"
     "0,1e38,0.1,-1,2,Z z,q,m,2|-3,z|c,2,7,bob,NA,5 6,\"K\xC3\xB6ln\",19700101T01\n"
     "-7,0,16777217,9223372036854775807,3,7,r,,0,b,-1;NA,1;NA,x,1,9,,1\n";
+
+void fuzz_expect(bool holds, const char *message) {
+    if (holds)
+        return;
+    (void)fprintf(stderr, "unexpected: %s\n", message);
+    abort();
+}
+
+bool fuzz_may_hold_slash(fc_text json) {
+    return memchr(json.data, '/', json.size) != NULL ||
+           memmem(json.data, json.size, "u002", 4) != NULL;
+}
 
 static bool is_small(const fc_plan *plan) {
     for (size_t i = 0; i < plan->column_count; i++) {

@@ -1,5 +1,5 @@
 # Other builds list the targets too, without building them, so that clang-tidy finds their flags.
-foreach target : ['csv', 'expr', 'npy', 'spec']
+foreach target : ['archive', 'csv', 'expr', 'import', 'init', 'npy', 'spec', 'state']
   executable(
     'fuzz_' + target,
     [target + '.c', 'fuzz.c'],

@@ -1,0 +1,27 @@
+/* init, whose spec must compile. The input's last byte chooses the options. */
+#include "tool/init/init.h"
+
+#include "fuzz.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    if (size < 1)
+        return 0;
+    unsigned choice = data[size - 1];
+    fc_init_options options = {path_of_text((fc_text){(const char *)data, size - 1}),
+                               .label = choice / 9 % 2 == 1 ? "age" : NULL,
+                               .header = (fc_header_choice)(choice % 3),
+                               .dates = (fc_date_order)(choice / 3 % 3)};
+    fc_draft draft = {0};
+    fc_plan plan = {0};
+    fc_error error = {0};
+    fc_status status = fc_init(&options, &draft, &error);
+    fuzz_expect(status == FC_OK || status == FC_BAD_DATA || status == FC_BAD_USAGE, error.message);
+    /* That is for files far wider than these. */
+    fuzz_expect(status == FC_OK || strstr(error.message, "no valid spec") == NULL, error.message);
+    if (status == FC_OK)
+        fuzz_expect(fc_plan_compile(&plan, "", fc_buffer_text(&draft.text), NULL, &error) == FC_OK,
+                    "the spec does not compile");
+    fc_plan_free(&plan);
+    fc_draft_free(&draft);
+    return 0;
+}
