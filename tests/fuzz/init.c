@@ -3,6 +3,13 @@
 
 #include "fuzz.h"
 
+/* That is for files far wider than these. Further on, a message may quote any words of the file. */
+static bool blames_draft(const fc_error *error, const char *path) {
+    fc_text message = fc_text_of(error->message);
+    return fc_text_starts_with(message, fc_text_of(path)) &&
+           fc_text_starts_with(fc_text_after(message, strlen(path)), fc_text_of(": no valid spec"));
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (size < 1)
         return 0;
@@ -16,8 +23,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     fc_error error = {0};
     fc_status status = fc_init(&options, &draft, &error);
     fuzz_expect(status == FC_OK || status == FC_BAD_DATA || status == FC_BAD_USAGE, error.message);
-    /* That is for files far wider than these. */
-    fuzz_expect(status == FC_OK || strstr(error.message, "no valid spec") == NULL, error.message);
+    fuzz_expect(status == FC_OK || !blames_draft(&error, options.path), error.message);
     if (status == FC_OK)
         fuzz_expect(fc_plan_compile(&plan, "", fc_buffer_text(&draft.text), NULL, &error) == FC_OK,
                     "the spec does not compile");

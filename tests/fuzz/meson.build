@@ -1,5 +1,5 @@
 # Other builds list the targets too, without building them, so that clang-tidy finds their flags.
-foreach target : ['archive', 'csv', 'expr', 'import', 'init', 'npy', 'spec', 'state']
+foreach target : ['archive', 'csv', 'expr', 'import', 'init', 'npy', 'spec', 'state', 'time']
   executable(
     'fuzz_' + target,
     [target + '.c', 'fuzz.c'],

@@ -8,7 +8,7 @@ cd "$(dirname "$0")/../.."
 
 seconds=$1
 targets=("${@:2}")
-((${#targets[@]})) || targets=(csv spec expr npy state archive import init)
+((${#targets[@]})) || targets=(csv spec expr npy state archive import init time)
 build="build-fuzz"
 
 if [[ ! -e $build/build.ninja ]]; then
@@ -30,7 +30,7 @@ payload() {
 
 seed_states() {
     local corpus=$1 rows=$build/rows.csv
-    printf '%s\n' f,i,d,w 1.5,-7,1e300,a '-3e38,9007199254740993,0,a longer word' ,2,-1,a >$rows
+    printf '%s\n' f,i,d,w 1.5,-7,1e30,a '-3e38,9007199254740993,0,a longer word' ,2,-1,a >$rows
     payload $rows >"$corpus/seed-whole"
     { payload $rows --shard 0/2 && echo 'featcol state' && payload $rows --shard 1/2; } \
         >"$corpus/seed-shards"
@@ -80,11 +80,11 @@ seed_corpus() {
             count=$((count + 1))
         done
         ;;
-    expr)
+    expr | time)
         while read -r line; do
-            printf %s "$line" >"$corpus/seed-$count"
+            printf %b "$line" >"$corpus/seed-$count"
             count=$((count + 1))
-        done <tests/fuzz/expr.seeds
+        done <"tests/fuzz/$target.seeds"
         ;;
     npy)
         for file in tests/conformance/*/*/*.npy; do
@@ -103,12 +103,12 @@ seed_corpus() {
     esac
 }
 
-declare -A longest=([state]=200000 [archive]=8192 [import]=8192)
+declare -A longest=([state]=200000 [archive]=8192 [import]=8192 [time]=128)
 for target in "${targets[@]}"; do
     ninja -C $build "tests/fuzz/fuzz_$target"
     seed_corpus "$target" "$build/corpus/$target"
     log=$build/$target.log
-    if ! "$build/tests/fuzz/fuzz_$target" "$build/corpus/$target" -seed=1 -timeout=60 \
+    if ! "$build/tests/fuzz/fuzz_$target" "$build/corpus/$target" -seed=1 -timeout=60 -print_funcs=0 \
         -max_len="${longest[$target]:-2048}" -max_total_time="$seconds" \
         -artifact_prefix="$build/$target-" >"$log" 2>&1; then
         tail -n 60 "$log"
