@@ -17,7 +17,6 @@ void fc_error_set(fc_error *error, fc_status status, const char *format, ...) {
 }
 
 void fc_error_set_errno(fc_error *error, int code, const char *action, const char *path) {
-    char reason[128];
     fc_error_set(error, code == EPIPE ? FC_PIPE_CLOSED : FC_SYSTEM, "cannot %s %s: %s", action,
-                 FC_PATH(path), strerror_r(code, reason, sizeof reason));
+                 FC_PATH(path), fc_errno_text(code));
 }

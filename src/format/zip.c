@@ -5,6 +5,8 @@
 #include <sys/stat.h>
 #include <zip.h>
 
+#include "base/c_locale.h"
+
 /* 1 January 1980, the earliest that zip can state. */
 enum { FIXED_DOS_DATE = 1 << 5 | 1 };
 
@@ -80,12 +82,18 @@ static bool add_member(zip_t *archive, const fc_zip_member *member) {
                                             (zip_uint32_t)(S_IFREG | 0644) << 16) == 0;
 }
 
+const char *fc_zip_error_text(zip_error_t *reason) {
+    locale_t callers = uselocale(fc_c_locale()); /* libzip may quote strerror */
+    const char *text = zip_error_strerror(reason);
+    uselocale(callers);
+    return text != NULL ? text : "out of memory";
+}
+
 static fc_status fail_with(const target *self, zip_error_t *reason) {
     if (self->status != FC_OK)
         return self->status;
-    const char *text = zip_error_strerror(reason);
     return fc_fail(self->error, FC_SYSTEM, "cannot write %s: %s", FC_PATH(self->file->name),
-                   text != NULL ? text : "out of memory");
+                   fc_zip_error_text(reason));
 }
 
 static fc_status write_members(target *self, const fc_zip_member *members, size_t count,

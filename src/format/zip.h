@@ -14,4 +14,8 @@ typedef struct {
 fc_status fc_zip_write(fc_file *file, const fc_zip_member *members, size_t count,
                        fc_error *error) FC_CHECKED;
 
+struct zip_error;
+/* libzip's message, in English under any locale. */
+const char *fc_zip_error_text(struct zip_error *reason);
+
 #endif

@@ -21,6 +21,7 @@ import schema
 
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = Path(os.environ.get("FEATCOL", ROOT / "build" / "featcol")).resolve()
+FAULTY = BINARY.parent / "tests" / "faults" / "featcol-faulty"
 SANITIZED = bool(os.environ.get("FEATCOL_SANITIZER"))
 SANITIZER_REPORT = re.compile(r"(ERROR|WARNING|FATAL|SUMMARY): \w+Sanitizer|: runtime error: ")
 TIMEOUT = 120 if SANITIZED else 30  # Seconds. It catches hangs, and measures nothing.

@@ -12,9 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from support import BINARY, SYSTEM_FAILED, TIMEOUT, Featcol, Result, read_tree
-
-FAULTY = BINARY.parent / "tests" / "faults" / "featcol-faulty"
+from support import FAULTY, SYSTEM_FAILED, TIMEOUT, Featcol, Result, read_tree
 
 pytestmark = pytest.mark.skipif(
     os.environ.get("FEATCOL_SANITIZER") == "thread", reason="the sweeps run on one thread"

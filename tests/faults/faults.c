@@ -1,7 +1,9 @@
 /* Makes one call fail: with FEATCOL_FAIL="allocation 7" the seventh allocation, and likewise for
- * "write". It says so on standard error, which tells a sweep that there were that many. */
+ * "write". It says so on standard error, which tells a sweep that there were that many.
+ * FEATCOL_FAIL=locale instead sets the environment's locale, as a program around the core may. */
 #include <cjson/cJSON.h>
 #include <errno.h>
+#include <locale.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -47,5 +49,7 @@ __attribute__((constructor)) static void read_setting(void) {
     const char *space = setting != NULL ? strchr(setting, ' ') : NULL;
     if (space != NULL)
         atomic_store(*setting == 'a' ? &allocations_left : &writes_left, strtol(space, NULL, 10));
+    if (setting != NULL && strcmp(setting, "locale") == 0 && setlocale(LC_ALL, "") == NULL)
+        abort();
     cJSON_InitHooks(&(cJSON_Hooks){__wrap_malloc, free});
 }

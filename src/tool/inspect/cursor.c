@@ -3,10 +3,12 @@
 #include <errno.h>
 #include <zip.h>
 
+#include "format/zip.h"
+
 static fc_status fail_zip(zip_error_t *reason, fc_error *error) {
     if (zip_error_code_zip(reason) == ZIP_ER_MEMORY)
         return fc_fail_memory(error);
-    return fc_fail(error, FC_BAD_DATA, "it cannot be unpacked (%s)", zip_error_strerror(reason));
+    return fc_fail(error, FC_BAD_DATA, "it cannot be unpacked (%s)", fc_zip_error_text(reason));
 }
 
 static fc_status open_source(fc_cursor *cursor, fc_error *error) {

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/c_locale.h"
+
 /* After the point, in scientific notation: enough for any float64. */
 enum { MOST_DIGITS = 16 };
 
@@ -16,8 +18,9 @@ double fc_round_to_dtype(fc_dtype dtype, double value) {
 }
 
 static bool reads_back(fc_dtype dtype, const char *text, double value) {
-    return (dtype == FC_FLOAT32 ? strtof(text, NULL)
-                                : fc_round_to_dtype(dtype, strtod(text, NULL))) == value;
+    if (dtype == FC_FLOAT32)
+        return strtof_l(text, NULL, fc_c_locale()) == value;
+    return fc_round_to_dtype(dtype, strtod_l(text, NULL, fc_c_locale())) == value;
 }
 
 int fc_shortest_decimal(fc_dtype dtype, double value, bool scientific, int most,
@@ -30,12 +33,12 @@ int fc_shortest_decimal(fc_dtype dtype, double value, bool scientific, int most,
     int digits = 0;
     for (; digits <= most; digits++) {
         for (int attempt = 0; attempt <= is_lopsided; attempt++) {
-            (void)snprintf(out, FC_DECIMAL_BYTES, format, digits, attempt ? middle : value);
+            fc_format_into(out, FC_DECIMAL_BYTES, format, digits, attempt ? middle : value);
             if (reads_back(dtype, out, value))
                 return digits;
         }
     }
-    (void)snprintf(out, FC_DECIMAL_BYTES, format, --digits, (long double)value);
+    fc_format_into(out, FC_DECIMAL_BYTES, format, --digits, (long double)value);
     char *end = strchrnul(out, 'e');
     char *kept = end;
     for (; kept[-1] == '0'; kept--)
@@ -49,8 +52,8 @@ static void show_float(fc_dtype dtype, double value, char out[FC_DECIMAL_BYTES])
     char *exponent = strchrnul(out, 'e');
     if (value == 0 || (fabs(value) >= 1e-4 && fabs(value) < 1e16)) {
         int decimals = digits - (int)strtol(exponent + 1, NULL, 10);
-        (void)snprintf(out, FC_DECIMAL_BYTES, "%.*Lf", decimals > 1 ? decimals : 1,
-                       strtold(out, NULL));
+        fc_format_into(out, FC_DECIMAL_BYTES, "%.*Lf", decimals > 1 ? decimals : 1,
+                       strtold_l(out, NULL, fc_c_locale()));
     } else if (digits == 0) {
         memmove(exponent - 1, exponent, strlen(exponent) + 1);
     }

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/c_locale.h"
 #include "tool/describe/grid.h"
 #include "tool/inspect/cursor.h"
 #include "tool/inspect/decimal.h"
@@ -136,7 +137,7 @@ static void write_element(const printer *self, size_t index, int width) {
         return;
     }
     if (digits < self->right)
-        (void)snprintf(text, sizeof text, "%#.*e", self->right, value);
+        fc_format_into(text, sizeof text, "%#.*e", self->right, value);
     const char *exponent = strchrnul(text, 'e');
     fc_buffer_format(self->out, "%*.*se%+0*ld", self->left + 1 + self->right,
                      (int)(exponent - text), text, self->exponent_digits + 1,

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "format/archive.h"
 #include "tool/inspect/cursor.h"
+#include "json/document.h"
 
 /* The format's own limit. */
 enum { MOST_HEADER_BYTES = 100000000, SIZE_BYTES = 8 };
@@ -70,7 +71,7 @@ fc_status fc_store_list_safetensors(fc_store *store, uint64_t file_size, fc_erro
     cJSON *root = NULL;
     fc_status status = read_header(&cursor, file_size, &header, error);
     if (status == FC_OK)
-        status = fc_parse_stored_json(fc_buffer_text(&header), &root, error);
+        status = fc_json_parse_plainly(fc_buffer_text(&header), &root, error);
     if (root != NULL && cJSON_IsObject(root))
         status = read_entries(store, root, SIZE_BYTES + header.size, file_size, error);
     else if (status != FC_SYSTEM)

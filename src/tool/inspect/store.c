@@ -10,14 +10,9 @@
 #include "format/manifest.h"
 #include "tool/describe/grid.h"
 #include "tool/inspect/cursor.h"
+#include "json/document.h"
 
 #define MOST_MANIFEST_BYTES (4 * FC_MAX_SPEC_BYTES)
-
-fc_status fc_parse_stored_json(fc_text text, cJSON **root, fc_error *error) {
-    errno = 0;
-    *root = cJSON_ParseWithLength(text.data, text.size);
-    return *root == NULL && errno == ENOMEM ? fc_fail_memory(error) : FC_OK;
-}
 
 bool fc_stored_count(const cJSON *node, uint64_t *count) {
     double number = cJSON_GetNumberValue(node);
@@ -61,7 +56,7 @@ void fc_stored_expect_data(fc_store *store, fc_stored *tensor, uint64_t size) {
 
 fc_status fc_store_parse_manifest(fc_store *store, fc_text text, fc_error *error) {
     cJSON *root = NULL;
-    FC_TRY(fc_parse_stored_json(text, &root, error));
+    FC_TRY(fc_json_parse_plainly(text, &root, error));
     const cJSON *version = cJSON_GetObjectItemCaseSensitive(root, "format_version");
     if (root == NULL)
         store->manifest_fault = "it is not valid JSON";

@@ -47,8 +47,6 @@ fc_stored *fc_store_add(fc_store *store, fc_text name);
 fc_status fc_store_parse_manifest(fc_store *store, fc_text text, fc_error *error) FC_CHECKED;
 /* Notes a fault unless `size` bytes hold the tensor's data. */
 void fc_stored_expect_data(fc_store *store, fc_stored *tensor, uint64_t size);
-/* `*root` is NULL if the text is not JSON. */
-fc_status fc_parse_stored_json(fc_text text, cJSON **root, fc_error *error) FC_CHECKED;
 /* Whether the node is a whole number, 0 or more, that a double holds exactly. */
 bool fc_stored_count(const cJSON *node, uint64_t *count);
 bool fc_stored_shape(const cJSON *node, fc_shape *shape);
