@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import random
 import re
 import struct
@@ -334,6 +335,22 @@ def test_a_wrong_crc_is_noticed(featcol):
     content[200_000] ^= 1
     path.write_bytes(content)
     featcol("inspect", path, "t", "--stats").fails(BAD_DATA, "CRC")
+
+
+@pytest.mark.parametrize(
+    "make", [os.mkfifo, lambda path: path.symlink_to("/dev/zero")], ids=["fifo", "device"]
+)
+def test_what_is_no_regular_file_is_never_read(featcol, make):
+    out = featcol.run(SPEC, DATA).ok().out
+    (out / "wide.data.npy").unlink()
+    make(out / "wide.data.npy")
+    assert b"missing" in featcol("inspect", "out", "--verify").fails(BAD_DATA).stdout
+    featcol("inspect", "out/wide.data.npy").fails(BAD_USAGE, "name a file or a folder")
+    (out / "manifest.json").unlink()
+    make(out / "manifest.json")
+    for path in "out", "out/x.npy":
+        featcol("inspect", path).ok()
+        featcol("inspect", path, "--verify").fails(BAD_DATA, "no manifest")
 
 
 def test_what_is_no_result_is_refused(featcol):
