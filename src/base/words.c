@@ -16,14 +16,22 @@ typedef struct fc_word_slot {
 } slot;
 
 enum { INLINE_BYTES = 8, HEAD_BYTES = 24, FIRST_SLOT_COUNT = 16, PREFETCHED = 256 };
-/* Up to this size, a table grows rather than let two words share a home. */
-enum { ROOMY_SLOT_COUNT = 1024, FEW_WORDS = 256 };
+
+/* The slots of a small table are followed by hints: so many that two words seldom share one, which
+ * would cost a mispredicted branch, but of only a byte each. A hint is the `number_plus_one` of the
+ * first word that has it, or 0. */
+enum { MOST_HINTED_SLOTS = 256, HINTS_PER_SLOT = 32 };
 
 /* A word's first bytes, and zeros after its end. Words of mixed sizes are hashed and compared in
  * this form, without the branches on size that would be mispredicted. */
 typedef struct {
     uint64_t parts[HEAD_BYTES / 8];
 } head;
+
+typedef struct {
+    head start;
+    size_t size;
+} sized_head;
 
 /* HEAD_BYTES must be readable. */
 static inline head head_of(fc_text word) {
@@ -64,6 +72,21 @@ static inline size_t home_of(uint64_t key, size_t slot_count) {
     return (size_t)(fold(key, GOLDEN_RATIO) * FC_MURMUR_MULTIPLIER >> 32) & (slot_count - 1);
 }
 
+static inline bool has_hints(size_t slot_count) {
+    return slot_count <= MOST_HINTED_SLOTS;
+}
+
+static inline uint8_t *hint_of(const fc_words *words, uint64_t key) {
+    uint8_t *hints = (uint8_t *)(words->slots + words->slot_count);
+    return &hints[home_of(key, words->slot_count * HINTS_PER_SLOT)];
+}
+
+static void add_hint(fc_words *words, slot filled) {
+    uint8_t *hint = hint_of(words, filled.key);
+    if (*hint == 0 || *hint > filled.number_plus_one)
+        *hint = (uint8_t)filled.number_plus_one;
+}
+
 fc_text fc_words_at(const fc_words *words, size_t number) {
     const size_t *ends = (const size_t *)words->ends.data;
     size_t start = number > 0 ? ends[number - 1] : 0;
@@ -92,7 +115,7 @@ static void ask_for_huge_pages(void *memory, size_t size) {
 }
 
 static bool rehash(fc_words *words, size_t slot_count) {
-    slot *slots = calloc(slot_count, sizeof *slots);
+    slot *slots = calloc(slot_count, sizeof *slots + (has_hints(slot_count) ? HINTS_PER_SLOT : 0));
     if (slots == NULL)
         return false;
     ask_for_huge_pages(slots, slot_count * sizeof *slots);
@@ -107,6 +130,9 @@ static bool rehash(fc_words *words, size_t slot_count) {
     free(words->slots);
     words->slots = slots;
     words->slot_count = slot_count;
+    for (size_t i = 0; has_hints(slot_count) && i < slot_count; i++)
+        if (slots[i].number_plus_one != 0)
+            add_hint(words, slots[i]);
     return true;
 }
 
@@ -132,15 +158,10 @@ int64_t fc_words_add(fc_words *words, fc_text word) {
     word = padded(word, room);
     uint64_t key = key_of(word);
     slot *found = probe(words, word, key, home_of(key, words->slot_count));
-    while (found->number_plus_one == 0 && words->slot_count < ROOMY_SLOT_COUNT &&
-           found != &words->slots[home_of(key, words->slot_count)]) {
-        if (!rehash(words, 2 * words->slot_count))
-            return -1;
-        found = probe(words, word, key, home_of(key, words->slot_count));
-    }
     if (found->number_plus_one == 0) {
-        if (words->count < FEW_WORDS)
-            fc_buffer_append(&words->heads, head_of(word).parts, sizeof(head));
+        if (has_hints(words->slot_count))
+            fc_buffer_append(&words->heads, &(sized_head){head_of(word), word.size},
+                             sizeof(sized_head));
         char *stored = fc_buffer_extend(&words->bytes, word.size);
         if (stored != NULL)
             memmove(stored, word.data, word.size); /* it may lie further on in an adopted buffer */
@@ -148,6 +169,8 @@ int64_t fc_words_add(fc_words *words, fc_text word) {
         if (words->bytes.failed || words->ends.failed || words->heads.failed)
             return -1;
         *found = (slot){key, (uint32_t)word.size, (uint32_t)++words->count};
+        if (has_hints(words->slot_count))
+            add_hint(words, *found);
     }
     return (int64_t)found->number_plus_one - 1;
 }
@@ -166,24 +189,24 @@ int64_t fc_words_find(const fc_words *words, fc_text word) {
     return (int64_t)probe(words, word, key, home_of(key, words->slot_count))->number_plus_one - 1;
 }
 
-/* Among few words nothing misses the cache, and the usual word is found at its home. */
+/* Among few words nothing misses the cache, and the usual word is found by its hint. */
 FC_VECTORISED static void find_among_few(const fc_words *restrict words, const fc_text *texts,
                                          size_t count, int64_t *restrict numbers) {
-    const head *heads = (const head *)words->heads.data;
+    const sized_head *heads = (const sized_head *)words->heads.data;
     for (size_t i = 0; i < count; i++) {
         head start = head_of(texts[i]);
-        slot home = words->slots[home_of(key_of_head(start), words->slot_count)];
-        const head *stored = &heads[home.number_plus_one - (home.number_plus_one > 0)];
-        uint64_t differs = (start.parts[0] ^ stored->parts[0]) |
-                           (start.parts[1] ^ stored->parts[1]) |
-                           (start.parts[2] ^ stored->parts[2]) | (home.size ^ texts[i].size);
-        bool is_settled =
-            ((differs == 0) | (home.number_plus_one == 0)) & (texts[i].size <= HEAD_BYTES);
+        uint32_t number_plus_one = *hint_of(words, key_of_head(start));
+        const sized_head *stored = &heads[number_plus_one - (number_plus_one > 0)];
+        uint64_t differs =
+            (start.parts[0] ^ stored->start.parts[0]) | (start.parts[1] ^ stored->start.parts[1]) |
+            (start.parts[2] ^ stored->start.parts[2]) | (stored->size ^ texts[i].size);
+        bool is_settled = ((differs == 0) | (number_plus_one == 0)) & (texts[i].size <= HEAD_BYTES);
         if (!is_settled) {
             uint64_t key = key_of(texts[i]);
-            home = *probe(words, texts[i], key, home_of(key, words->slot_count));
+            number_plus_one =
+                probe(words, texts[i], key, home_of(key, words->slot_count))->number_plus_one;
         }
-        numbers[i] = (int64_t)home.number_plus_one - 1;
+        numbers[i] = (int64_t)number_plus_one - 1;
     }
 }
 
@@ -218,7 +241,7 @@ FC_VECTORISED static void find_among_many(const fc_words *restrict words, const 
 
 void fc_words_find_all(const fc_words *words, const fc_text *texts, size_t count,
                        int64_t *numbers) {
-    if (words->count > FEW_WORDS)
+    if (!has_hints(words->slot_count))
         for (size_t done = 0; done < count; done += PREFETCHED)
             find_among_many(words, texts + done, FC_MIN(count - done, PREFETCHED), numbers + done);
     else if (words->count > 0)

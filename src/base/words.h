@@ -11,7 +11,7 @@ typedef struct {
     size_t count;
     fc_buffer bytes; /* the words, end to end */
     fc_buffer ends;  /* a size_t for each word: where it ends in `bytes` */
-    fc_buffer heads; /* of the first few words, in the form that is quickest to compare */
+    fc_buffer heads; /* of the words of a small set, in the form that is quickest to compare */
 } fc_words;
 
 /* Makes room for `count` words in all, so that the table need not grow on the way there. */

@@ -58,11 +58,14 @@ START_TEST(remainders_equal_division) {
 }
 END_TEST
 
+/* Also on either side of where a table first grows, and of where it loses its hints. */
+static const size_t SET_SIZES[] = {1, 12, 13, 40, 192, 193, WORD_COUNT / 2};
+
 START_TEST(words_are_found_as_a_linear_search_finds_them) {
     static int64_t numbers[WORD_COUNT];
     fc_words words = {0};
     make_words(8);
-    for (size_t i = 0; i < (_i == 0 ? 40 : WORD_COUNT / 2); i++) {
+    for (size_t i = 0; words.count < SET_SIZES[_i]; i++) {
         int64_t number = fc_words_add(&words, texts[i]);
         expect(number >= 0 && fc_text_equal(fc_words_at(&words, (size_t)number), texts[i]),
                "word %zu", i);
@@ -148,7 +151,8 @@ void add_base_tests(TCase *tests) {
     tcase_add_loop_test(tests, the_cpu_quota_is_the_least_of_the_groups_above, 0, FC_COUNT(QUOTAS));
     tcase_add_loop_test(tests, batch_hashes_equal_the_library, 0, 2);
     tcase_add_loop_test(tests, remainders_equal_division, 0, 2);
-    tcase_add_loop_test(tests, words_are_found_as_a_linear_search_finds_them, 0, 2);
+    tcase_add_loop_test(tests, words_are_found_as_a_linear_search_finds_them, 0,
+                        FC_COUNT(SET_SIZES));
     tcase_add_test(tests, shown_text_is_harmless_and_short);
     tcase_add_test(tests, file_names_are_safe_and_distinct);
     tcase_add_test(tests, an_arena_refuses_what_is_over_its_limit);
