@@ -2,10 +2,10 @@
 #include <stdlib.h>
 
 #include "base/digits.h"
-#include "csv/stream.h"
 #include "spec/plan.h"
 #include "tool/import/importer.h"
 #include "tool/init/reading.h"
+#include "tool/init/sample.h"
 
 typedef struct {
     const fc_imported *items;
@@ -198,8 +198,7 @@ static fc_status read_document(fc_importer *importer, fc_error *error) {
     fc_json_document *document = &importer->document;
     fc_stream stream = {0};
     FC_TRY(fc_source_open(importer->options->path, NULL, &stream.source, error));
-    while (stream.text.size <= FC_MAX_SPEC_BYTES && !fc_stream_is_done(&stream))
-        fc_stream_fill(&stream, FC_MAX_SPEC_BYTES + 1);
+    fc_read_past(&stream, FC_MAX_SPEC_BYTES);
     fc_status status = fc_stream_status(&stream, error);
     document->text = stream.text;
     stream.text = (fc_buffer){0};

@@ -89,6 +89,7 @@ static fc_status find_delimiter(fc_sample *sample, size_t *width, fc_error *erro
     *width = 1;
     for (const char *tried = *given ? given : DELIMITERS; *tried != '\0'; tried++) {
         sample->dialect.syntax.delimiter = *tried;
+        fc_sample_reset_scratch(sample);
         FC_TRY(fc_sample_scan(sample, JUDGED_ROWS, error));
         if (sample->row_count == 0)
             continue;
@@ -243,6 +244,7 @@ static size_t past_padded_titles(fc_sample *sample, size_t first, size_t width) 
     bool are_lone_words = width > 2;
     for (size_t at = first; at < end; at++) {
         const fc_sample_row *row = &sample->rows[at];
+        fc_sample_reset_scratch(sample);
         size_t filled = count_filled(sample, row);
         if (fits(row, width) && filled * 2 > width)
             return at > first && (are_lone_words || looks_like_header(sample, row)) ? at : first;

@@ -279,6 +279,7 @@ static fc_status try_marks_on(fc_sample *sample, size_t position, trial *trials,
                 own.stray_count == 0 && tried->dialect.decimal == sample->dialect.decimal;
             if (!tried->is_ruled_out && !is_moot)
                 try_marks(tried, &histogram, &own, &sample->scratch);
+            fc_sample_reset_scratch(sample);
         }
     }
     fc_histogram_free(&histogram);

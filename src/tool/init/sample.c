@@ -5,15 +5,18 @@
 /* So that the sample holds at least one record of any size that is allowed. */
 #define SAMPLE_BYTES FC_LONGEST_RECORD_TEXT
 
-static void fill(fc_stream *stream) {
-    while (stream->text.size <= SAMPLE_BYTES && !fc_stream_is_done(stream))
-        fc_stream_fill(stream, SAMPLE_BYTES + 1);
+enum { FIRST_READ_BYTES = 64 << 10 };
+
+void fc_read_past(fc_stream *stream, size_t limit) {
+    /* In steps, so that a small file takes little memory. */
+    while (stream->text.size <= limit && !fc_stream_is_done(stream))
+        fc_stream_fill(stream, FC_MIN(2 * stream->text.size + FIRST_READ_BYTES, limit + 1));
 }
 
 static fc_status skip_lines(fc_sample *sample, fc_error *error) {
     const fc_syntax lines = {.delimiter = '\n', .comment = {"", 0}};
     fc_stream *stream = &sample->stream;
-    for (uint64_t left = sample->dialect.skip_lines; left > 0; fill(stream)) {
+    for (uint64_t left = sample->dialect.skip_lines; left > 0; fc_read_past(stream, SAMPLE_BYTES)) {
         fc_text text = fc_buffer_text(&stream->text);
         size_t skipped = 0;
         for (size_t at = 0; left > 0 && fc_parse_record(&lines, text, &at, NULL); left--)
@@ -28,7 +31,7 @@ static fc_status skip_lines(fc_sample *sample, fc_error *error) {
 
 static fc_status read_text(fc_sample *sample, fc_error *error) {
     fc_stream *stream = &sample->stream;
-    fill(stream);
+    fc_read_past(stream, SAMPLE_BYTES);
     FC_TRY(skip_lines(sample, error));
     /* Cut to one size, so that the result does not depend on how a pipe delivered it. */
     sample->text = fc_buffer_text(&stream->text);
@@ -97,6 +100,11 @@ fc_text fc_sample_cell(fc_sample *sample, const fc_sample_row *row, size_t posit
     return cell.data != NULL ? cell : fc_text_of("");
 }
 
+void fc_sample_reset_scratch(fc_sample *sample) {
+    if (!sample->scratch.out_of_memory)
+        fc_arena_reset(&sample->scratch, FC_MIB);
+}
+
 void fc_histogram_add(fc_histogram *histogram, fc_text word, fc_occurrences entry) {
     if (word.size == 0 || histogram->failed)
         return;
@@ -112,9 +120,7 @@ void fc_histogram_add(fc_histogram *histogram, fc_text word, fc_occurrences entr
 
 fc_status fc_histogram_of_cells(fc_histogram *histogram, fc_sample *sample, size_t position,
                                 fc_error *error) {
-    if (sample->scratch.out_of_memory)
-        return fc_fail_memory(error);
-    fc_arena_reset(&sample->scratch, FC_MIB);
+    fc_sample_reset_scratch(sample);
     for (const fc_sample_row *row = sample->rows; row < sample->rows + sample->row_count; row++)
         fc_histogram_add(histogram, fc_sample_cell(sample, row, position),
                          (fc_occurrences){1, row->line});

@@ -7,6 +7,9 @@
 
 enum { FC_SAMPLE_ROWS = 50000 };
 
+/* Reads on until the stream is done, or holds more than `limit` bytes. */
+void fc_read_past(fc_stream *stream, size_t limit);
+
 typedef struct {
     fc_record record;
     uint64_t line;
@@ -36,6 +39,8 @@ void fc_sample_free(fc_sample *sample);
 fc_text fc_sample_row_text(const fc_sample *sample, const fc_sample_row *row);
 /* Valid until `scratch` is reset. Empty if memory ran out, which shows there. */
 fc_text fc_sample_cell(fc_sample *sample, const fc_sample_row *row, size_t position);
+/* Resets `scratch`, but remembers if memory ran out. Else each look at a long cell keeps a copy. */
+void fc_sample_reset_scratch(fc_sample *sample);
 
 typedef struct {
     size_t count;
