@@ -8,6 +8,7 @@
 #   make interop    compare with the real TensorFlow and other readers; ARGS go to pytest
 #   make bench      time featcol beside its peers; ARGS=--help lists the options
 #   make aarch64    build for ARM, and test that under an emulator
+#   make compilers  build with the oldest GCC and with clang, and test both briefly
 #   make install    install under PREFIX (and DESTDIR)
 #   make deb        pack build-deb/featcol_VERSION_ARCHITECTURE.deb
 #   make test-install   install and pack a clone of the last commit, and run both
@@ -24,7 +25,7 @@ export FEATCOL = $(abspath $(BUILD))/featcol
 # Configuring anew lets Meson see packages that were installed since the last time, such as Check.
 CONFIGURE = meson setup $(if $(wildcard $(BUILD)/build.ninja),--reconfigure) $(BUILD) $(MESON_OPTIONS)
 
-.PHONY: all demo test lint fuzz interop bench aarch64 install deb test-install clean
+.PHONY: all demo test lint fuzz interop bench aarch64 compilers install deb test-install clean
 .NOTPARALLEL:
 
 all:
@@ -62,6 +63,10 @@ aarch64: all
 	@scripts/setup.sh test aarch64
 	tests/aarch64/run.sh $(BUILD)/featcol
 
+compilers:
+	@scripts/setup.sh build test compilers
+	PYTHON=$(PYTHON) tests/compilers/run.sh
+
 install: all
 	meson configure $(BUILD) --prefix=$(PREFIX)
 	meson install -C $(BUILD)
@@ -75,4 +80,4 @@ test-install:
 	$(PYTHON) -m pytest tests/install $(ARGS)
 
 clean:
-	rm -rf $(BUILD) build-aarch64 build-asan build-deb build-fuzz build-tsan
+	rm -rf $(BUILD) build-aarch64 build-asan build-clang build-deb build-fuzz build-gcc-11 build-tsan

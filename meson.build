@@ -2,7 +2,7 @@ project(
   'featcol',
   ['c', 'cpp'],
   version: '0.1.0',
-  meson_version: '>=1.0.0',
+  meson_version: '>=0.61.2',
   default_options: ['c_std=c11', 'cpp_std=c++17', 'buildtype=release', 'warning_level=2'],
 )
 

@@ -20,11 +20,13 @@
 
 /* For a plain C loop that gains from wide vectors or newer instructions: it is compiled twice, and
  * the loader picks. The sanitizers' runtimes are not ready that early. */
-#if FC_HAS_AVX2 && !defined(__clang__) && !defined(__SANITIZE_THREAD__) &&                         \
-    !defined(__SANITIZE_ADDRESS__)
-#define FC_VECTORISED __attribute__((target_clones("arch=x86-64-v3", "default")))
-#else
+#if !FC_HAS_AVX2 || defined(__clang__) || defined(__SANITIZE_THREAD__) ||                          \
+    defined(__SANITIZE_ADDRESS__)
 #define FC_VECTORISED
+#elif __GNUC__ >= 12
+#define FC_VECTORISED __attribute__((target_clones("arch=x86-64-v3", "default")))
+#else /* an older GCC can pick by one feature, but not by a level */
+#define FC_VECTORISED __attribute__((target_clones("avx2", "default")))
 #endif
 
 /* For a body that is compiled once for each instruction set. */

@@ -10,5 +10,5 @@ unit_tests = executable(
   override_options: test_options,
 )
 foreach suite : ['base', 'engine', 'numbers', 'scan']
-  test(suite, unit_tests, env: {'CK_RUN_SUITE': suite}, timeout: 600, verbose: true)
+  test(suite, unit_tests, env: {'CK_RUN_SUITE': suite}, timeout: 600)
 endforeach
