@@ -92,6 +92,7 @@ seed_corpus() {
         done
         ;;
     init)
+        printf '\010' >"$corpus/seed-empty"
         for file in tests/conformance/*/*/input.csv data/*.?sv; do
             { head -c 2000 "$file" && printf '\010'; } >"$corpus/seed-$count"
             count=$((count + 1))

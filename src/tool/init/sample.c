@@ -77,6 +77,9 @@ fc_status fc_sample_scan(fc_sample *sample, size_t most, fc_error *error) {
         fc_buffer_append(&sample->row_storage, &row, sizeof row);
         sample->row_count++;
     }
+    /* Even without rows there is memory, since NULL + 0 is undefined. */
+    if (fc_buffer_reserve(&sample->row_storage, 0) == NULL)
+        return fc_fail_memory(error);
     sample->rows = (fc_sample_row *)sample->row_storage.data;
     sample->is_whole = sample->text_is_whole && at == text.size;
     return fc_buffer_status(&sample->row_storage, error);
