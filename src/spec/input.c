@@ -1,7 +1,5 @@
 #include "spec/input.h"
 
-#include <strings.h>
-
 #include "csv/grammar.h"
 #include "csv/source.h"
 #include "json/groups.h"
@@ -9,8 +7,12 @@
 /* Sets a member that the command line can also give. Returns NULL, or what it must be. */
 typedef const char *setter(fc_dialect *dialect, const char *value);
 
+static bool spells(const char *value, const char *word) {
+    return fc_text_equal_ignoring_case(fc_text_of(value), fc_text_of(word));
+}
+
 static const char *set_delimiter(fc_dialect *dialect, const char *value) {
-    if (strcmp(value, "\\t") == 0 || strcasecmp(value, "tab") == 0)
+    if (strcmp(value, "\\t") == 0 || spells(value, "tab"))
         value = "\t";
     if (strlen(value) != 1 || fc_is_line_end(*value) || *value == '"' || (uint8_t)*value > 0x7F)
         return "one ASCII character, and neither a quote nor a line end";
@@ -19,9 +21,9 @@ static const char *set_delimiter(fc_dialect *dialect, const char *value) {
 }
 
 static const char *set_encoding(fc_dialect *dialect, const char *value) {
-    dialect->check_utf8 = strcasecmp(value, "bytes") != 0;
+    dialect->check_utf8 = !spells(value, "bytes");
     dialect->encoding = NULL;
-    if (!dialect->check_utf8 || strcasecmp(value, "utf-8") == 0 || strcasecmp(value, "utf8") == 0)
+    if (!dialect->check_utf8 || spells(value, "utf-8") || spells(value, "utf8"))
         return NULL;
     dialect->encoding = value;
     return fc_encoding_is_known(value) ? NULL

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "base/c_locale.h"
 #include "base/file.h"
 #include "base/hash.h"
 
@@ -103,14 +104,13 @@ static const char *load_file(fc_scope *scope, const cJSON *node, fc_buffer *cont
     files[plan->file_count++] = path;
     plan->files = files;
     int code = fc_read_file(path, SIZE_MAX / 4, contents);
-    char reason[128];
+
     if (code == ENOMEM)
         scope->arena->out_of_memory = true;
     else if (code != 0)
         fc_object_fault(&scope->object, node, "missing-file",
                         "cannot read %s %s: %s; paths are relative to the spec's folder",
-                        FC_NAME(node->string), FC_PATH(path),
-                        strerror_r(code, reason, sizeof reason));
+                        FC_NAME(node->string), FC_PATH(path), fc_errno_text(code));
     else
         plan->hash = fc_xxh3(contents->data, contents->size, plan->hash);
     return code == 0 ? path : NULL;

@@ -17,6 +17,7 @@ from support import (
     BAD_DATA,
     BAD_USAGE,
     BINARY,
+    FAULTY,
     NUMERIC,
     RECORD,
     SYSTEM_FAILED,
@@ -26,7 +27,6 @@ from support import (
     read_tree,
 )
 
-FAULTY = BINARY.parent / "tests" / "faults" / "featcol-faulty"
 MANY_ROWS = b"a,w\n" + b"1234567,p\n" * 100_000  # Far more than a pipe holds.
 SPLIT = "--split train=0.5,test=0.5"
 CANNOT_MOUNT = 77
