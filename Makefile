@@ -9,6 +9,7 @@
 #   make bench      time featcol beside its peers; ARGS=--help lists the options
 #   make aarch64    build for ARM, and test that under an emulator
 #   make compilers  build with the oldest GCC and with clang, and test both briefly
+#   make schema     write share/featcol.schema.json anew, after a table of members has changed
 #   make install    install under PREFIX (and DESTDIR)
 #   make deb        pack build-deb/featcol_VERSION_ARCHITECTURE.deb
 #   make test-install   install and pack a clone of the last commit, and run both
@@ -25,7 +26,7 @@ export FEATCOL = $(abspath $(BUILD))/featcol
 # Configuring anew lets Meson see packages that were installed since the last time, such as Check.
 CONFIGURE = meson setup $(if $(wildcard $(BUILD)/build.ninja),--reconfigure) $(BUILD) $(MESON_OPTIONS)
 
-.PHONY: all demo test lint fuzz interop bench aarch64 compilers install deb test-install clean
+.PHONY: all demo test lint fuzz interop bench aarch64 compilers schema install deb test-install clean
 .NOTPARALLEL:
 
 all:
@@ -66,6 +67,10 @@ aarch64: all
 compilers:
 	@scripts/setup.sh build test compilers
 	PYTHON=$(PYTHON) tests/compilers/run.sh
+
+schema: all
+	meson compile -C $(BUILD) generate-help
+	$(BUILD)/share/generate-help schema > share/featcol.schema.json
 
 install: all
 	meson configure $(BUILD) --prefix=$(PREFIX)

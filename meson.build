@@ -31,12 +31,21 @@ libraries = [
   cc.find_library('farmhash'),
   cc.find_library('m'),
   dependency('libcjson'),
+  dependency('libisal'),
   dependency('libutf8proc'),
   dependency('libxxhash'),
+  dependency('libzip'),
   dependency('libzstd'),
   dependency('threads'),
   dependency('zlib'),
 ]
+
+if cc.has_header('xxh_x86dispatch.h') and cc.has_function(
+  'XXH3_64bits_update_dispatch',
+  dependencies: dependency('libxxhash'),
+)
+  libraries += declare_dependency(compile_args: '-DFC_HAS_XXH_DISPATCH')
+endif
 
 subdir('src')
 featcol = executable('featcol', cli_sources, dependencies: core, install: true)

@@ -23,6 +23,7 @@ generate = executable(
   'generate/completion.c',
   'generate/generate.c',
   'generate/man.c',
+  'generate/schema.c',
   objects: featcol.extract_objects(command_sources),
   dependencies: core,
 )

@@ -1,7 +1,7 @@
 # Warnings in test code are not errors, even in CI.
 test_options = ['werror=false']
 test_common = declare_dependency(
-  sources: files('common/digest.c'),
+  sources: files('common/digest.c', 'common/memory.c', '../src/cli/settings.c'),
   include_directories: include_directories('.'),
   dependencies: core,
 )

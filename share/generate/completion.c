@@ -1,6 +1,6 @@
 /* What is offered for an option's value follows from what its help calls it. */
-#include "format/format.h"
 #include "generate.h"
+#include "sink/format.h"
 
 static bool takes_path(const cli_option *option) {
     static const char *const names[] = {"DIR", "FILE", "OLD", "PATH", "SPEC", "STATE"};

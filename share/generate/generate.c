@@ -20,8 +20,10 @@ int main(int argc, char **argv) {
         write_bash_completion(&text);
     } else if (strcmp(kind, "zsh") == 0) {
         write_zsh_completion(&text);
+    } else if (strcmp(kind, "schema") == 0) {
+        write_schema(&text);
     } else {
-        cli_say("usage: generate man|bash|zsh");
+        cli_say("usage: generate man|bash|zsh|schema");
         return FC_BAD_USAGE;
     }
     fc_error error = {0};

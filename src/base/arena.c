@@ -2,7 +2,6 @@
 
 #include <sanitizer/asan_interface.h>
 #include <stdalign.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/c_locale.h"
@@ -77,6 +76,13 @@ char *fc_arena_copy(fc_arena *arena, fc_text text) {
     return copy;
 }
 
+fc_text fc_arena_lowered(fc_arena *arena, fc_text text) {
+    char *copy = fc_arena_copy(arena, text);
+    for (size_t i = 0; copy != NULL && i < text.size; i++)
+        copy[i] = fc_lower(copy[i]);
+    return (fc_text){copy, copy != NULL ? text.size : 0};
+}
+
 char *fc_arena_vformat(fc_arena *arena, const char *format, va_list arguments) {
     va_list again;
     va_copy(again, arguments);
@@ -104,6 +110,17 @@ void *fc_arena_grow(fc_arena *arena, void *items, size_t count, size_t item_size
     if (grown != NULL && count > 0)
         memcpy(grown, items, count * item_size);
     return grown;
+}
+
+bool fc_arena_append(fc_arena *arena, void *items_at, size_t *count, const void *item,
+                     size_t size) {
+    char *items;
+    memcpy(&items, items_at, sizeof items);
+    if ((items = fc_arena_grow(arena, items, *count, size)) == NULL)
+        return false;
+    memcpy(items + (*count)++ * size, item, size);
+    memcpy(items_at, &items, sizeof items);
+    return true;
 }
 
 static void free_blocks(block *newest) {

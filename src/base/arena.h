@@ -1,6 +1,5 @@
 /* Memory that is handed out piece by piece and given back all at once. */
-#ifndef FEATCOL_BASE_ARENA_H
-#define FEATCOL_BASE_ARENA_H
+#pragma once
 
 #include <stdarg.h>
 
@@ -27,6 +26,8 @@ void *fc_arena_alloc(fc_arena *arena, size_t count, size_t item_size) FC_CHECKED
 void *fc_arena_zeroed(fc_arena *arena, size_t count, size_t item_size) FC_CHECKED;
 /* A copy that ends with a NUL byte. */
 char *fc_arena_copy(fc_arena *arena, fc_text text) FC_CHECKED;
+/* The same in ASCII lower case. `data` is NULL on failure. */
+fc_text fc_arena_lowered(fc_arena *arena, fc_text text);
 char *fc_arena_format(fc_arena *arena, const char *format, ...) FC_PRINTF(2) FC_CHECKED;
 char *fc_arena_vformat(fc_arena *arena, const char *format, va_list arguments) FC_CHECKED
     __attribute__((format(printf, 2, 0)));
@@ -34,8 +35,12 @@ char *fc_arena_vformat(fc_arena *arena, const char *format, va_list arguments) F
  * Returns the array, which may have moved, or NULL. */
 void *fc_arena_grow(fc_arena *arena, void *items, size_t count, size_t item_size) FC_CHECKED;
 
+/* Appends an item to such an array, and counts it. Evaluates to false if memory ran out. */
+#define FC_APPEND(arena, items, count, ...)                                                        \
+    fc_arena_append(arena, &(items), &(count), (__typeof__(*(items))[]){__VA_ARGS__},              \
+                    sizeof(__typeof__(*(items))))
+bool fc_arena_append(fc_arena *arena, void *items_at, size_t *count, const void *item, size_t size);
+
 /* Forgets every piece, and keeps up to `keep` bytes of memory for the next ones. */
 void fc_arena_reset(fc_arena *arena, size_t keep);
 void fc_arena_free(fc_arena *arena);
-
-#endif

@@ -1,6 +1,5 @@
 #include "base/buffer.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/c_locale.h"

@@ -1,6 +1,5 @@
 /* Bytes that grow. A buffer remembers a failed allocation, so a run of appends needs one check. */
-#ifndef FEATCOL_BASE_BUFFER_H
-#define FEATCOL_BASE_BUFFER_H
+#pragma once
 
 #include "base/arena.h"
 
@@ -31,5 +30,3 @@ static inline fc_text fc_buffer_text(const fc_buffer *buffer) {
 static inline fc_status fc_buffer_status(const fc_buffer *buffer, fc_error *error) {
     return buffer->failed ? fc_fail_memory(error) : FC_OK;
 }
-
-#endif

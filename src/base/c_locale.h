@@ -1,6 +1,5 @@
 /* The program around the core may have set any locale, and no result may depend on that. */
-#ifndef FEATCOL_BASE_C_LOCALE_H
-#define FEATCOL_BASE_C_LOCALE_H
+#pragma once
 
 #include <locale.h>
 #include <stdarg.h>
@@ -34,5 +33,3 @@ __attribute__((format(printf, 3, 4))) static inline void fc_format_into(char *ou
 static inline const char *fc_errno_text(int code) {
     return strerror_l(code, fc_c_locale());
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* Which instruction set the kernels use. It is chosen at run time and passed down as an argument,
  * so that tests can hold each against the portable one. */
-#ifndef FEATCOL_BASE_CPU_H
-#define FEATCOL_BASE_CPU_H
+#pragma once
 
 #include <stddef.h>
 
@@ -47,5 +46,3 @@ fc_simd fc_simd_best(void);
 const char *fc_simd_name(fc_simd simd);
 /* The CPUs that this process may run on. */
 size_t fc_cpu_count(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* Numbers to and from decimal text, exactly and whatever the locale. */
-#ifndef FEATCOL_BASE_DIGITS_H
-#define FEATCOL_BASE_DIGITS_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -33,6 +32,4 @@ static inline char *fc_float64_string(double value, char out[FC_DIGITS_BYTES]) {
 
 /* For messages. The result lives until the end of the enclosing block. */
 #define FC_NUMBER(value) fc_float64_string(value, (char[FC_DIGITS_BYTES]){0})
-#endif
-
 #endif

@@ -1,7 +1,11 @@
 /* Failures travel as a status plus a message in the caller's buffer, so reporting never allocates.
  */
-#ifndef FEATCOL_BASE_ERROR_H
-#define FEATCOL_BASE_ERROR_H
+#pragma once
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
 
 #define FC_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 #define FC_CHECKED __attribute__((warn_unused_result))
@@ -21,9 +25,22 @@ typedef enum {
 
 enum { FC_MESSAGE_BYTES = 2048 };
 
+/* Where in the input something lies. What is not known is 0 or NULL. The names are borrowed. */
+typedef struct {
+    const char *file;
+    uint64_t line;
+    bool has_offset; /* a shard does not know its lines, but the bytes before the place */
+    uint64_t offset;
+    uint64_t row;     /* from 1, among the good and bad rows so far */
+    const char *node; /* the field, column or output */
+} fc_location;
+
 typedef struct {
     fc_status status;
-    char message[FC_MESSAGE_BYTES];
+    const char *code; /* for programs: "missing-value", or else one for each status */
+    fc_location where;
+    size_t cause_size;              /* of the message, without the "; " and hint that may follow */
+    char message[FC_MESSAGE_BYTES]; /* without the file and line */
 } fc_error;
 
 /* Returns from the calling function unless `call` gives FC_OK. */
@@ -34,11 +51,36 @@ typedef struct {
             return try_status;                                                                     \
     } while (0)
 
+/* A format says what is wrong and then, after its first "; ", how to mend that. The same goes for a
+ * reason, which is a fixed text. Neither holds users' text, so nothing in that can move the cut. */
+static inline size_t fc_cause_size(const char *reason) {
+    const char *cut = strstr(reason, "; ");
+    return cut != NULL ? (size_t)(cut - reason) : strlen(reason);
+}
+
+static inline const char *fc_hint_after(const char *cause_end) {
+    return cause_end + strnlen(cause_end, strlen("; "));
+}
+
+/* To end a format with a reason or with another message, and keep their hint a hint. */
+#define FC_CAUSE "%.*s; %s"
+#define FC_CAUSE_ARGS(message, size) (int)(size), (message), fc_hint_after((message) + (size))
+#define FC_REASON_ARGS(reason) FC_CAUSE_ARGS(reason, fc_cause_size(reason))
+
+/* Formats a message, and returns the size of its cause. */
+size_t fc_word_message(char *out, size_t capacity, const char *format, va_list arguments)
+    __attribute__((format(printf, 3, 0)));
+
 void fc_error_set(fc_error *error, fc_status status, const char *format, ...) FC_PRINTF(3);
 void fc_error_set_errno(fc_error *error, int code, const char *action, const char *path);
 
 /* Records a failure and evaluates to its status. A macro, so that analysers see which it is. */
 #define fc_fail(error, status, ...) (fc_error_set(error, status, __VA_ARGS__), (status))
+
+/* The same with a place, whose line may be 0. */
+#define fc_fail_in(error, status, path, line_number, ...)                                          \
+    (fc_error_set(error, status, __VA_ARGS__), (error)->where = (fc_location){path, line_number},  \
+     (status))
 
 static inline fc_status fc_fail_memory(fc_error *error) {
     return fc_fail(error, FC_SYSTEM, "out of memory");
@@ -50,5 +92,3 @@ static inline fc_status fc_fail_errno(fc_error *error, int code, const char *act
     fc_error_set_errno(error, code, action, path);
     return error->status == FC_PIPE_CLOSED ? FC_PIPE_CLOSED : FC_SYSTEM;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Reading whole files, and writing files with every failure reported. */
-#ifndef FEATCOL_BASE_FILE_H
-#define FEATCOL_BASE_FILE_H
+#pragma once
 
 #include "base/buffer.h"
 
@@ -35,5 +34,3 @@ fc_status fc_file_close(fc_file *file, fc_error *error) FC_CHECKED;
 fc_status fc_file_complete(fc_file *file, fc_buffer *text, fc_error *error) FC_CHECKED;
 /* Closes a file whose contents no longer matter. */
 void fc_file_abandon(fc_file *file);
-
-#endif

@@ -1,6 +1,5 @@
 /* The hash functions that ids depend on. Their results must never change. */
-#ifndef FEATCOL_BASE_HASH_H
-#define FEATCOL_BASE_HASH_H
+#pragma once
 
 #include "base/cpu.h"
 #include "base/text.h"
@@ -24,10 +23,24 @@ void fc_bucket_hashes(fc_simd simd, const uint64_t *hashes, size_t count, uint64
 /* The hash of an empty text, and the base of the multiplier for a short one. */
 #define FC_FARMHASH_EMPTY UINT64_C(0x9AE16A3B2F90404F)
 #define FC_MURMUR_MULTIPLIER UINT64_C(0xC6A4A7935BD1E995)
+#define FC_GOLDEN_RATIO UINT64_C(0x9E3779B97F4A7C15)
 #define FC_TENSORFLOW_SEED UINT64_C(0xDECAFCAFFE)
 
 static inline uint64_t fc_shift_mix(uint64_t value) {
     return value ^ (value >> 47);
+}
+
+static inline uint64_t fc_fold(uint64_t word, uint64_t multiplier) {
+    __uint128_t product = (__uint128_t)word * multiplier;
+    return (uint64_t)(product >> 64) ^ (uint64_t)product;
+}
+
+/* What SplitMix64 gives in that state. Its next state is FC_GOLDEN_RATIO further on. */
+static inline uint64_t fc_scramble(uint64_t bits) {
+    bits += FC_GOLDEN_RATIO;
+    bits = (bits ^ (bits >> 30)) * UINT64_C(0xBF58476D1CE4E5B9);
+    bits = (bits ^ (bits >> 27)) * UINT64_C(0x94D049BB133111EB);
+    return bits ^ (bits >> 31);
 }
 
 /* TensorFlow's FingerprintCat64. */
@@ -68,5 +81,3 @@ static inline uint64_t fc_load64(const void *bytes) {
     memcpy(&word, bytes, sizeof word);
     return word;
 }
-
-#endif

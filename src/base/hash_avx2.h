@@ -1,6 +1,5 @@
 /* Four hashes at a time. hash.c has the portable twin of each, and does what these leave. */
-#ifndef FEATCOL_BASE_HASH_AVX2_H
-#define FEATCOL_BASE_HASH_AVX2_H
+#pragma once
 
 #include "base/cpu.h"
 #include "base/hash.h"
@@ -12,6 +11,4 @@ size_t fc_farmhash_avx2(const fc_text *texts, size_t count, uint64_t *hashes);
 /* For fewer than 2^31 buckets. Returns how many ids it has given. */
 size_t fc_bucket_hashes_avx2(const uint64_t *hashes, size_t count, uint64_t first, uint64_t buckets,
                              uint64_t *ids);
-#endif
-
 #endif

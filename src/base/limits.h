@@ -1,6 +1,5 @@
 /* The stated limits. Each is refused by a message that names it; docs/cli.md lists them. */
-#ifndef FEATCOL_BASE_LIMITS_H
-#define FEATCOL_BASE_LIMITS_H
+#pragma once
 
 #include <stdint.h>
 
@@ -15,6 +14,5 @@
 #define FC_MAX_COLUMNS 100000
 #define FC_MAX_DEPTH 100
 #define FC_MAX_RANK 16
+#define FC_MAX_THREADS 1024
 #define FC_MAX_COMBINING_MARKS 256
-
-#endif

@@ -1,6 +1,5 @@
 /* Unicode's normal forms. */
-#ifndef FEATCOL_BASE_NORMAL_H
-#define FEATCOL_BASE_NORMAL_H
+#pragma once
 
 #include "base/arena.h"
 
@@ -13,5 +12,3 @@ bool fc_can_normalize(fc_normal_form form, fc_text text);
 /* The text itself or a copy in the arena, whose `data` is NULL if that gives no memory. Text that
  * is not UTF-8, or is over the limit, stays as it is. */
 fc_text fc_normalize(fc_normal_form form, fc_text text, fc_arena *arena);
-
-#endif

@@ -16,6 +16,12 @@ bool fc_text_equal_ignoring_case(fc_text a, fc_text b) {
     return true;
 }
 
+bool fc_is_one_of(fc_text text, const char *const *list) {
+    while (*list != NULL && !fc_text_equal_ignoring_case(text, fc_text_of(*list)))
+        list++;
+    return *list != NULL;
+}
+
 int fc_text_compare(fc_text a, fc_text b) {
     int order = memcmp(a.data, b.data, FC_MIN(a.size, b.size));
     return order != 0 ? order : (a.size > b.size) - (a.size < b.size);

@@ -1,6 +1,5 @@
 /* Borrowed stretches of bytes, and safe ways to show them to a person. */
-#ifndef FEATCOL_BASE_TEXT_H
-#define FEATCOL_BASE_TEXT_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -37,6 +36,18 @@ static inline bool fc_is_blank(char byte) {
     return byte == ' ' || byte == '\t';
 }
 
+static inline bool fc_is_space(char byte) {
+    return byte == ' ' || (byte >= '\t' && byte <= '\r');
+}
+
+static inline bool fc_is_line_end(char byte) {
+    return byte == '\n' || byte == '\r';
+}
+
+static inline const char *fc_plural(uint64_t count) {
+    return count == 1 ? "" : "s";
+}
+
 static inline bool fc_is_digit(char byte) {
     return byte >= '0' && byte <= '9';
 }
@@ -54,6 +65,18 @@ static inline fc_text fc_text_trim(fc_text text) {
     return text;
 }
 
+/* Takes the text up to `separator`, and that too, off the front. */
+static inline fc_text fc_take_until(fc_text *rest, char separator) {
+    const char *end = memchr(rest->data, separator, rest->size);
+    fc_text taken = {rest->data, end != NULL ? (size_t)(end - rest->data) : rest->size};
+    *rest = fc_text_after(*rest, taken.size + (end != NULL));
+    return taken;
+}
+
+#define FC_LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
+/* Whether the text is in such a list, ignoring ASCII case. */
+bool fc_is_one_of(fc_text text, const char *const *list);
+#define FC_SPELLS(text, ...) fc_is_one_of(text, FC_LIST(__VA_ARGS__))
 bool fc_text_equal_ignoring_case(fc_text a, fc_text b);
 /* Bytewise order, as memcmp gives it; a prefix comes first. */
 int fc_text_compare(fc_text a, fc_text b);
@@ -86,5 +109,3 @@ typedef struct {
 void fc_nearest_offer(fc_nearest *nearest, fc_text candidate);
 /* Whether the best name is near enough to be a likely slip of the hand. */
 bool fc_nearest_is_close(const fc_nearest *nearest);
-
-#endif

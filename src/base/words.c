@@ -52,16 +52,9 @@ static fc_text padded(fc_text word, char room[HEAD_BYTES]) {
     return (fc_text){memcpy(room, word.data, word.size), word.size};
 }
 
-static inline uint64_t fold(uint64_t word, uint64_t multiplier) {
-    __uint128_t product = (__uint128_t)word * multiplier;
-    return (uint64_t)(product >> 64) ^ (uint64_t)product;
-}
-
-#define GOLDEN_RATIO UINT64_C(0x9E3779B97F4A7C15)
-
 static inline uint64_t key_of_head(head start) {
-    return start.parts[0] ^ fold(start.parts[1], GOLDEN_RATIO) ^
-           fold(start.parts[2], FC_MURMUR_MULTIPLIER);
+    return start.parts[0] ^ fc_fold(start.parts[1], FC_GOLDEN_RATIO) ^
+           fc_fold(start.parts[2], FC_MURMUR_MULTIPLIER);
 }
 
 static inline uint64_t key_of(fc_text word) {
@@ -69,7 +62,7 @@ static inline uint64_t key_of(fc_text word) {
 }
 
 static inline size_t home_of(uint64_t key, size_t slot_count) {
-    return (size_t)(fold(key, GOLDEN_RATIO) * FC_MURMUR_MULTIPLIER >> 32) & (slot_count - 1);
+    return (size_t)(fc_fold(key, FC_GOLDEN_RATIO) * FC_MURMUR_MULTIPLIER >> 32) & (slot_count - 1);
 }
 
 static inline bool has_hints(size_t slot_count) {

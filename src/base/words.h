@@ -1,6 +1,5 @@
 /* A set of byte strings that numbers them in order of arrival: vocabularies, maps and names. */
-#ifndef FEATCOL_BASE_WORDS_H
-#define FEATCOL_BASE_WORDS_H
+#pragma once
 
 #include "base/buffer.h"
 
@@ -32,5 +31,3 @@ void fc_words_find_all(const fc_words *words, const fc_text *texts, size_t count
 /* Valid until the next word is added. */
 fc_text fc_words_at(const fc_words *words, size_t number);
 void fc_words_free(fc_words *words);
-
-#endif

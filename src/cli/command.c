@@ -214,6 +214,17 @@ fc_status cli_print(fc_buffer *text, fc_error *error) {
     return status;
 }
 
+const char *cli_place(const fc_error *error, char out[CLI_PLACE_BYTES]) {
+    const fc_location *where = &error->where;
+    const char *format = where->has_offset ? "%s: byte %" PRIu64 ": "
+                         : where->line > 0 ? "%s:%" PRIu64 ": "
+                                           : "%s: ";
+    if (where->file != NULL)
+        (void)snprintf(out, CLI_PLACE_BYTES, format, FC_PATH(where->file),
+                       where->has_offset ? where->offset : where->line);
+    return out;
+}
+
 void cli_say(const char *format, ...) {
     char line[2 * FC_MESSAGE_BYTES];
     va_list arguments;

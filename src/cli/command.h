@@ -1,9 +1,8 @@
 /* Commands and their options, as tables: parsing, help, the man page and the shells' completions
  * all come from them. */
-#ifndef FEATCOL_CLI_COMMAND_H
-#define FEATCOL_CLI_COMMAND_H
+#pragma once
 
-#include "base/stage.h"
+#include "sink/stage/stage.h"
 
 typedef struct {
     const char *name;  /* without the dashes; NULL ends a list */
@@ -64,7 +63,9 @@ fc_status cli_choice(const cli_arguments *arguments, const char *name, const cha
 
 /* Writes to standard output, and frees the buffer. */
 fc_status cli_print(fc_buffer *text, fc_error *error) FC_CHECKED;
+/* "FILE:LINE: " or the like, to stand before the error's message; empty if it has no place. */
+enum { CLI_PLACE_BYTES = 832 };
+const char *cli_place(const fc_error *error, char out[CLI_PLACE_BYTES]);
+#define CLI_PLACE(error) cli_place(error, (char[CLI_PLACE_BYTES]){0})
 /* A line on standard error, where a failure to write has nowhere to be told. */
 void cli_say(const char *format, ...) FC_PRINTF(1);
-
-#endif

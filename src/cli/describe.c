@@ -10,14 +10,14 @@ static const cli_option OPTIONS[] = {
 };
 
 static fc_status describe(const cli_arguments *arguments, fc_error *error) {
-    fc_plan plan = {0};
+    fc_model model = {0};
     fc_buffer text = {0};
-    fc_status status = cli_load_plan(arguments, arguments->operands[0], &plan, error);
+    fc_status status = cli_load_model(arguments, &model, error);
     if (status == FC_OK)
         status = cli_value(arguments, "json") != NULL
-                     ? fc_describe_json(&plan, &text, error)
-                     : fc_describe_text(&plan, cli_value(arguments, "all") != NULL, &text, error);
-    fc_plan_free(&plan);
+                     ? fc_describe_json(&model, &text, error)
+                     : fc_describe_text(&model, cli_value(arguments, "all") != NULL, &text, error);
+    fc_model_free(&model);
     FC_TRY(cli_print(&text, error));
     return status;
 }

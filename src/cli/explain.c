@@ -10,25 +10,31 @@ static const cli_option OPTIONS[] = {
     {0},
 };
 
-static fc_status explain_row(const cli_arguments *arguments, fc_plan *plan, fc_error *error) {
-    fc_row_query query = {arguments->operand_count > 1 ? arguments->operands[1] : "-", .row = 1};
+static fc_status explain_row(const cli_arguments *arguments, fc_model *model, fc_program *program,
+                             fc_error *error) {
+    fc_row_query query = {&FC_CSV_SOURCE,
+                          arguments->operand_count > 1 ? arguments->operands[1] : "-", .row = 1};
     if (cli_value(arguments, "row") != NULL && cli_value(arguments, "line") != NULL)
         return fc_fail(error, FC_BAD_USAGE, "give --row or --line, not both");
     FC_TRY(cli_count(arguments, "row", 1, INT64_MAX, &query.row, error));
     FC_TRY(cli_count(arguments, "line", 1, INT64_MAX, &query.line, error));
     FC_TRY(cli_choose_simd(&query.simd, error));
-    FC_TRY(cli_load_plan(arguments, arguments->operands[0], plan, error));
-    FC_TRY(fc_plan_select_outputs(plan, NULL, error));
+    FC_TRY(cli_load_model(arguments, model, error));
+    FC_TRY(fc_program_start(program, model, FC_TO_RUN, error));
+    FC_TRY(fc_program_add_outputs(program, (fc_names){0}, error));
     fc_buffer text = {0};
-    fc_status status = fc_explain(plan, &query, cli_value(arguments, "all") != NULL, &text, error);
+    fc_status status =
+        fc_explain(program, &query, cli_value(arguments, "all") != NULL, &text, error);
     FC_TRY(cli_print(&text, error));
     return status;
 }
 
 static fc_status explain(const cli_arguments *arguments, fc_error *error) {
-    fc_plan plan = {0};
-    fc_status status = explain_row(arguments, &plan, error);
-    fc_plan_free(&plan);
+    fc_model model = {0};
+    fc_program program = {0};
+    fc_status status = explain_row(arguments, &model, &program, error);
+    fc_program_free(&program);
+    fc_model_free(&model);
     return status;
 }
 

@@ -3,8 +3,7 @@
 
 #include "cli/progress.h"
 #include "cli/summary.h"
-#include "fit/stand_in.h"
-#include "fit/state.h"
+#include "run/fit/job.h"
 
 enum { MOST_WARNINGS = 50 };
 
@@ -16,22 +15,8 @@ static const cli_option OPTIONS[] = {
     {0},
 };
 
-typedef struct {
-    const cli_arguments *arguments;
-    const char *path;
-    bool is_partial;
-    bool merges;
-    fc_plan plan;
-    cli_job job;
-    fc_fit fit;
-    fc_state state;
-    fc_report report; /* of the last pass */
-    fc_fit_target target;
-    fc_file state_file;
-} fitting;
-
-static fc_status check_options(const fitting *self, fc_error *error) {
-    const cli_arguments *arguments = self->arguments;
+static fc_status check_options(const fc_fit_job *self, const cli_arguments *arguments,
+                               fc_error *error) {
     if (self->path == NULL)
         return fc_fail(error, FC_BAD_USAGE, "fit needs -o %s", self->is_partial ? "STATE" : "DIR");
     if (!self->is_partial && strcmp(self->path, "-") == 0)
@@ -48,60 +33,8 @@ static fc_status check_options(const fitting *self, fc_error *error) {
     return FC_OK;
 }
 
-static fc_status read_rows(fitting *self, fc_error *error) {
-    const fc_column *waiting = self->fit.waiting;
-    if (waiting != NULL && self->job.pipe != NULL && !self->is_partial)
-        return fc_fail(error, FC_BAD_USAGE,
-                       "column %s can be fitted only after column %s, which takes a second pass, "
-                       "but %s is a pipe and can be read only once; save it to a file",
-                       FC_NAME(waiting->name), FC_NAME(fc_unfitted_source(waiting)->name),
-                       FC_PATH(self->job.pipe));
-    cli_progress bar = {0};
-    fc_report_free(&self->report);
-    cli_progress_start(&bar, &self->job);
-    fc_status status = fc_fit_read(&self->fit, &self->job.job, &self->report, error);
-    cli_progress_end(&bar);
-    self->state.rows = self->report.rows;
-    self->state.skipped = self->report.skipped;
-    return status;
-}
-
-static fc_status merge_states(fitting *self, fc_error *error) {
-    if (cli_value(self->arguments, "split") != NULL)
-        self->state.split_from = "this command has";
-    for (size_t i = 1; i < self->arguments->operand_count; i++)
-        FC_TRY(fc_state_merge(&self->state, &self->fit, self->arguments->operands[i], error));
-    return self->is_partial ? FC_OK : fc_coverage_check_whole(&self->state.coverage, error);
-}
-
-static fc_status gather(fitting *self, fc_error *error) {
-    FC_TRY(fc_fit_begin_pass(&self->fit, error));
-    FC_TRY(cli_job_split(&self->job, self->arguments, &self->plan, error));
-    self->state.split = fc_split_id(&self->job.job);
-    return self->merges ? merge_states(self, error) : read_rows(self, error);
-}
-
-static fc_status write_state(fitting *self, fc_error *error) {
-    FC_TRY(fc_stage_file(self->arguments->stage, self->path, &self->state_file, error));
-    FC_TRY(gather(self, error));
-    return fc_state_save(&self->state, &self->fit, self->merges ? NULL : &self->job.job.inputs,
-                         &self->state_file, error);
-}
-
-static fc_status write_folder(fitting *self, fc_error *error) {
-    FC_TRY(fc_fitted_open(&self->target, self->arguments->stage, self->path, error));
-    do {
-        FC_TRY(gather(self, error));
-        fc_status status = fc_fit_finish_pass(&self->fit, &self->target, error);
-        if (status == FC_BAD_DATA) /* they may be why a column has no values */
-            cli_say_skipped(&self->report, NULL);
-        FC_TRY(status);
-    } while (self->fit.waiting != NULL && !self->merges);
-    return fc_fit_write(&self->fit, &self->target, self->path, error);
-}
-
 /* These are about the files written, so not even --quiet hides them. */
-static void say_fit_warnings(const fitting *self) {
+static void say_fit_warnings(const fc_fit_job *self) {
     const fc_buffer *warnings = &self->fit.warnings;
     size_t count = 0;
     for (size_t at = 0; at < warnings->size; at += strlen(warnings->data + at) + 1)
@@ -119,46 +52,52 @@ static void say_fit_warnings(const fitting *self) {
                 FC_NAME(self->fit.waiting->name), FC_PATH(self->path));
 }
 
-static void say_summary(const fitting *self, double seconds) {
+static void say_summary(const fc_fit_job *self, double seconds) {
     if (self->merges) {
-        cli_say("merged %zu state(s) of %" PRIu64 " row(s) in %.2f s",
-                self->arguments->operand_count - 1, self->state.rows, seconds);
+        cli_say("merged %zu state(s) of %" PRIu64 " row(s) in %.2f s", self->job->inputs.path_count,
+                self->state.rows, seconds);
         return;
     }
     cli_say_summary(&self->report, seconds);
-    cli_say_warnings(&self->plan, &self->report);
+    cli_say_warnings(&self->fit.program, &self->report);
 }
 
-static fc_status fit_spec(fitting *self, fc_error *error) {
-    const cli_arguments *arguments = self->arguments;
-    double start = cli_now();
-    FC_TRY(check_options(self, error));
-    arguments->stage->syncs = true; /* tensors can be made again, but a model needs its own fit */
-    FC_TRY(cli_load_plan(arguments, arguments->operands[0], &self->plan, error));
-    FC_TRY(cli_job_start(&self->job, arguments, &self->plan, arguments->operands + 1,
-                         arguments->operand_count - 1, error));
-    self->fit = (fc_fit){&self->plan, cli_overrides(arguments),
-                         cli_value(arguments, "extend") != NULL, self->job.job.threads};
-    FC_TRY(fc_fit_start(&self->fit, error));
-    FC_TRY(self->is_partial ? write_state(self, error) : write_folder(self, error));
-    FC_TRY(cli_job_publish(&self->job, arguments, error));
-    if (!self->job.quiet)
-        say_summary(self, cli_now() - start);
+static fc_status fit_spec(fc_fit_job *self, const cli_arguments *arguments, cli_job *job,
+                          fc_error *error) {
+    double start = fc_now();
+    FC_TRY(check_options(self, arguments, error));
+    FC_TRY(cli_load_model(arguments, self->fit.model, error));
+    FC_TRY(cli_job_start(job, arguments, self->fit.model, error));
+    FC_TRY(cli_job_split(job, arguments, error));
+    self->fit.threads = job->job.threads;
+    cli_progress bar = {0};
+    cli_progress_start(&bar, job);
+    fc_status status = fc_fit_job_run(self, error);
+    cli_progress_end(&bar);
+    if (status == FC_BAD_DATA && self->has_all_rows) /* they may be why a column has no values */
+        cli_say_skipped(&self->report, NULL);
+    FC_TRY(status);
+    FC_TRY(cli_job_publish(job, arguments, error));
+    if (!job->quiet)
+        say_summary(self, fc_now() - start);
     say_fit_warnings(self);
     cli_say_skipped(&self->report, cli_value(arguments, "rejects"));
     return FC_OK;
 }
 
 static fc_status fit(const cli_arguments *arguments, fc_error *error) {
-    fitting self = {arguments, cli_value(arguments, "output"),
-                    cli_value(arguments, "partial") != NULL, cli_value(arguments, "merge") != NULL};
-    fc_status status = fit_spec(&self, error);
-    fc_file_abandon(&self.state_file);
-    fc_report_free(&self.report);
-    fc_coverage_free(&self.state.coverage);
-    fc_fit_free(&self.fit);
-    cli_job_free(&self.job);
-    fc_plan_free(&self.plan);
+    fc_model model = {0};
+    cli_job job = {0};
+    fc_fit_job self = {{&model, cli_overrides(arguments), cli_value(arguments, "extend") != NULL},
+                       &job.job,
+                       arguments->stage,
+                       cli_value(arguments, "output"),
+                       cli_value(arguments, "merge") != NULL,
+                       cli_value(arguments, "partial") != NULL};
+    fc_status status = fit_spec(&self, arguments, &job, error);
+    fc_fit_job_free(&self);
+    cli_job_free(&job);
+    fc_model_free(&model);
     return status;
 }
 

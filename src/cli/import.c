@@ -24,13 +24,8 @@ static fc_status import(const cli_arguments *arguments, fc_error *error) {
     fc_status status = fc_import(&options, &draft, &faults, error);
     for (size_t i = 0; status == FC_BAD_SPEC && i < faults.count; i++)
         cli_say_diagnostic(&faults.items[i]);
-    for (size_t i = 0; status == FC_OK && i < draft.note_count; i++)
-        cli_say("note: %s", draft.notes[i]);
-    if (status == FC_OK)
-        status = cli_print(&draft.text, error);
     fc_diagnostics_free(&faults);
-    fc_draft_free(&draft);
-    return status;
+    return cli_print_draft(status, &draft, error);
 }
 
 const cli_command CLI_IMPORT = {

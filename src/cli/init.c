@@ -20,13 +20,7 @@ static fc_status init(const cli_arguments *arguments, fc_error *error) {
                                .dates = (fc_date_order)dates,
                                .overrides = cli_overrides(arguments)};
     fc_draft draft = {0};
-    fc_status status = fc_init(&options, &draft, error);
-    for (size_t i = 0; status == FC_OK && i < draft.note_count; i++)
-        cli_say("note: %s", draft.notes[i]);
-    if (status == FC_OK)
-        status = cli_print(&draft.text, error);
-    fc_draft_free(&draft);
-    return status;
+    return cli_print_draft(fc_init(&options, &draft, error), &draft, error);
 }
 
 const cli_command CLI_INIT = {

@@ -2,7 +2,6 @@
 #include "tool/inspect/inspect.h"
 
 #include "cli/command.h"
-#include "json/object.h"
 
 static const cli_option OPTIONS[] = {
     {"slice", 0, "S", "Take only these elements, in NumPy's syntax: 0:5,::2"},

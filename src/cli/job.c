@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_THREADS = 1024, BYTES_WORTH_A_THREAD = 4096 };
+#include "run/load.h"
 
 const cli_option CLI_INPUT_OPTIONS[] = {
     {"delimiter", 0, "CHAR", "The character between cells; \\t or tab for a tab."},
@@ -18,7 +18,7 @@ const cli_option CLI_JOB_OPTIONS[] = {
     {"on-error", 0, "fail|skip", "What a bad row does; by default, fail."},
     {"max-errors", 0, "N", "Skip up to N bad rows, and fail on the next."},
     {"rejects", 0, "FILE", "Write the skipped rows there, as JSON lines."},
-    {"shard", 0, "I/N", "Read only share I (from 0) of N of the files' bytes."},
+    {"shard", 0, "I/N", "Read only part I (from 0) of N of the files' bytes."},
     {"quiet", 'q', NULL, "Show no progress bar and no summary."},
     {0},
 };
@@ -39,22 +39,29 @@ void cli_say_diagnostic(const fc_diagnostic *diagnostic) {
     fc_buffer_free(&place);
 }
 
-fc_status cli_load_plan(const cli_arguments *arguments, const char *path, fc_plan *plan,
-                        fc_error *error) {
+fc_status cli_load_model(const cli_arguments *arguments, fc_model *model, fc_error *error) {
     enum { MOST_SHOWN = 20 };
-    fc_overrides overrides = cli_overrides(arguments);
-    fc_status status = fc_plan_load(plan, path, &overrides, error);
-    if (status != FC_OK && status != FC_BAD_SPEC)
-        return status;
-    const fc_diagnostics *list = &plan->diagnostics;
+    const char *path = arguments->operands[0];
+    fc_diagnostics list = {0};
+    fc_status status = fc_model_load(model, path, cli_overrides(arguments), &list, error);
     size_t count = 0;
-    for (size_t i = 0; i < list->count; i++)
-        if (list->items[i].is_warning == (status == FC_OK) && count++ < MOST_SHOWN)
-            cli_say_diagnostic(&list->items[i]);
+    for (size_t i = 0; (status == FC_OK || status == FC_BAD_SPEC) && i < list.count; i++)
+        if (list.items[i].is_warning == (status == FC_OK) && count++ < MOST_SHOWN)
+            cli_say_diagnostic(&list.items[i]);
     if (count > MOST_SHOWN)
-        cli_say("%s: and %zu more", FC_PATH(path), count - MOST_SHOWN + list->dropped);
+        cli_say("%s: and %zu more", FC_PATH(path), count - MOST_SHOWN + list.dropped);
     if (count > 0)
         error->message[0] = '\0';
+    fc_diagnostics_free(&list);
+    return status;
+}
+
+fc_status cli_print_draft(fc_status status, fc_draft *draft, fc_error *error) {
+    for (size_t i = 0; status == FC_OK && i < draft->note_count; i++)
+        cli_say("note: %s", draft->notes[i]);
+    if (status == FC_OK)
+        status = cli_print(&draft->text, error);
+    fc_draft_free(draft);
     return status;
 }
 
@@ -108,46 +115,43 @@ static fc_status read_shard(cli_job *job, const cli_arguments *arguments, fc_err
         return fc_fail(error, FC_BAD_USAGE,
                        "--shard must be I/N with I from 0 to N - 1, such as 0/8, not %s",
                        FC_NAME(value));
-    if (job->pipe != NULL)
-        return fc_fail(error, FC_BAD_USAGE,
-                       "--shard needs files that it can seek in, and %s is read as a pipe; name "
-                       "the files themselves",
-                       FC_PATH(job->pipe));
+
     job->job.inputs.shard_index = (uint64_t)index;
     job->job.inputs.shard_count = (uint64_t)count;
-    job->input_bytes /= (uint64_t)count;
+
     return FC_OK;
 }
 
-static fc_status protect_inputs(const fc_job *job, fc_stage *stage, fc_error *error) {
-    FC_TRY(fc_stage_protect(stage, job->plan->document.file, error));
-    for (size_t i = 0; i < job->plan->file_count; i++)
-        FC_TRY(fc_stage_protect(stage, job->plan->files[i], error));
+static fc_status protect_inputs(const fc_job *job, const fc_model *model, fc_stage *stage,
+                                fc_error *error) {
+    FC_TRY(fc_stage_protect(stage, model->document.file, error));
+    for (size_t i = 0; i < model->file_count; i++)
+        FC_TRY(fc_stage_protect(stage, model->files[i], error));
     for (size_t i = 0; i < job->inputs.path_count; i++)
         FC_TRY(fc_stage_protect(stage, job->inputs.paths[i], error));
     return FC_OK;
 }
 
-fc_status cli_job_start(cli_job *job, const cli_arguments *arguments, const fc_plan *plan,
-                        const char *const *paths, size_t path_count, fc_error *error) {
+fc_status cli_read_job(const cli_arguments *arguments, fc_job *job, fc_error *error) {
+    *job = (fc_job){.source = &FC_CSV_SOURCE, .limit = FC_UNLIMITED};
+    FC_TRY(cli_choose_simd(&job->simd, error));
+    FC_TRY(read_chunk_bytes(job, error));
+    FC_TRY(read_error_policy(job, arguments, error));
+    return cli_count(arguments, "threads", 1, FC_MAX_THREADS, &job->threads, error);
+}
+
+fc_status cli_job_start(cli_job *job, const cli_arguments *arguments, const fc_model *model,
+                        fc_error *error) {
     static const char *const standard_input[] = {"-"};
     fc_job *engine = &job->job;
-    engine->plan = plan;
-    engine->inputs = (fc_inputs){path_count > 0 ? paths : standard_input, FC_MAX(path_count, 1), 1};
-    engine->limit = FC_UNLIMITED;
+    size_t count = arguments->operand_count - 1;
+    FC_TRY(cli_read_job(arguments, engine, error));
+    engine->inputs =
+        (fc_inputs){count > 0 ? arguments->operands + 1 : standard_input, FC_MAX(count, 1), 1};
     job->quiet = cli_value(arguments, "quiet") != NULL;
-    FC_TRY(cli_choose_simd(&engine->simd, error));
-    FC_TRY(read_chunk_bytes(engine, error));
-    FC_TRY(read_error_policy(engine, arguments, error));
-    uint64_t threads = 0;
-    FC_TRY(cli_count(arguments, "threads", 1, MOST_THREADS, &threads, error));
-    FC_TRY(fc_inputs_measure(&engine->inputs, &job->arena, &job->input_bytes, &job->pipe, error));
     FC_TRY(read_shard(job, arguments, error));
-    uint64_t useful =
-        job->pipe != NULL ? MOST_THREADS : job->input_bytes / BYTES_WORTH_A_THREAD + 1;
-    size_t cpus = threads == 0 && useful > 1 ? fc_cpu_count() : 1;
-    engine->threads = threads > 0 ? threads : FC_MIN(cpus, useful);
-    FC_TRY(protect_inputs(engine, arguments->stage, error));
+    FC_TRY(fc_job_measure(engine, &job->arena, error));
+    FC_TRY(protect_inputs(engine, model, arguments->stage, error));
     const char *rejects = cli_value(arguments, "rejects");
     if (rejects != NULL)
         FC_TRY(fc_rejects_open(&job->rejects, arguments->stage, rejects, engine, error));

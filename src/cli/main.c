@@ -91,7 +91,7 @@ int main(int argc, char **argv) {
         cli_die_of(SIGPIPE);
     /* A fault of a spec or of a row begins with its place, as a compiler's does. */
     if (status != FC_OK && error.message[0] != '\0')
-        cli_say("%s%s", status == FC_BAD_USAGE || status == FC_SYSTEM ? "featcol: " : "",
-                error.message);
+        cli_say("%s%s%s", status == FC_BAD_USAGE || status == FC_SYSTEM ? "featcol: " : "",
+                CLI_PLACE(&error), error.message);
     return (int)status;
 }

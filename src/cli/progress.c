@@ -39,7 +39,7 @@ static void add_amount(fc_buffer *line, double amount) {
 }
 
 /* From 0 to 1; negative if there is no telling. */
-static double share_done(const cli_progress *self, const fc_report *report) {
+static double fraction_done(const cli_progress *self, const fc_report *report) {
     if (self->total_bytes == 0 && self->limit == FC_UNLIMITED)
         return -1;
     double of_bytes = self->total_bytes > 0 ? (double)report->bytes / (double)self->total_bytes : 0;
@@ -69,12 +69,15 @@ static void add_bar(fc_buffer *line, double done) {
 
 static void draw(void *context, const fc_report *report) {
     cli_progress *self = context;
-    double now = cli_now();
+    double now = fc_now();
+    if (report->bytes < self->bytes_seen) /* a fit has begun another pass */
+        self->start = now - SECONDS_BETWEEN_DRAWINGS;
+    self->bytes_seen = report->bytes;
     if (now < self->next_drawing)
         return;
     self->next_drawing = now + SECONDS_BETWEEN_DRAWINGS;
     self->is_drawn = true;
-    double done = share_done(self, report);
+    double done = fraction_done(self, report);
     fc_buffer bar = {0};
     fc_buffer figures = {0};
     add_figures(&figures, report, done, now - self->start);
@@ -91,8 +94,8 @@ static void draw(void *context, const fc_report *report) {
 void cli_progress_start(cli_progress *progress, cli_job *job) {
     if (job->quiet || !is_capable_terminal())
         return;
-    double now = cli_now();
-    uint64_t bytes = job->pipe == NULL ? job->input_bytes * job->job.inputs.epochs : 0;
+    double now = fc_now();
+    uint64_t bytes = job->job.inputs.bytes * job->job.inputs.epochs;
     *progress = (cli_progress){bytes, job->job.limit, now, now + SECONDS_BETWEEN_DRAWINGS};
     job->job.on_progress = draw;
     job->job.progress_context = progress;

@@ -1,7 +1,7 @@
 /* The progress bar on standard error. */
-#ifndef FEATCOL_CLI_PROGRESS_H
-#define FEATCOL_CLI_PROGRESS_H
+#pragma once
 
+#include "base/threads.h"
 #include "cli/job.h"
 
 /* All zeros is a bar that was never started. */
@@ -10,6 +10,7 @@ typedef struct {
     uint64_t limit;
     double start;
     double next_drawing;
+    uint64_t bytes_seen;
     bool is_drawn;
 } cli_progress;
 
@@ -21,5 +22,3 @@ void cli_progress_end(cli_progress *progress);
 
 /* Whether standard error is a terminal and NO_COLOR allows colour on it. */
 bool cli_has_colour(void);
-
-#endif

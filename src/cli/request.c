@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "base/place.h"
+#include "sink/stage/place.h"
 
 enum { MOST_FORMATS = 16 };
 
@@ -113,56 +113,30 @@ static fc_status read_names(const cli_arguments *arguments, const char *option, 
         for (size_t i = 0; i < count; i++)
             if (fc_text_equal(items[i], name))
                 return fc_fail(error, FC_BAD_USAGE, "--%s names %s twice", option, FC_QUOTE(name));
-        items = fc_arena_grow(arena, items, count, sizeof *items);
-        if (items == NULL || (name.data = fc_arena_copy(arena, name)) == NULL)
+        if ((name.data = fc_arena_copy(arena, name)) == NULL ||
+            !FC_APPEND(arena, items, count, name))
             return fc_fail_memory(error);
-        items[count++] = name;
     }
     *names = (fc_names){items, count};
     return FC_OK;
 }
 
-static fc_status cell_of_field(const fc_plan *plan, const char *option, const char *name,
-                               fc_text *cell, fc_error *error) {
-    const fc_field *field = fc_plan_field(plan, name);
-    if (field != NULL && field->from_count > 1)
-        return fc_fail(error, FC_BAD_USAGE, "--%s takes one cell, but the field %s has several",
-                       option, FC_NAME(name));
-    *cell = field != NULL ? field->from[0] : fc_text_of(name);
-    return FC_OK;
-}
-
-fc_status cli_select_cell(fc_plan *plan, const char *option, const char *name, size_t *place,
-                          fc_error *error) {
-    fc_text cell;
-    FC_TRY(cell_of_field(plan, option, name, &cell, error));
-    return fc_plan_select_cell(plan, cell, (fc_text){NULL, 0}, place, error);
-}
-
-/* The file's own cell of that name comes before the cell of a field of that name. */
-static fc_status select_copied(fc_plan *plan, fc_copied_cell *copied, fc_error *error) {
-    fc_text cell;
-    FC_TRY(cell_of_field(plan, "passthrough", copied->name.data, &cell, error));
-    return fc_plan_select_cell(plan, copied->name,
-                               fc_text_equal(cell, copied->name) ? (fc_text){NULL, 0} : cell,
-                               &copied->cell, error);
-}
-
-fc_status cli_select_request(const cli_arguments *arguments, fc_plan *plan, fc_request *request,
-                             fc_error *error) {
+fc_status cli_select_request(const cli_arguments *arguments, fc_program *program,
+                             fc_request *request, fc_error *error) {
     fc_names only = {0};
     fc_names copied = {0};
-    FC_TRY(read_names(arguments, "only", &plan->arena, &only, error));
-    FC_TRY(read_names(arguments, "passthrough", &plan->arena, &copied, error));
-    FC_TRY(fc_plan_select_outputs(plan, only.count > 0 ? &only : NULL, error));
-    fc_copied_cell *cells = fc_arena_alloc(&plan->arena, copied.count, sizeof *cells);
+    FC_TRY(read_names(arguments, "only", &program->arena, &only, error));
+    FC_TRY(read_names(arguments, "passthrough", &program->arena, &copied, error));
+    FC_TRY(fc_program_add_outputs(program, only, error));
+    fc_copied_cell *cells = fc_arena_alloc(&program->arena, copied.count, sizeof *cells);
     if (cells == NULL)
         return fc_fail_memory(error);
     for (size_t i = 0; i < copied.count; i++) {
         cells[i].name = copied.names[i];
-        FC_TRY(select_copied(plan, &cells[i], error));
+        FC_TRY(fc_program_add_cell(program, "--passthrough", cells[i].name.data, true,
+                                   &cells[i].cell, error));
     }
-    request->plan = plan;
+    request->program = program;
     request->passthrough = cells;
     request->passthrough_count = copied.count;
     return FC_OK;

@@ -1,9 +1,8 @@
 /* The options of `run` that say what is written, and where. */
-#ifndef FEATCOL_CLI_REQUEST_H
-#define FEATCOL_CLI_REQUEST_H
+#pragma once
 
 #include "cli/job.h"
-#include "engine/transform.h"
+#include "run/transform.h"
 
 /* -o, -f, --only, --passthrough and the formats' own. */
 extern const cli_option CLI_OUTPUT_OPTIONS[];
@@ -12,12 +11,7 @@ extern const cli_option CLI_OUTPUT_OPTIONS[];
 fc_status cli_choose_destination(const cli_arguments *arguments, fc_arena *arena,
                                  fc_destination *destination, fc_error *error) FC_CHECKED;
 /* Selects the outputs of --only, or all, and the cells of --passthrough. */
-fc_status cli_select_request(const cli_arguments *arguments, fc_plan *plan, fc_request *request,
-                             fc_error *error) FC_CHECKED;
-/* Selects the cell that an option names: a field's, or else the one of that name. */
-fc_status cli_select_cell(fc_plan *plan, const char *option, const char *name, size_t *place,
-                          fc_error *error) FC_CHECKED;
+fc_status cli_select_request(const cli_arguments *arguments, fc_program *program,
+                             fc_request *request, fc_error *error) FC_CHECKED;
 
 bool cli_is_standard_output(const char *path);
-
-#endif

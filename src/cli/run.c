@@ -1,10 +1,10 @@
 /* featcol run */
 #include <unistd.h>
 
-#include "base/place.h"
 #include "cli/progress.h"
 #include "cli/request.h"
 #include "cli/summary.h"
+#include "sink/stage/place.h"
 
 static const cli_option ROW_OPTIONS[] = {
     {"limit", 0, "N", "Stop after N rows."},
@@ -16,16 +16,17 @@ static const cli_option ROW_OPTIONS[] = {
 static fc_status read_row_options(cli_job *job, const cli_arguments *arguments, fc_error *error) {
     FC_TRY(cli_count(arguments, "limit", 0, INT64_MAX, &job->job.limit, error));
     FC_TRY(cli_count(arguments, "epochs", 1, INT32_MAX, &job->job.inputs.epochs, error));
-    if (job->job.inputs.epochs > 1 && job->pipe != NULL)
+    if (job->job.inputs.epochs > 1 && job->job.inputs.pipe != NULL)
         return fc_fail(error, FC_BAD_USAGE,
                        "--epochs reads its input again, but %s is a pipe; name a file",
-                       FC_PATH(job->pipe));
+                       FC_PATH(job->job.inputs.pipe));
     return FC_OK;
 }
 
 typedef struct {
     const cli_arguments *arguments;
-    fc_plan plan;
+    fc_model model;
+    fc_program program;
     cli_job job;
     fc_destination destination;
     fc_file summary;
@@ -37,12 +38,13 @@ static fc_status prepare(running *self, fc_error *error) {
     const cli_arguments *arguments = self->arguments;
     cli_job *job = &self->job;
     FC_TRY(cli_choose_destination(arguments, &job->arena, &self->destination, error));
-    FC_TRY(cli_load_plan(arguments, arguments->operands[0], &self->plan, error));
-    FC_TRY(cli_select_request(arguments, &self->plan, &self->destination.request, error));
-    FC_TRY(cli_job_start(job, arguments, &self->plan, arguments->operands + 1,
-                         arguments->operand_count - 1, error));
+    FC_TRY(cli_load_model(arguments, &self->model, error));
+    FC_TRY(fc_program_start(&self->program, &self->model, FC_TO_RUN, error));
+    FC_TRY(cli_select_request(arguments, &self->program, &self->destination.request, error));
+    FC_TRY(cli_job_start(job, arguments, &self->model, error));
     FC_TRY(read_row_options(job, arguments, error));
-    FC_TRY(cli_job_split(job, arguments, &self->plan, error));
+    FC_TRY(cli_job_split(job, arguments, error));
+    FC_TRY(fc_job_adopt(&job->job, &self->program, error));
     self->destination.share_names = job->share_names;
     /* Row by row, a compressed stream would hardly be compressed. */
     job->job.inputs.is_eager |=
@@ -72,15 +74,15 @@ static fc_status write_summary(running *self, fc_error *error) {
 }
 
 static fc_status transform(running *self, fc_error *error) {
-    double start = cli_now();
+    double start = fc_now();
     FC_TRY(prepare(self, error));
     FC_TRY(write_result(self, error));
     FC_TRY(write_summary(self, error));
     FC_TRY(cli_job_publish(&self->job, self->arguments, error));
     if (!self->job.quiet) {
-        cli_say_summary(&self->report, cli_now() - start);
+        cli_say_summary(&self->report, fc_now() - start);
         cli_say_result(&self->destination, &self->report);
-        cli_say_warnings(&self->plan, &self->report);
+        cli_say_warnings(&self->program, &self->report);
     }
     cli_say_skipped(&self->report, cli_value(self->arguments, "rejects"));
     cli_say_hazards(&self->destination, self->hazards);
@@ -94,7 +96,8 @@ static fc_status run(const cli_arguments *arguments, fc_error *error) {
     fc_file_abandon(&self.summary);
     fc_report_free(&self.report);
     cli_job_free(&self.job);
-    fc_plan_free(&self.plan);
+    fc_program_free(&self.program);
+    fc_model_free(&self.model);
     return status;
 }
 

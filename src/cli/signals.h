@@ -1,7 +1,6 @@
-#ifndef FEATCOL_CLI_SIGNALS_H
-#define FEATCOL_CLI_SIGNALS_H
+#pragma once
 
-#include "base/stage.h"
+#include "sink/stage/stage.h"
 
 /* From now on a signal that asks the process to end clears the stage first, and a closed
  * pipe or a file size limit fails the write instead. Call it before any other thread starts. */
@@ -9,5 +8,3 @@ fc_status cli_watch_signals(fc_stage *stage, fc_error *error) FC_CHECKED;
 
 /* Ends the process as the signal would have, so that the shell sees why. */
 _Noreturn void cli_die_of(int number);
-
-#endif

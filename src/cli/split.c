@@ -25,11 +25,9 @@ static bool is_share_name(fc_text name) {
 
 static fc_status add_share(cli_job *job, fc_text item, double *ends, fc_error *error) {
     fc_split *split = &job->job.split;
-    const char *equals = memchr(item.data, '=', item.size);
-    fc_text name =
-        fc_text_trim((fc_text){item.data, equals != NULL ? (size_t)(equals - item.data) : 0});
-    fc_text number =
-        fc_text_trim(fc_text_after(item, equals != NULL ? (size_t)(equals + 1 - item.data) : 0));
+    fc_text number = item;
+    fc_text name = fc_text_trim(fc_take_until(&number, '='));
+    number = fc_text_trim(number);
     double share = 0;
     if (!is_share_name(name) || fc_read_float64(number.data, number.size, &share) != FC_DIGITS_OK ||
         !(share > 0 && share <= 1))
@@ -68,8 +66,7 @@ static fc_status read_shares(cli_job *job, const char *list, fc_error *error) {
                : fc_fail(error, FC_BAD_USAGE, "the shares of --split add up to %g, not 1", sum);
 }
 
-fc_status cli_job_split(cli_job *job, const cli_arguments *arguments, fc_plan *plan,
-                        fc_error *error) {
+fc_status cli_job_split(cli_job *job, const cli_arguments *arguments, fc_error *error) {
     fc_split *split = &job->job.split;
     const char *list = cli_value(arguments, "split");
     const char *key = cli_value(arguments, "split-by");
@@ -79,7 +76,6 @@ fc_status cli_job_split(cli_job *job, const cli_arguments *arguments, fc_plan *p
     if (list == NULL)
         return FC_OK;
     FC_TRY(read_shares(job, list, error));
-    FC_TRY(cli_count(arguments, "seed", 0, INT64_MAX, &split->seed, error));
-    split->cell = SIZE_MAX;
-    return key != NULL ? cli_select_cell(plan, "split-by", key, &split->cell, error) : FC_OK;
+    job->job.split_key = key;
+    return cli_count(arguments, "seed", 0, INT64_MAX, &split->seed, error);
 }

@@ -1,11 +1,7 @@
 /* What a run says on standard error when it is done. */
-#ifndef FEATCOL_CLI_SUMMARY_H
-#define FEATCOL_CLI_SUMMARY_H
+#pragma once
 
-#include "engine/transform.h"
-
-/* Seconds on a clock that only goes forward. */
-double cli_now(void);
+#include "run/transform.h"
 
 /* Rows, rates, and the lines that held no data. */
 void cli_say_summary(const fc_report *report, double seconds);
@@ -19,9 +15,7 @@ void cli_write_counts(const fc_destination *destination, const fc_report *report
 
 /* Warns of an earlier run's copied cells beside the result, which no longer match its rows. */
 void cli_say_stale_passthrough(const fc_destination *destination);
-/* What is legal but probably wrong. The plan has the selection that the report is of. */
-void cli_say_warnings(const fc_plan *plan, const fc_report *report);
+/* What is legal but probably wrong. */
+void cli_say_warnings(const fc_program *program, const fc_report *report);
 /* The bad rows that were skipped, and titles that may be data. Not even --quiet hides this. */
 void cli_say_skipped(const fc_report *report, const char *rejects_path);
-
-#endif

@@ -25,12 +25,9 @@ void fc_diagnostics_add(fc_diagnostics *list, const fc_diagnostic *diagnostic) {
         return;
     fc_arena *arena = &list->arena;
     fc_diagnostic kept = *diagnostic;
-    fc_diagnostic *items = fc_arena_grow(arena, list->items, list->count, sizeof *items);
-    if (items != NULL && keep(arena, &kept.file) && keep(arena, &kept.path) &&
-        keep(arena, &kept.message) && keep(arena, &kept.hint)) {
-        items[list->count++] = kept;
-        list->items = items;
-    }
+    if (keep(arena, &kept.file) && keep(arena, &kept.path) && keep(arena, &kept.message) &&
+        keep(arena, &kept.hint))
+        FC_APPEND(arena, list->items, list->count, kept);
 }
 
 void fc_diagnostics_free(fc_diagnostics *list) {

@@ -1,6 +1,5 @@
 /* The faults and warnings found in one JSON document, each with its place. */
-#ifndef FEATCOL_JSON_DIAGNOSTICS_H
-#define FEATCOL_JSON_DIAGNOSTICS_H
+#pragma once
 
 #include "base/arena.h"
 
@@ -31,5 +30,3 @@ typedef struct {
  * the members of a group share their faults. A failure shows in the arena. */
 void fc_diagnostics_add(fc_diagnostics *list, const fc_diagnostic *diagnostic);
 void fc_diagnostics_free(fc_diagnostics *list);
-
-#endif

@@ -5,7 +5,7 @@
 #include "base/c_locale.h"
 #include "base/limits.h"
 #include "base/words.h"
-#include "json/write.h"
+#include "json/writer.h"
 
 static void locate(fc_json_document *document, size_t offset, fc_diagnostic *diagnostic) {
     if (document->known_line == 0 || offset < document->known_offset) {
@@ -22,9 +22,9 @@ static void locate(fc_json_document *document, size_t offset, fc_diagnostic *dia
     diagnostic->column = document->known_column;
 }
 
-static void write_path(const cJSON *root, int offset, fc_buffer *path) {
+static void write_path(const fc_json *root, int offset, fc_buffer *path) {
     fc_buffer_add(path, "$");
-    for (const cJSON *node = root; node->valueint != offset && node->child != NULL;) {
+    for (const fc_json *node = root; node->valueint != offset && node->child != NULL;) {
         size_t index = 0;
         for (node = node->child; node->next != NULL && node->next->valueint <= offset; index++)
             node = node->next;
@@ -40,7 +40,7 @@ static void write_path(const cJSON *root, int offset, fc_buffer *path) {
     }
 }
 
-void fc_json_report(fc_json_document *document, const cJSON *node, fc_diagnostic diagnostic) {
+void fc_json_report(fc_json_document *document, const fc_json *node, fc_diagnostic diagnostic) {
     fc_diagnostics *list = document->diagnostics;
     fc_buffer path = {0};
     if (node != NULL && list->count < FC_MAX_DIAGNOSTICS) {
@@ -149,7 +149,7 @@ static void pass_string(marking *self, bool is_ignored) {
 
 /* Nothing reads the `description` of the whole or of a declaration; any other is a name or a word.
  */
-static void mark_places(marking *self, cJSON *node, int depth, bool is_ignored) {
+static void mark_places(marking *self, fc_json *node, int depth, bool is_ignored) {
     fc_text text = fc_buffer_text(&self->document->text);
     self->at = past_punctuation(text, self->at);
     node->valueint = (int)self->at;
@@ -158,20 +158,20 @@ static void mark_places(marking *self, cJSON *node, int depth, bool is_ignored) 
         self->at = past_punctuation(text, self->at);
         is_ignored |= (depth == 1 || depth == 3) && strcmp(node->string, "description") == 0;
     }
-    if (cJSON_IsString(node))
+    if (fc_json_is_string(node))
         pass_string(self, is_ignored);
-    else if (cJSON_IsArray(node) || cJSON_IsObject(node))
+    else if (fc_json_is_array(node) || fc_json_is_object(node))
         self->at++;
     else
         self->at += strcspn(text.data + self->at, ",]} \t\r\n");
-    for (cJSON *child = node->child; child != NULL; child = child->next)
+    for (fc_json *child = node->child; child != NULL; child = child->next)
         mark_places(self, child, depth + 1, is_ignored);
 }
 
-static bool report_repeats(fc_json_document *document, const cJSON *node) {
+static bool report_repeats(fc_json_document *document, const fc_json *node) {
     fc_words names = {0};
     bool ok = true;
-    for (const cJSON *child = node->child; ok && child != NULL; child = child->next) {
+    for (const fc_json *child = node->child; ok && child != NULL; child = child->next) {
         size_t known = names.count;
         ok = (child->string == NULL || fc_words_add(&names, fc_text_of(child->string)) >= 0) &&
              report_repeats(document, child);
@@ -189,7 +189,7 @@ static bool report_repeats(fc_json_document *document, const cJSON *node) {
 }
 
 /* With `stopped`, a NUL must end the text. cJSON reads numbers with strtod. */
-static fc_status parse(fc_text text, const char **stopped, cJSON **tree, fc_error *error) {
+static fc_status parse(fc_text text, const char **stopped, fc_json **tree, fc_error *error) {
     locale_t callers = uselocale(fc_c_locale());
     errno = 0;
     *tree = cJSON_ParseWithLengthOpts(text.data, text.size, stopped, stopped != NULL);
@@ -198,7 +198,7 @@ static fc_status parse(fc_text text, const char **stopped, cJSON **tree, fc_erro
     return out_of_memory ? fc_fail_memory(error) : FC_OK;
 }
 
-fc_status fc_json_parse_plainly(fc_text text, cJSON **tree, fc_error *error) {
+fc_status fc_json_parse_plainly(fc_text text, fc_json **tree, fc_error *error) {
     return parse(text, NULL, tree, error);
 }
 
@@ -218,7 +218,7 @@ fc_status fc_json_parse(fc_json_document *document, fc_error *error) {
     marking walk = {document};
     mark_places(&walk, document->root, 0, false);
     if (walk.has_cut_string) {
-        cJSON_Delete(document->root);
+        fc_json_free(document->root);
         document->root = NULL;
         return FC_OK;
     }
@@ -226,7 +226,7 @@ fc_status fc_json_parse(fc_json_document *document, fc_error *error) {
 }
 
 void fc_json_document_free(fc_json_document *document) {
-    cJSON_Delete(document->root);
+    fc_json_free(document->root);
     document->root = NULL;
     fc_buffer_free(&document->text);
 }

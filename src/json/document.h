@@ -1,18 +1,17 @@
 /* A JSON text parsed by cJSON, with what cJSON lets through refused, and with each node's place. */
-#ifndef FEATCOL_JSON_DOCUMENT_H
-#define FEATCOL_JSON_DOCUMENT_H
+#pragma once
 
-#include <cjson/cJSON.h>
+#include "json/tree.h"
 
 #include "base/buffer.h"
 #include "json/diagnostics.h"
 
 /* Every node's `valueint` holds its offset in the text (its name's, for a member), so that copies
- * made by cJSON_Duplicate keep their place. Read numbers from `valuedouble`. */
+ * made by fc_json_copy keep their place. Read numbers from `valuedouble`. */
 typedef struct {
     const char *file;
     fc_buffer text;
-    cJSON *root; /* NULL if the text is not JSON */
+    fc_json *root; /* NULL if the text is not JSON */
     fc_diagnostics *diagnostics;
     /* The last place looked up; the next is most often just after it. */
     size_t known_offset, known_line, known_column;
@@ -25,9 +24,7 @@ void fc_json_document_free(fc_json_document *document);
 
 /* For files that featcol wrote: no places and no messages. The tree is NULL if the text is not
  * JSON. */
-fc_status fc_json_parse_plainly(fc_text text, cJSON **tree, fc_error *error) FC_CHECKED;
+fc_status fc_json_parse_plainly(fc_text text, fc_json **tree, fc_error *error) FC_CHECKED;
 
 /* Fills in the diagnostic's place from the node (NULL for the whole file), and lists it. */
-void fc_json_report(fc_json_document *document, const cJSON *node, fc_diagnostic diagnostic);
-
-#endif
+void fc_json_report(fc_json_document *document, const fc_json *node, fc_diagnostic diagnostic);

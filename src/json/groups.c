@@ -5,7 +5,7 @@
 
 typedef struct {
     fc_object *object;
-    const cJSON *node;
+    const fc_json *node;
     fc_arena *arena;
     fc_expansion *list;
     fc_text before;
@@ -66,12 +66,8 @@ static bool add(expander *self, const char *name, const char *member) {
     if (list->count == FC_MAX_COLUMNS)
         return fc_object_fault(self->object, self->node, "limit",
                                "there are more names than the limit of 100,000 columns");
-    fc_expanded *items = fc_arena_grow(self->arena, list->items, list->count, sizeof *items);
-    if (name == NULL || items == NULL)
-        return false;
-    items[list->count++] = (fc_expanded){name, member, self->node};
-    list->items = items;
-    return true;
+    return name != NULL &&
+           FC_APPEND(self->arena, list->items, list->count, {name, member, self->node});
 }
 
 static bool add_member(expander *self, const char *member) {
@@ -102,7 +98,7 @@ static bool add_alternatives(expander *self, fc_text body) {
     return true;
 }
 
-bool fc_expand_name(fc_object *object, const cJSON *node, const char *name, fc_arena *arena,
+bool fc_expand_name(fc_object *object, const fc_json *node, const char *name, fc_arena *arena,
                     fc_expansion *list) {
     expander self = {object, node, arena, list, {name, 0}, ""};
     fc_text body = find_group(name);
@@ -124,14 +120,14 @@ bool fc_expand_name(fc_object *object, const cJSON *node, const char *name, fc_a
     return is_range ? add_range(&self, members) : add_alternatives(&self, body);
 }
 
-bool fc_expand_names(fc_object *object, const cJSON *array, fc_arena *arena, fc_expansion *list) {
+bool fc_expand_names(fc_object *object, const fc_json *array, fc_arena *arena, fc_expansion *list) {
     size_t count = 0;
     if (array == NULL || !fc_as_array(object, array, &count))
         return false;
     if (count == 0)
         return fc_object_fault(object, array, "bad-value", "%s is empty; list at least one name",
                                FC_NAME(array->string));
-    for (const cJSON *item = array->child; item != NULL; item = item->next) {
+    for (const fc_json *item = array->child; item != NULL; item = item->next) {
         const char *name = "";
         if (!fc_as_string(object, item, &name) || !fc_expand_name(object, item, name, arena, list))
             return false;
@@ -139,11 +135,11 @@ bool fc_expand_names(fc_object *object, const cJSON *array, fc_arena *arena, fc_
     return true;
 }
 
-static bool has_placeholder(const cJSON *node) {
-    for (const cJSON *child = node->child; child != NULL; child = child->next)
+static bool has_placeholder(const fc_json *node) {
+    for (const fc_json *child = node->child; child != NULL; child = child->next)
         if (has_placeholder(child))
             return true;
-    return cJSON_IsString(node) && strstr(node->valuestring, "{}") != NULL;
+    return fc_json_is_string(node) && strstr(node->valuestring, "{}") != NULL;
 }
 
 static char *replace_placeholders(const char *string, const char *member, fc_arena *arena) {
@@ -160,19 +156,19 @@ static char *replace_placeholders(const char *string, const char *member, fc_are
     return replaced;
 }
 
-static cJSON *substituted_copy(const cJSON *node, const char *member, fc_arena *arena) {
-    cJSON *copy = fc_arena_alloc(arena, 1, sizeof *copy);
+static fc_json *substituted_copy(const fc_json *node, const char *member, fc_arena *arena) {
+    fc_json *copy = fc_arena_alloc(arena, 1, sizeof *copy);
     if (copy == NULL)
         return NULL;
     *copy = *node;
     copy->next = copy->prev = NULL;
     if (!has_placeholder(node))
         return copy;
-    if (cJSON_IsString(node))
+    if (fc_json_is_string(node))
         return (copy->valuestring = replace_placeholders(node->valuestring, member, arena)) ? copy
                                                                                             : NULL;
-    cJSON **link = &copy->child;
-    for (const cJSON *child = node->child; child != NULL; child = child->next) {
+    fc_json **link = &copy->child;
+    for (const fc_json *child = node->child; child != NULL; child = child->next) {
         if ((*link = substituted_copy(child, member, arena)) == NULL)
             return NULL;
         link = &(*link)->next;
@@ -180,6 +176,6 @@ static cJSON *substituted_copy(const cJSON *node, const char *member, fc_arena *
     return copy;
 }
 
-const cJSON *fc_substitute(const cJSON *declaration, const char *member, fc_arena *arena) {
+const fc_json *fc_substitute(const fc_json *declaration, const char *member, fc_arena *arena) {
     return member != NULL ? substituted_copy(declaration, member, arena) : declaration;
 }

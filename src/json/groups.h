@@ -1,13 +1,12 @@
 /* Shell-style groups in names: `C{1..26}`, `{user,item}_id`. */
-#ifndef FEATCOL_JSON_GROUPS_H
-#define FEATCOL_JSON_GROUPS_H
+#pragma once
 
 #include "json/object.h"
 
 typedef struct {
     const char *name;
-    const char *member; /* what stood for the group; NULL if the name has none */
-    const cJSON *node;  /* where it is written */
+    const char *member;  /* what stood for the group; NULL if the name has none */
+    const fc_json *node; /* where it is written */
 } fc_expanded;
 
 /* All zeros is an empty list. */
@@ -18,13 +17,11 @@ typedef struct {
 
 /* Each adds to `list`, in memory from `arena`, and returns false after a fault or if that ran out.
  */
-bool fc_expand_name(fc_object *object, const cJSON *node, const char *name, fc_arena *arena,
+bool fc_expand_name(fc_object *object, const fc_json *node, const char *name, fc_arena *arena,
                     fc_expansion *list);
 /* Every name of an array of strings, which must not be empty. */
-bool fc_expand_names(fc_object *object, const cJSON *array, fc_arena *arena, fc_expansion *list);
+bool fc_expand_names(fc_object *object, const fc_json *array, fc_arena *arena, fc_expansion *list);
 
 /* The declaration with `{}` replaced by the member in every string. It shares what is unchanged
  * with the original. NULL if memory ran out. */
-const cJSON *fc_substitute(const cJSON *declaration, const char *member, fc_arena *arena);
-
-#endif
+const fc_json *fc_substitute(const fc_json *declaration, const char *member, fc_arena *arena);

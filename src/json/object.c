@@ -6,23 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/c_locale.h"
-
-/* Cuts the hint off a message. */
-static const char *split_hint(char *message) {
-    bool quoted = false;
-    for (char *at = message; *at != '\0'; at++) {
-        if (quoted && at[0] == '\\' && at[1] != '\0')
-            at++;
-        else if (*at == '"')
-            quoted = !quoted;
-        else if (!quoted && at[0] == ';' && at[1] == ' ')
-            return *at = '\0', at + 2;
-    }
-    return NULL;
-}
-
-__attribute__((format(printf, 4, 0))) static void report(fc_object *object, const cJSON *node,
+__attribute__((format(printf, 4, 0))) static void report(fc_object *object, const fc_json *node,
                                                          fc_diagnostic diagnostic,
                                                          const char *format, va_list arguments) {
     char message[FC_MESSAGE_BYTES];
@@ -30,14 +14,16 @@ __attribute__((format(printf, 4, 0))) static void report(fc_object *object, cons
                : object->name == NULL
                    ? sprintf(message, "%s: ", object->noun)
                    : sprintf(message, "%s %s: ", object->noun, FC_NAME(object->name));
-    (void)fc_vformat(message + size, sizeof message - (size_t)size, format, arguments);
-    diagnostic.hint = split_hint(message);
+    char *end = message + size +
+                fc_word_message(message + size, sizeof message - (size_t)size, format, arguments);
+    diagnostic.hint = *end != '\0' ? fc_hint_after(end) : NULL;
+    *end = '\0';
     diagnostic.message = message;
     object->failed |= !diagnostic.is_warning;
     fc_json_report(object->document, node != NULL ? node : object->node, diagnostic);
 }
 
-bool fc_object_fault(fc_object *object, const cJSON *node, const char *code, const char *format,
+bool fc_object_fault(fc_object *object, const fc_json *node, const char *code, const char *format,
                      ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -46,7 +32,7 @@ bool fc_object_fault(fc_object *object, const cJSON *node, const char *code, con
     return false;
 }
 
-void fc_object_warn(fc_object *object, const cJSON *node, const char *code, const char *format,
+void fc_object_warn(fc_object *object, const fc_json *node, const char *code, const char *format,
                     ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -54,7 +40,7 @@ void fc_object_warn(fc_object *object, const cJSON *node, const char *code, cons
     va_end(arguments);
 }
 
-bool fc_object_fault_in(fc_object *object, const cJSON *node, const char *file, size_t line,
+bool fc_object_fault_in(fc_object *object, const fc_json *node, const char *file, size_t line,
                         const char *code, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -64,9 +50,8 @@ bool fc_object_fault_in(fc_object *object, const cJSON *node, const char *file, 
     return false;
 }
 
-const cJSON *fc_member(const fc_object *object, const char *name) {
-    return cJSON_IsObject(object->node) ? cJSON_GetObjectItemCaseSensitive(object->node, name)
-                                        : NULL;
+const fc_json *fc_member(const fc_object *object, const char *name) {
+    return fc_json_is_object(object->node) ? fc_json_member(object->node, name) : NULL;
 }
 
 static int position_in(const char *const *list, const char *name) {
@@ -86,7 +71,7 @@ static void offer_all(fc_nearest *nearest, const char *const *list) {
 }
 
 static bool is_object(fc_object *object) {
-    return cJSON_IsObject(object->node) ||
+    return fc_json_is_object(object->node) ||
            fc_object_fault(object, NULL, "wrong-type", "this must be an object: {...}");
 }
 
@@ -99,7 +84,7 @@ bool fc_object_check_against(fc_object *object, const char *const *allowed, cons
     if (!is_object(object))
         return false;
     bool had_failed = object->failed;
-    for (const cJSON *member = object->node->child; member != NULL; member = member->next) {
+    for (const fc_json *member = object->node->child; member != NULL; member = member->next) {
         const char *name = member->string;
         fc_nearest nearest = {.wanted = fc_text_of(name)};
         if (is_listed(allowed, name) || is_listed(more, name))
@@ -126,12 +111,12 @@ bool fc_object_check(fc_object *object, const char *const *allowed, const char *
     return fc_object_check_against(object, allowed, more, NULL, NULL);
 }
 
-const cJSON *fc_require(fc_object *object, const char *name) {
-    const cJSON *found = fc_member(object, name);
-    if (found != NULL || !cJSON_IsObject(object->node))
+const fc_json *fc_require(fc_object *object, const char *name) {
+    const fc_json *found = fc_member(object, name);
+    if (found != NULL || !fc_json_is_object(object->node))
         return found;
     fc_nearest nearest = {.wanted = fc_text_of(name)};
-    for (const cJSON *member = object->node->child; member != NULL; member = member->next)
+    for (const fc_json *member = object->node->child; member != NULL; member = member->next)
         fc_nearest_offer(&nearest, fc_text_of(member->string));
     if (!object->has_strays || nearest.best.data == NULL || nearest.distance > 2)
         fc_object_fault(object, NULL, "missing-member", "a member is missing; add \"%s\"", name);
@@ -146,30 +131,30 @@ bool fc_exclusive(fc_object *object, const char *one, const char *other) {
 }
 
 /* The member that is, or holds, the node. */
-static const char *member_name(const fc_object *object, const cJSON *node) {
+static const char *member_name(const fc_object *object, const fc_json *node) {
     const char *name = node->string != NULL ? node->string : "";
-    for (const cJSON *member = object->node->child; member != NULL; member = member->next)
+    for (const fc_json *member = object->node->child; member != NULL; member = member->next)
         if (member->string != NULL && member->valueint <= node->valueint)
             name = member->string;
     return name;
 }
 
-static bool wrong(fc_object *object, const cJSON *node, const char *code, const char *expected) {
+static bool wrong(fc_object *object, const fc_json *node, const char *code, const char *expected) {
     const char *name = member_name(object, node);
     bool is_member = fc_member(object, name) == node;
     return fc_object_fault(object, node, code, "%s%s must be %s", is_member ? "" : "each item of ",
                            FC_NAME(name), expected);
 }
 
-bool fc_as_bool(fc_object *object, const cJSON *node, bool *value) {
-    if (!cJSON_IsBool(node))
+bool fc_as_bool(fc_object *object, const fc_json *node, bool *value) {
+    if (!fc_json_is_bool(node))
         return node != NULL && wrong(object, node, "wrong-type", "true or false");
-    *value = cJSON_IsTrue(node);
+    *value = fc_json_is_true(node);
     return true;
 }
 
-bool fc_as_string(fc_object *object, const cJSON *node, const char **value) {
-    if (node == NULL || !cJSON_IsString(node))
+bool fc_as_string(fc_object *object, const fc_json *node, const char **value) {
+    if (node == NULL || !fc_json_is_string(node))
         return node != NULL && wrong(object, node, "wrong-type", "a string");
     *value = node->valuestring;
     return true;
@@ -183,7 +168,7 @@ bool fc_string_is_integer(const char *string, int64_t *value) {
 }
 
 /* Whether the number is written as an integer too large for a double to be sure to hold. */
-static bool is_rounded_integer(const fc_object *object, const cJSON *node) {
+static bool is_rounded_integer(const fc_object *object, const fc_json *node) {
     if (fabs(node->valuedouble) < 0x1p53)
         return false;
     const char *text = object->document->text.data + node->valueint;
@@ -195,23 +180,23 @@ static bool is_rounded_integer(const fc_object *object, const cJSON *node) {
     return strchr(".eE", text[strspn(text, "-0123456789")]) == NULL;
 }
 
-static bool fail_large_integer(fc_object *object, const cJSON *node) {
+static bool fail_large_integer(fc_object *object, const fc_json *node) {
     return fc_object_fault(object, node, "large-integer",
                            "%s has an integer of 2^53 or more, which JSON readers round; write it "
                            "as a string, in quotes",
                            FC_NAME(member_name(object, node)));
 }
 
-bool fc_as_number(fc_object *object, const cJSON *node, double *value) {
+bool fc_as_number(fc_object *object, const fc_json *node, double *value) {
     int64_t integer;
     if (node == NULL)
         return false;
-    if (cJSON_IsString(node) && fc_string_is_integer(node->valuestring, &integer) &&
+    if (fc_json_is_string(node) && fc_string_is_integer(node->valuestring, &integer) &&
         fabs((double)integer) >= 0x1p53) {
         *value = (double)integer;
         return true;
     }
-    if (!cJSON_IsNumber(node) || !isfinite(node->valuedouble))
+    if (!fc_json_is_number(node) || !isfinite(node->valuedouble))
         return wrong(object, node, "wrong-type", "a finite number");
     if (is_rounded_integer(object, node))
         return fail_large_integer(object, node);
@@ -219,16 +204,16 @@ bool fc_as_number(fc_object *object, const cJSON *node, double *value) {
     return true;
 }
 
-bool fc_as_integer(fc_object *object, const cJSON *node, int64_t low, int64_t high,
+bool fc_as_integer(fc_object *object, const fc_json *node, int64_t low, int64_t high,
                    int64_t *value) {
     int64_t integer = 0;
     if (node == NULL)
         return false;
-    if (cJSON_IsNumber(node) && fabs(node->valuedouble) >= 0x1p53)
+    if (fc_json_is_number(node) && fabs(node->valuedouble) >= 0x1p53)
         return fail_large_integer(object, node);
-    if (cJSON_IsNumber(node) && node->valuedouble == floor(node->valuedouble))
+    if (fc_json_is_number(node) && node->valuedouble == floor(node->valuedouble))
         integer = (int64_t)node->valuedouble;
-    else if (!cJSON_IsString(node) || !fc_string_is_integer(node->valuestring, &integer))
+    else if (!fc_json_is_string(node) || !fc_string_is_integer(node->valuestring, &integer))
         return wrong(object, node, "wrong-type", "an integer");
     if (integer < low || integer > high) {
         char range[64];
@@ -242,7 +227,7 @@ bool fc_as_integer(fc_object *object, const cJSON *node, int64_t low, int64_t hi
     return true;
 }
 
-bool fc_as_choice(fc_object *object, const cJSON *node, const char *const *choices, int *value) {
+bool fc_as_choice(fc_object *object, const fc_json *node, const char *const *choices, int *value) {
     const char *string = "";
     if (!fc_as_string(object, node, &string))
         return false;
@@ -265,21 +250,21 @@ bool fc_as_choice(fc_object *object, const cJSON *node, const char *const *choic
                            FC_NAME(member_name(object, node)), FC_NAME(string), listed);
 }
 
-bool fc_as_array(fc_object *object, const cJSON *node, size_t *count) {
-    if (!cJSON_IsArray(node))
+bool fc_as_array(fc_object *object, const fc_json *node, size_t *count) {
+    if (!fc_json_is_array(node))
         return node != NULL && wrong(object, node, "wrong-type", "an array: [...]");
-    *count = (size_t)cJSON_GetArraySize(node);
+    *count = (size_t)fc_json_count(node);
     return true;
 }
 
-bool fc_as_shape(fc_object *object, const cJSON *node, bool allow_unknown, fc_shape *shape) {
+bool fc_as_shape(fc_object *object, const fc_json *node, bool allow_unknown, fc_shape *shape) {
     size_t rank = 0;
     if (node == NULL || !fc_as_array(object, node, &rank))
         return false;
     if (rank > FC_MAX_RANK)
         return wrong(object, node, "limit", "no longer than the limit of 16 dimensions");
     fc_shape read = {0};
-    for (const cJSON *item = node->child; item != NULL; item = item->next) {
+    for (const fc_json *item = node->child; item != NULL; item = item->next) {
         int64_t *size = &read.dims[read.rank++];
         if (!fc_as_integer(object, item, allow_unknown ? -1 : 1, INT64_MAX, size))
             return false;

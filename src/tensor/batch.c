@@ -1,28 +1,35 @@
 #include "tensor/batch.h"
 
-bool fc_batch_start(fc_batch *batch, size_t rows, size_t cells, size_t slots, fc_arena *arena) {
-    *batch = (fc_batch){
-        .rows = rows,
-        .arena = arena,
-        .cells = fc_arena_zeroed(arena, cells, sizeof(fc_text *)),
-        .values = fc_arena_zeroed(arena, slots, sizeof(fc_value)),
-        .tallies = fc_arena_zeroed(arena, slots, sizeof(fc_tally)),
-        .fingerprints = fc_arena_zeroed(arena, slots, sizeof(uint64_t *)),
-        .faults = fc_arena_zeroed(arena, rows, sizeof(char *)),
-    };
-    return !arena->over_limit && !arena->out_of_memory;
+const fc_fault *fc_fault_copy(fc_fault fault, fc_arena *arena) {
+    fc_fault *copy = fc_arena_alloc(arena, 1, sizeof *copy);
+    if (copy == NULL || (fault.reason = fc_arena_copy(arena, fc_text_of(fault.reason))) == NULL)
+        return NULL;
+    *copy = fault;
+    return copy;
 }
 
-void fc_batch_reject(fc_batch *batch, size_t row, const char *format, ...) {
+fc_status fc_fail_with_fault(fc_error *error, const fc_fault *fault, fc_location where) {
+    fc_error_set(error, FC_BAD_DATA, FC_CAUSE, FC_CAUSE_ARGS(fault->reason, fault->cause_size));
+    error->code = fault->code;
+    error->where = where;
+    error->where.node = fault->node;
+    return FC_BAD_DATA;
+}
+
+void fc_batch_reject(fc_batch *batch, size_t row, const char *code, const char *format, ...) {
+    static const fc_fault UNWORDED = {"", NULL, "", 0};
     if (batch->owners != NULL)
         row = batch->owners[row];
     if (batch->faults[row] != NULL)
         return;
+    char reason[FC_MESSAGE_BYTES];
     va_list arguments;
     va_start(arguments, format);
-    const char *reason = fc_arena_vformat(batch->arena, format, arguments);
+    size_t cause_size = fc_word_message(reason, sizeof reason, format, arguments);
     va_end(arguments);
-    /* The arena remembers a refusal, and the engine then drops the whole attempt. */
-    batch->faults[row] = reason != NULL ? reason : "";
+    const fc_fault *fault =
+        fc_fault_copy((fc_fault){code, batch->node, reason, cause_size}, batch->arena);
+    /* The arena remembers a refusal, and the evaluator then drops the whole attempt. */
+    batch->faults[row] = fault != NULL ? fault : &UNWORDED;
     batch->fault_count++;
 }

@@ -1,8 +1,7 @@
 /* A run of rows on its way through one worker: its values, its scratch memory and its bad rows. */
-#ifndef FEATCOL_TENSOR_BATCH_H
-#define FEATCOL_TENSOR_BATCH_H
+#pragma once
 
-#include "base/arena.h"
+#include "base/buffer.h"
 #include "base/cpu.h"
 #include "tensor/value.h"
 
@@ -23,26 +22,43 @@ static inline void fc_tally_add(fc_tally *tally, const fc_tally *more) {
     tally->narrowed += more->narrowed;
 }
 
+/* Why a row is bad. */
+typedef struct {
+    const char *code;
+    const char *node; /* the field, column or output; NULL if the source found it */
+    const char *reason;
+    size_t cause_size; /* as in an fc_error */
+} fc_fault;
+
+#define FC_NO_SLOT UINT32_MAX
+
+/* What a program tells the kernels: above all, where in its batches things lie. */
+typedef struct {
+    uint32_t *of_nodes;  /* [node's index]: its slot, or FC_NO_SLOT */
+    uint32_t *of_cells;  /* [cell of the model]: likewise */
+    fc_buffer *prepared; /* [node's index] */
+    bool stands_in;      /* this is a fit, so the nodes that await it give stand-ins */
+    int64_t stand_in_id; /* theirs, where a row may have several */
+} fc_slots;
+
 /* Kernels return false only when the arena gives no memory. That is how a batch learns that it is
- * too large: the engine then starts again with fewer rows. */
+ * too large: the evaluator then starts again with fewer rows. */
 typedef struct {
     size_t rows;
     fc_arena *arena;
     fc_simd simd;
-    bool is_ascii;                 /* no cell has a byte above 127 */
-    fc_text **cells;               /* [cell of the plan][row], trimmed and unquoted */
-    fc_value *values;              /* [slot of a field or column] */
+    bool is_ascii; /* no cell has a byte above 127 */
+    fc_slots slots;
+    const fc_text **cells;         /* [slot of a cell][row] */
+    fc_value *values;              /* [slot of a node] */
     fc_tally *tallies;             /* likewise */
-    const uint64_t **fingerprints; /* likewise: a string field's FarmHashes, once one has asked */
-    const char **faults;           /* [row]: why it is bad, or NULL */
+    const uint64_t **fingerprints; /* likewise: its strings' FarmHashes, once one has asked */
+    const fc_fault **faults;       /* [row]: NULL if it is good */
     size_t fault_count;
+    const char *node; /* the name of what is being evaluated */
     /* If the rows here are parts of the input's rows (the steps of a sequence): whose each is. */
     const uint32_t *owners;
 } fc_batch;
-
-/* A batch with nothing evaluated yet, set for the portable kernels and for any bytes. */
-bool fc_batch_start(fc_batch *batch, size_t rows, size_t cells, size_t slots,
-                    fc_arena *arena) FC_CHECKED;
 
 static inline void *fc_batch_alloc(fc_batch *batch, size_t count, size_t item_size) {
     return fc_arena_alloc(batch->arena, count, item_size);
@@ -52,12 +68,16 @@ static inline void *fc_batch_zeroed(fc_batch *batch, size_t count, size_t item_s
     return fc_arena_zeroed(batch->arena, count, item_size);
 }
 
+/* A copy with its own reason; NULL if the arena gives no memory. */
+const fc_fault *fc_fault_copy(fc_fault fault, fc_arena *arena);
+
+/* Makes the fault of the row at that place the error. */
+fc_status fc_fail_with_fault(fc_error *error, const fc_fault *fault, fc_location where);
+
 /* Marks a row as bad, unless it already is. The kernel goes on, with any harmless value. */
-void fc_batch_reject(fc_batch *batch, size_t row, const char *format, ...) FC_PRINTF(3)
-    __attribute__((cold));
+void fc_batch_reject(fc_batch *batch, size_t row, const char *code, const char *format, ...)
+    FC_PRINTF(4) __attribute__((cold));
 
 /* The same for the row that holds an item of a value. */
 #define fc_batch_reject_item(batch, value, item, ...)                                              \
     fc_batch_reject(batch, fc_value_row_of(value, (batch)->rows, item), __VA_ARGS__)
-
-#endif

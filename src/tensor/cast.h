@@ -1,6 +1,5 @@
 /* Checked conversion of numbers to a tensor's dtype. */
-#ifndef FEATCOL_TENSOR_CAST_H
-#define FEATCOL_TENSOR_CAST_H
+#pragma once
 
 #include "tensor/value.h"
 
@@ -12,5 +11,3 @@ bool fc_cast(fc_kind from, const void *numbers, size_t count, fc_dtype to, void 
 void fc_spread(const void *packed, size_t rows, size_t run_bytes, void *out, size_t pitch);
 /* Fills `out` with `count` copies, at least one, of an element. */
 void fc_repeat(const void *element, size_t size, size_t count, void *out);
-
-#endif

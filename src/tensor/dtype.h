@@ -1,6 +1,5 @@
 /* The element types of tensors. */
-#ifndef FEATCOL_TENSOR_DTYPE_H
-#define FEATCOL_TENSOR_DTYPE_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -43,5 +42,3 @@ float fc_float16_value(uint16_t bits);
 /* Element `index` of an array of any dtype. fc_element_int64 is for those that are no float. */
 double fc_element_float64(fc_dtype dtype, const void *items, size_t index);
 int64_t fc_element_int64(fc_dtype dtype, const void *items, size_t index);
-
-#endif

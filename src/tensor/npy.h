@@ -1,6 +1,5 @@
 /* The header of NumPy's .npy files. */
-#ifndef FEATCOL_TENSOR_NPY_H
-#define FEATCOL_TENSOR_NPY_H
+#pragma once
 
 #include "base/text.h"
 #include "tensor/dtype.h"
@@ -22,5 +21,3 @@ size_t fc_npy_write_header(fc_dtype dtype, const fc_shape *shape, char out[FC_NP
 
 /* Reads the header at the start of `bytes`. Returns NULL, or what is wrong with it. */
 const char *fc_npy_read_header(fc_text bytes, fc_npy_header *header);
-
-#endif

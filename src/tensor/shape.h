@@ -1,6 +1,5 @@
 /* The shape of one row of a value, or of a whole tensor. */
-#ifndef FEATCOL_TENSOR_SHAPE_H
-#define FEATCOL_TENSOR_SHAPE_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -30,5 +29,3 @@ enum { FC_SHAPE_BYTES = 24 * (FC_MAX_RANK + 2) };
 /* "[2, 3]" or "a list". Returns `out`. */
 char *fc_shape_show(const fc_shape *shape, char out[FC_SHAPE_BYTES]);
 #define FC_SHAPE(shape) fc_shape_show(shape, (char[FC_SHAPE_BYTES]){0})
-
-#endif

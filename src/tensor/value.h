@@ -1,6 +1,5 @@
 /* What passes between stages: one field's or column's items for all the rows of a batch. */
-#ifndef FEATCOL_TENSOR_VALUE_H
-#define FEATCOL_TENSOR_VALUE_H
+#pragma once
 
 #include "base/text.h"
 #include "tensor/dtype.h"
@@ -79,5 +78,3 @@ size_t fc_value_row_of(const fc_value *value, size_t rows, size_t item);
 /* Writes an item as a message shows it: a quoted text or a number. Returns `out`. */
 char *fc_value_show(const fc_value *value, size_t item, char out[96]);
 #define FC_ITEM(value, item) fc_value_show(value, item, (char[96]){0})
-
-#endif

@@ -42,7 +42,9 @@ def test_a_file_that_grows_is_read_on(featcol):
     assert len(featcol.finish(process).ok().stdout) + 4 == 4 * (COUNT + 2)
 
 
-@pytest.mark.parametrize(("encoding", "word"), [("windows-1258", "hanoi"), ("windows-1255", "שלום")])
+@pytest.mark.parametrize(
+    ("encoding", "word"), [("windows-1258", "hanoi"), ("windows-1255", "שלום")]
+)
 def test_the_last_letter_is_not_held_back(featcol, encoding, word):
     spec = make_spec({"w": {"type": "vocabulary", "vocabulary_list": [word[:-1], word]}}, "ids")
     data = f"n,w\n1,{word}".encode(encoding)

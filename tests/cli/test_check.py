@@ -209,12 +209,13 @@ def test_a_fault_does_not_hide_the_warnings_of_other_columns(featcol):
 
 
 def test_the_manual_lists_every_code():
-    folders = ["json", "field", "column", "output", "spec", "tool/check"]
-    sources = [path for folder in folders for path in (ROOT / "src" / folder).glob("*.c")]
-    text = "".join(path.read_text() for path in sources)
+    folders = ["json", "model", "tool/check"]
+    sources = [path for folder in folders for path in (ROOT / "src" / folder).rglob("*.c")]
+    # Whatever the code of a row's fault is, check reports it as bad-row.
+    text = re.sub(r'fc_batch_reject[^"]*"', "", "".join(path.read_text() for path in sources))
     used = set(re.findall(r'"([a-z]+(?:-[a-z]+)+)",', text)) | {"conflict", "cycle", "limit"}
     listed = re.findall(r"^\| `([a-z-]+)` \|", (ROOT / "docs/checking.md").read_text(), re.M)
-    assert used - set(listed) == {"skip-lines"}  # An option, which only looks like a code.
+    assert used - set(listed) == set()
 
 
 def with_stray_escape(spec):

@@ -3,12 +3,13 @@
 import copy
 import json
 import re
+import subprocess
 
 import jsonschema
 import pytest
 import schema
 from checking import check, check_spec
-from support import NUMERIC, ROOT, make_spec
+from support import BINARY, NUMERIC, ROOT, make_spec
 
 SPECS = sorted([*ROOT.glob("specs/*.json"), *ROOT.glob("tests/conformance/*/*/spec.json")])
 # Faults that show in one object alone. The schema cannot know of names, files and sizes.
@@ -45,6 +46,20 @@ def test_it_is_a_schema_and_describes_every_member():
         if isinstance(node, dict) and node.get("additionalProperties") is False:
             for name, member in node["properties"].items():
                 assert member["description"], (path, name)
+
+
+def test_it_is_what_the_tables_of_members_give():
+    generated = subprocess.check_output([BINARY.parent / "share" / "generate-help", "schema"])
+    assert generated == (ROOT / "share" / "featcol.schema.json").read_bytes(), "run make schema"
+
+
+@pytest.mark.parametrize("noun", ["column", "output"])
+def test_the_manual_has_every_type_and_member(noun):
+    manual = (ROOT / "docs" / "spec.md").read_text()
+    for kind in schema.types(noun):
+        assert f"| `{kind}` |" in manual
+        for member in schema.members(f"{kind}_{noun}"):
+            assert re.search(f'[`"]{member}[`"]', manual), member
 
 
 def test_every_stored_spec(featcol):
@@ -89,8 +104,7 @@ def test_it_has_the_compilers_types(featcol, noun):
 
 
 def words_of_the_compiler():
-    folders = ["field", "column", "output", "spec"]
-    sources = [path for folder in folders for path in (ROOT / "src" / folder).glob("*.[ch]")]
+    sources = (ROOT / "src" / "model").rglob("*.[ch]")
     return {word for path in sources for word in re.findall(r'"([a-z_]+)"', path.read_text())}
 
 

@@ -10,7 +10,7 @@
 enum { MOST_SHARES = 4 };
 
 typedef struct {
-    const fc_plan *plan;
+    const fc_program *program;
     uint64_t digests[MOST_SHARES];
     uint64_t rejects;
 } digester;
@@ -32,15 +32,14 @@ static uint64_t mix(uint64_t digest, const void *items, size_t start, size_t end
                          : digest;
 }
 
-static uint64_t digest_row(const fc_selection *selection, const fc_rows *rows, size_t row) {
+static uint64_t digest_row(const fc_program *program, const fc_rows *rows, size_t row) {
     uint64_t digest = 0;
-    for (size_t i = 0; i < selection->output_count; i++) {
+    for (size_t i = 0; i < program->output_count; i++) {
         const fc_block *block = &rows->blocks[i];
         size_t width = block->count / rows->batch.rows;
         size_t start = block->offsets != NULL ? block->offsets[row] : row * width;
         size_t end = block->offsets != NULL ? block->offsets[row + 1] : start + width;
-        digest =
-            mix(digest, block->values, start, end, fc_dtype_size(selection->outputs[i]->dtype));
+        digest = mix(digest, block->values, start, end, fc_dtype_size(program->outputs[i]->dtype));
         digest = mix(digest, block->indices, start, end, sizeof *block->indices);
         digest = mix(digest, block->weights, start, end, sizeof *block->weights);
         digest = mix(digest, block->lengths, row, row + 1, sizeof *block->lengths);
@@ -53,7 +52,7 @@ static fc_status take(void *context, void *local, size_t share, const fc_rows *r
     const digester *self = context;
     fc_buffer *pending = local;
     for (size_t row = 0; row < rows->batch.rows; row++) {
-        uint64_t entry[] = {share, digest_row(&self->plan->selection, rows, row)};
+        uint64_t entry[] = {share, digest_row(self->program, rows, row)};
         fc_buffer_append(pending, entry, sizeof entry);
     }
     /* As if rows were wide, so that workers also commit in the middle of a chunk. */
@@ -85,15 +84,17 @@ static void end(void *context, void *local) {
 static fc_status note_reject(void *context, const fc_reject *reject, fc_error *error) {
     (void)error;
     digester *self = context;
-    self->rejects = fc_xxh3(reject->reason, strlen(reject->reason), self->rejects + reject->line);
+    self->rejects = fc_xxh3(reject->fault->reason, strlen(reject->fault->reason),
+                            self->rejects + reject->where.line + (reject->where.row << 32));
     self->rejects = fc_xxh3(reject->record.data, reject->record.size, self->rejects);
     return FC_OK;
 }
 
-run_outcome run_on_text(const fc_plan *plan, fc_text text, run_settings settings) {
-    digester self = {plan};
+run_outcome run_on_text(const fc_program *program, fc_text text, run_settings settings) {
+    digester self = {program};
     const char *path = path_of_text(text);
-    fc_job job = {.plan = plan,
+    fc_job job = {.program = program,
+                  .source = &FC_CSV_SOURCE,
                   .inputs = {.paths = &path, .path_count = 1, .epochs = 1},
                   .threads = settings.threads,
                   .simd = settings.simd,
@@ -112,11 +113,12 @@ run_outcome run_on_text(const fc_plan *plan, fc_text text, run_settings settings
     outcome.skipped = report.skipped;
     outcome.digest = mix(self.rejects, self.digests, 0, MOST_SHARES, sizeof self.digests[0]);
     if (outcome.status != FC_OK)
-        outcome.digest = mix(outcome.digest, error.message, 0, strlen(error.message), 1);
+        outcome.digest =
+            mix(outcome.digest + error.where.line, error.message, 0, strlen(error.message), 1);
     else
         outcome.digest =
-            mix(outcome.digest, report.passed, 0, FC_PASSED_KINDS, sizeof report.passed[0]);
-    for (size_t slot = 0; slot < plan->selection.step_count; slot++) {
+            mix(outcome.digest, report.passed.counts, 0, FC_PASSED_KINDS, sizeof(uint64_t));
+    for (size_t slot = 0; slot < program->step_count; slot++) {
         fc_tally tally = fc_report_tally(&report, slot);
         outcome.digest = mix(outcome.digest, &tally, 0, 1, sizeof tally);
     }

@@ -1,8 +1,8 @@
-/* Runs a plan on a text in memory, and boils all that comes out down to one number. */
+/* Runs a program on a text in memory, and boils all that comes out down to one number. */
 #ifndef FEATCOL_TESTS_DIGEST_H
 #define FEATCOL_TESTS_DIGEST_H
 
-#include "engine/engine.h"
+#include "run/engine.h"
 
 typedef struct {
     size_t threads;
@@ -23,7 +23,6 @@ typedef struct {
 /* A path at which the text can be read, until the next call. */
 const char *path_of_text(fc_text text);
 
-/* The plan has its selection made. */
-run_outcome run_on_text(const fc_plan *plan, fc_text text, run_settings settings);
+run_outcome run_on_text(const fc_program *program, fc_text text, run_settings settings);
 
 #endif

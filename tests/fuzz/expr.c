@@ -1,6 +1,6 @@
 /* Expressions, over fields of every kind and shape. */
 #include "fuzz.h"
-#include "json/write.h"
+#include "json/writer.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     fc_buffer spec = {0};

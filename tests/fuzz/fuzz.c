@@ -19,41 +19,41 @@ void fuzz_expect(bool holds, const char *message) {
     abort();
 }
 
-bool fuzz_may_hold_slash(fc_text json) {
-    return memchr(json.data, '/', json.size) != NULL ||
-           memmem(json.data, json.size, "u002", 4) != NULL;
-}
-
-static bool is_small(const fc_plan *plan) {
-    for (size_t i = 0; i < plan->column_count; i++) {
-        const fc_column *column = plan->columns[i];
+static bool is_small(const fc_model *model) {
+    for (size_t i = 0; i < model->column_count; i++) {
+        const fc_node *column = model->columns[i];
         if (column->input_count > 64 || fc_shape_size(&column->shape) > LARGEST_FUZZED_SIZE ||
             (column->random_table &&
              fc_shape_size(&column->random_table->shape) > LARGEST_FUZZED_SIZE))
             return false;
     }
-    for (size_t i = 0; i < plan->output_count; i++)
-        if (fc_output_row_bytes(&plan->outputs[i]) > LARGEST_FUZZED_SIZE)
+    for (size_t i = 0; i < model->output_count; i++)
+        if (fc_output_row_bytes(&model->outputs[i]) > LARGEST_FUZZED_SIZE)
             return false;
-    return plan->column_count < 256;
+    return model->column_count < 256;
 }
 
 void fuzz_run(fc_text spec, fc_text rows, size_t chunk_bytes) {
-    fc_plan plan = {0};
+    fc_model model;
+    fc_program program = {0};
+    fc_diagnostics found = {0};
     fc_error error;
-    fc_status status = fc_plan_compile(&plan, "no-such-folder/spec.json", spec, NULL, &error);
-    if (status == FC_BAD_SPEC && plan.diagnostics.count == 0)
+    fc_status status = fc_model_compile(&model, &(fc_spec){"spec.json", spec}, &found, &error);
+    if (status == FC_BAD_SPEC && found.count == 0)
         abort();
-    if (status == FC_OK && is_small(&plan) &&
-        fc_plan_select_outputs(&plan, NULL, &error) == FC_OK) {
+    if (status == FC_OK && is_small(&model) &&
+        fc_program_start(&program, &model, FC_TO_RUN, &error) == FC_OK &&
+        fc_program_add_outputs(&program, (fc_names){0}, &error) == FC_OK) {
         run_settings settings = {1, fc_simd_best(), 0, FC_UNLIMITED, FC_UNLIMITED};
-        run_outcome whole = run_on_text(&plan, rows, settings);
+        run_outcome whole = run_on_text(&program, rows, settings);
         settings.simd = FC_SIMD_SCALAR;
         settings.chunk_bytes = chunk_bytes;
-        run_outcome pieces = run_on_text(&plan, rows, settings);
+        run_outcome pieces = run_on_text(&program, rows, settings);
         if (whole.status == FC_SYSTEM || whole.status != pieces.status ||
             whole.digest != pieces.digest)
             abort();
     }
-    fc_plan_free(&plan);
+    fc_diagnostics_free(&found);
+    fc_program_free(&program);
+    fc_model_free(&model);
 }

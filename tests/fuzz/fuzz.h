@@ -8,9 +8,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 /* Aborts with the message unless `holds`. */
 void fuzz_expect(bool holds, const char *message);
 
-/* Without a slash, JSON cannot name a file outside the folder that it is read from. */
-bool fuzz_may_hold_slash(fc_text json);
-
 /* Compiles the spec and, if it is valid and small, runs it on the rows in two ways that must agree:
  * in one chunk with the best scanner, and in chunks of `chunk_bytes` with the portable one. */
 void fuzz_run(fc_text spec, fc_text rows, size_t chunk_bytes);

@@ -8,22 +8,20 @@ static bool is_left_to_user(const fc_diagnostic *fault) {
            (strcmp(fault->code, "bad-expr") == 0 && strstr(fault->message, "TODO") != NULL);
 }
 
-static void check_compiles(fc_text spec) {
-    fc_plan plan = {0};
+static void check_compiles(const fc_draft *draft) {
+    fc_diagnostics list = {0};
     fc_error error = {0};
-    fc_status status = fc_plan_compile(&plan, "no-such-folder/spec.json", spec, NULL, &error);
+    fc_status status = fc_draft_check(draft, &list, &error);
     fuzz_expect(status == FC_OK || status == FC_BAD_SPEC, error.message);
-    for (size_t i = 0; i < plan.diagnostics.count; i++) {
-        const fc_diagnostic *found = &plan.diagnostics.items[i];
-        fuzz_expect(found->is_warning || is_left_to_user(found), found->message);
-    }
-    fc_plan_free(&plan);
+    for (size_t i = 0; i < list.count; i++)
+        fuzz_expect(list.items[i].is_warning || is_left_to_user(&list.items[i]),
+                    list.items[i].message);
+    fc_diagnostics_free(&list);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     fc_text json = {(const char *)data, size};
-    if (fuzz_may_hold_slash(json))
-        return 0;
+
     fc_import_options options = {path_of_text(json), .lists = size % 4 == 0 ? "tags" : NULL,
                                  .separator = " "};
     fc_draft draft = {0};
@@ -34,7 +32,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     fuzz_expect(status == FC_OK || faults.error_count > 0 || error.message[0] != '\0',
                 "a failure has no message");
     if (status == FC_OK)
-        check_compiles(fc_buffer_text(&draft.text));
+        check_compiles(&draft);
     fc_diagnostics_free(&faults);
     fc_draft_free(&draft);
     return 0;

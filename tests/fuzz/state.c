@@ -1,12 +1,13 @@
 /* fit --merge, from states to the fitted folder. The input is the payloads of states of
  * state.spec.json, with MAGIC between them. Each is given its checksums here. */
-#include "fit/state.h"
+#include "run/fit/state.h"
 
 #include <endian.h>
 #include <stdlib.h>
 
 #include "base/hash.h"
 #include "fuzz.h"
+#include "run/load.h"
 
 static const char MAGIC[] = "featcol state\n";
 /* From the top of the tree. The folder is staged, but never published. */
@@ -49,12 +50,13 @@ static fc_status write_folder(fc_fit *fit, fc_stage *stage, fc_error *error) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    fc_plan plan = {0};
-    fc_fit fit = {&plan, .threads = 1};
+    fc_model model = {0};
+    fc_fit fit = {&model, .threads = 1};
     fc_state state = {0};
     fc_stage stage = FC_STAGE_INIT;
     fc_error error = {0};
-    fuzz_expect(fc_plan_load(&plan, SPEC, NULL, &error) == FC_OK &&
+    fuzz_expect(fc_model_load(&model, SPEC, (fc_overrides){0}, &(fc_diagnostics){0}, &error) ==
+                        FC_OK &&
                     fc_fit_start(&fit, &error) == FC_OK && fc_fit_begin_pass(&fit, &error) == FC_OK,
                 error.message);
     fc_status status = merge_all(&state, &fit, (fc_text){(const char *)data, size}, &error);
@@ -65,6 +67,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     fc_stage_close(&stage);
     fc_coverage_free(&state.coverage);
     fc_fit_free(&fit);
-    fc_plan_free(&plan);
+    fc_model_free(&model);
     return 0;
 }

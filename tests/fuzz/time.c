@@ -1,5 +1,5 @@
 /* Times. The input is a format, a line end and a cell; an empty format means ISO 8601. */
-#include "field/time.h"
+#include "model/field/time.h"
 
 #include <stdlib.h>
 #include <time.h>

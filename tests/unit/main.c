@@ -19,6 +19,9 @@ int main(void) {
     srunner_add_suite(runner, suite_of("engine", add_engine_tests));
     srunner_add_suite(runner, suite_of("numbers", add_numbers_tests));
     srunner_add_suite(runner, suite_of("scan", add_scan_tests));
+    srunner_add_suite(runner, suite_of("model", add_model_tests));
+    srunner_add_suite(runner, suite_of("stage", add_stage_tests));
+    srunner_add_suite(runner, suite_of("stats", add_stats_tests));
     srunner_run_all(runner, CK_ENV);
     int passed = srunner_ntests_run(runner) > 0 && srunner_ntests_failed(runner) == 0;
     srunner_free(runner);

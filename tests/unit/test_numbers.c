@@ -4,10 +4,11 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "expr/functions.h"
-#include "expr/log1p.h"
-#include "field/time.h"
-#include "spec/input.h"
+#include "common/memory.h"
+#include "model/expr/functions.h"
+#include "model/expr/log1p.h"
+#include "model/field/time.h"
+#include "model/input.h"
 #include "unit.h"
 
 enum { ROWS = 250, TEXT_BYTES = 96 };
@@ -52,36 +53,34 @@ static void expect_as_libc(const fc_value *value, size_t row, const char *text) 
 START_TEST(fields_parse_as_the_c_library_does) {
     uint64_t random = 3;
     static char texts[ROWS + 1][TEXT_BYTES];
-    fc_text cells[ROWS];
-    const fc_dialect dialect = fc_default_dialect();
-    const fc_words none = {0};
-    const fc_field field = {.name = "x",
-                            .kind = (fc_kind)_i,
-                            .dialect = &dialect,
-                            .from = &(fc_text){"x", 1},
-                            .from_count = 1,
-                            .cells = &(size_t){0},
-                            .na_values = &none};
+    const char *cells[ROWS];
+    char spec[256];
+    (void)snprintf(spec, sizeof spec,
+                   "{'version': 1, 'fields': {'x': {'dtype': '%s'}}, 'columns': {'x': {'type': "
+                   "'numeric'}}, 'outputs': {'x': {'type': 'dense', 'columns': ['x']}}}",
+                   FC_KIND_NAMES[_i]);
+    fc_model model;
+    fc_program program;
+    fc_error error;
+    compile_from_memory(&model, spec, NULL);
+    ck_assert_int_eq(fc_program_start(&program, &model, FC_TO_RUN, &error), FC_OK);
+    ck_assert_int_eq(fc_program_add_node(&program, model.fields[0], &error), FC_OK);
+    memory_rows rows = {&program, FC_LIST("x"), (const char *const *const[]){cells}};
+    fc_frame frame = frame_of(&rows, ROWS);
     for (int round = 0; round < 400; round++) {
         for (size_t row = 0; row < ROWS; row++) {
-            make_number(&random, field.kind == FC_KIND_INT64 || round % 4 == 0, texts[row]);
-            cells[row] = fc_text_of(texts[row]);
+            make_number(&random, _i == FC_KIND_INT64 || round % 4 == 0, texts[row]);
+            cells[row] = texts[row];
         }
-        fc_arena arena = {0};
-        fc_value value;
-        fc_batch batch = {.rows = ROWS,
-                          .arena = &arena,
-                          .simd = round % 3 ? fc_simd_best() : FC_SIMD_SCALAR,
-                          .cells = &(fc_text *){cells},
-                          .values = &value,
-                          .tallies = &(fc_tally){0},
-                          .faults = (const char *[ROWS]){0}};
-        ck_assert(fc_field_evaluate(&field, &batch));
-        ck_assert_uint_eq(batch.fault_count, 0);
+        fc_window window = {&program, round % 3 ? fc_simd_best() : FC_SIMD_SCALAR};
+        ck_assert_int_eq(fc_evaluate(&window, &frame, 0, (fc_budget){ROWS, 0}, &error), FC_OK);
+        ck_assert_uint_eq(window.shares->batch.rows, ROWS);
         for (size_t row = 0; row < ROWS; row++)
-            expect_as_libc(&value, row, texts[row]);
-        fc_arena_free(&arena);
+            expect_as_libc(window.shares->batch.values, row, texts[row]);
+        fc_window_free(&window);
     }
+    fc_program_free(&program);
+    fc_model_free(&model);
 }
 END_TEST
 

@@ -1,8 +1,8 @@
 /* The scanners against the state machine, and all of them against libcsv. */
 #include <csv.h>
 
-#include "csv/scan.h"
-#include "csv/table.h"
+#include "source/csv/scan.h"
+#include "source/csv/table.h"
 #include "unit.h"
 
 static void pad(fc_buffer *text) {
@@ -132,15 +132,17 @@ static void cells_by_libcsv(fc_text text, fc_buffer *out) {
 }
 
 static void cells_by_table(fc_simd simd, fc_text text, fc_buffer *out) {
-    const fc_binding binding = {.syntax = {',', true, true, {"", 0}}, .cell_count = CELLS_A_ROW};
-    fc_table table = {.dialect = &(fc_dialect){.header = false}};
+    uint32_t position = 0;
+    const fc_binding binding = {{',', true, true, {"", 0}}, CELLS_A_ROW, &position};
+    fc_table table = {&(fc_dialect){.header = false}, simd};
     fc_arena arena = {0};
-    ck_assert(fc_table_load(&table, simd, &binding, text));
-    ck_assert_uint_eq(fc_table_line_ends(&table), fc_count_line_ends(text));
-    for (size_t i = 0; i < fc_scan_record_count(&table.scan); i++) {
-        const fc_record *record = &fc_scan_records(&table.scan)[i];
-        for (size_t k = 0; k < record->cell_count; k++) {
-            const fc_text *cell = fc_table_cells(&table, &record, 1, k, &arena);
+    ck_assert(fc_table_load(&table, &binding, text));
+    /* Lines are counted so. */
+    ck_assert(table.scan.has_escapes ||
+              fc_scan_record_count(&table.scan) == fc_count_line_ends(text));
+    for (uint32_t row = 0; row < fc_scan_record_count(&table.scan); row++) {
+        for (position = 0; position < fc_scan_records(&table.scan)[row].cell_count; position++) {
+            const fc_text *cell = fc_table_cells(&table, 0, &row, 1, &arena);
             note_cell((void *)cell->data, cell->size, out);
         }
     }

@@ -7,8 +7,11 @@
 
 void add_base_tests(TCase *tests);
 void add_engine_tests(TCase *tests);
+void add_model_tests(TCase *tests);
 void add_numbers_tests(TCase *tests);
 void add_scan_tests(TCase *tests);
+void add_stage_tests(TCase *tests);
+void add_stats_tests(TCase *tests);
 
 /* ck_assert_msg reports every pass to the parent process, which is too slow for a property test. */
 #define expect(holds, ...)                                                                         \

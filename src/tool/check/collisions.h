@@ -1,8 +1,7 @@
 /* How many of a hashed column's distinct values share ids, in bounded memory. Pairs of id and value
  * are ranked by a hash of the id, and the first are kept: a sample of whole buckets, which does not
  * depend on the order in which the pairs come. */
-#ifndef FEATCOL_TOOL_CHECK_COLLISIONS_H
-#define FEATCOL_TOOL_CHECK_COLLISIONS_H
+#pragma once
 
 #include "base/words.h"
 
@@ -29,5 +28,3 @@ typedef struct {
 bool fc_collisions_add(fc_collision_sample *sample, int64_t id, uint64_t value) FC_CHECKED;
 bool fc_collisions_count(fc_collision_sample *sample, fc_collisions *counts) FC_CHECKED;
 void fc_collisions_free(fc_collision_sample *sample);
-
-#endif

@@ -133,7 +133,7 @@ static bool index_sources(const fc_part_meaning *part, fc_words *keys) {
 static void report_source(comparison *self, const fc_part_meaning *part,
                           const fc_part_meaning *source, const char *change, const char *undo) {
     fc_object object = object_of(self, part);
-    const cJSON *list = fc_member(&object, "columns");
+    const fc_json *list = fc_member(&object, "columns");
     fc_object_fault(&object, list != NULL ? list : fc_member(&object, "keys"), part->code,
                     "the %s %s %s; %s %s in %s, or %s", source->noun, FC_NAME(source->name), change,
                     undo, FC_NAME(source->name), FC_NAME(part->name), self->advice.message);
@@ -216,8 +216,8 @@ static void compare_meanings(comparison *self, const fc_meaning *old, const fc_m
                  self->against.message);
     explain(self, (pair){&old->input, &new->input});
     const fc_part_meaning *match = new->outputs;
-    const fc_part_meaning *end = new->outputs + new->plan->output_count;
-    for (size_t i = 0; i < old->plan->output_count; i++) {
+    const fc_part_meaning *end = new->outputs + new->model->output_count;
+    for (size_t i = 0; i < old->model->output_count; i++) {
         const fc_part_meaning *output = &old->outputs[i];
         while (match < end && strcmp(match->name, output->name) < 0)
             match++;
@@ -230,12 +230,13 @@ static void compare_meanings(comparison *self, const fc_meaning *old, const fc_m
     }
 }
 
-fc_status fc_compare(const fc_meaning *old, bool names_old, fc_plan *plan, fc_error *error) {
+fc_status fc_compare(const fc_meaning *old, bool names_old, const fc_model *model,
+                     fc_json_document *document, fc_error *error) {
     fc_meaning new = {0};
-    comparison self = {.document = &plan->document};
+    comparison self = {document};
     if (names_old)
-        fc_error_set(&self.against, FC_OK, " (against %s)", FC_PATH(old->plan->document.file));
-    fc_status status = fc_meaning_of(plan, &new, error);
+        fc_error_set(&self.against, FC_OK, " (against %s)", FC_PATH(old->model->document.file));
+    fc_status status = fc_meaning_of(model, &new, error);
     if (status == FC_OK)
         compare_meanings(&self, old, &new);
     fc_words_free(&self.explained);

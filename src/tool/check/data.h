@@ -1,9 +1,8 @@
 /* How well a spec suits a file: its bad rows, and its rates of missing and unknown values and of
  * hash collisions. */
-#ifndef FEATCOL_TOOL_CHECK_DATA_H
-#define FEATCOL_TOOL_CHECK_DATA_H
+#pragma once
 
-#include "engine/engine.h"
+#include "run/engine.h"
 #include "tool/check/collisions.h"
 
 /* The highest rates that pass. 1 lets all pass. */
@@ -15,17 +14,17 @@ typedef struct {
 /* Of a column; or of a field whose missing cells no column would count, because it has a default
  * or its column awaits a fit. */
 typedef struct {
-    fc_input subject;
+    const fc_node *subject;
     uint64_t values;
     uint64_t missing;
-    bool has_unknowns;
+
     uint64_t looked_up; /* the values that could have been unknown */
     uint64_t unknown;
-    bool is_hashed;
+
     fc_collisions collisions;
 } fc_rates;
 
-/* It lives as long as the plan. */
+/* All zeros is an empty one. */
 typedef struct {
     const char *spec;
     const char *file;
@@ -33,16 +32,15 @@ typedef struct {
     uint64_t bad_rows;
     fc_rates *rates;
     size_t rate_count;
+    fc_arena arena; /* for the caller to free */
 } fc_data_summary;
 
 static inline double fc_rate(uint64_t part, uint64_t whole) {
     return whole > 0 ? (double)part / (double)whole : 0;
 }
 
-/* Reads the job's one file through all of the valid plan that awaits no fit. Bad rows and failed
- * gates go to the plan's diagnostics. So does a file that cannot be read to its end as CSV, which
- * gives FC_BAD_DATA and no summary. */
-fc_status fc_check_data(fc_plan *plan, fc_job job, fc_gates gates, fc_data_summary *summary,
-                        fc_error *error) FC_CHECKED;
-
-#endif
+/* Reads the job's one file through all of the valid model that awaits no fit. Bad rows and failed
+ * gates go to the document's diagnostics. So does a file that cannot be read to its end as CSV,
+ * which gives FC_BAD_DATA and no summary. */
+fc_status fc_check_data(const fc_model *model, fc_json_document *document, fc_job job,
+                        fc_gates gates, fc_data_summary *summary, fc_error *error) FC_CHECKED;

@@ -1,20 +1,17 @@
 /* What a valid spec means: the facts of its input and of each output, with all that those read. */
-#ifndef FEATCOL_TOOL_CHECK_MEANING_H
-#define FEATCOL_TOOL_CHECK_MEANING_H
+#pragma once
 
-#include "spec/plan.h"
-#include "tool/check/facts.h"
+#include "model/model.h"
+#include "model/node/facts.h"
 
-/* All zeros is an empty one. It borrows from the plan, and must not be moved. */
+/* All zeros is an empty one. It borrows from the model, and must not be moved. */
 typedef struct {
     fc_arena arena;
-    const fc_plan *plan;
+    const fc_model *model;
     fc_part_meaning input;
-    fc_part_meaning *outputs; /* as in the plan: sorted by name */
+    fc_part_meaning *outputs; /* as in the model: sorted by name */
 } fc_meaning;
 
 /* Free the meaning whatever the outcome. */
-fc_status fc_meaning_of(const fc_plan *plan, fc_meaning *meaning, fc_error *error) FC_CHECKED;
+fc_status fc_meaning_of(const fc_model *model, fc_meaning *meaning, fc_error *error) FC_CHECKED;
 void fc_meaning_free(fc_meaning *meaning);
-
-#endif

@@ -4,8 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/digits.h"
-#include "json/write.h"
+#include "json/writer.h"
 
 /* For the messages that come without a hint of their own. */
 static const char *suggestion_for(const char *code) {
@@ -55,25 +54,26 @@ static void write_text(const char *spec, const fc_diagnostic *diagnostic, fc_buf
     fc_buffer_format(out, " [%s]\n", diagnostic->code);
 }
 
-static void write_member(const char *before, const char *name, const char *value, fc_buffer *out) {
-    fc_buffer_format(out, "%s\"%s\": ", before, name);
-    fc_json_write_string(out, fc_text_of(value));
+/* The items of the report's two lists are gathered apart, so a list is taken up where it was left.
+ */
+static fc_json_writer list_in(fc_buffer *items) {
+    enum { TWO_LEVELS_IN = 4 };
+    return (fc_json_writer){items, FC_JSON_LINES, TWO_LEVELS_IN, .count = items->size > 0};
 }
 
 static void write_json(const char *spec, const fc_diagnostic *diagnostic, fc_buffer *out) {
-    write_member(out->size > 0 ? ",\n    {" : "\n    {", "severity", severity(diagnostic), out);
-    write_member(", ", "code", diagnostic->code, out);
-    write_member(", ", "file", diagnostic->file, out);
-    if (diagnostic->line > 0)
-        fc_buffer_format(out, ", \"line\": %zu, \"column\": %zu", diagnostic->line,
-                         diagnostic->column);
-    else
-        fc_buffer_add(out, ", \"line\": null, \"column\": null");
-    write_member(", ", "spec", spec, out);
-    write_member(", ", "path", diagnostic->path, out);
-    write_member(", ", "message", diagnostic->message, out);
-    write_member(", ", "suggestion", diagnostic->hint, out);
-    fc_buffer_add(out, "}");
+    fc_json_writer list = list_in(out);
+    fc_json_writer entry = fc_json_open_object(&list, NULL, FC_JSON_INLINE);
+    fc_json_put_string(&entry, "severity", severity(diagnostic));
+    fc_json_put_string(&entry, "code", diagnostic->code);
+    fc_json_put_string(&entry, "file", diagnostic->file);
+    fc_json_put_place(&entry, "line", diagnostic->line);
+    fc_json_put_place(&entry, "column", diagnostic->line > 0 ? diagnostic->column : 0);
+    fc_json_put_string(&entry, "spec", spec);
+    fc_json_put_string(&entry, "path", diagnostic->path);
+    fc_json_put_string(&entry, "message", diagnostic->message);
+    fc_json_put_string(&entry, "suggestion", diagnostic->hint);
+    fc_json_close(&entry);
 }
 
 /* A workflow command ends at a line end, and a property of it at any of `reserved`. */
@@ -136,26 +136,24 @@ static int compare_places(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
-static void report_dropped(fc_check_report *report, const fc_json_document *document) {
-    const fc_diagnostics *list = document->diagnostics;
+static void report_dropped(fc_check_report *report, const char *spec, const fc_diagnostics *list) {
     char message[64];
     (void)snprintf(message, sizeof message, "%zu more findings are not listed", list->dropped);
-    fc_report_diagnostic(report, document->file,
-                         (fc_diagnostic){list->error_count == 0, "not-listed", document->file,
+    fc_report_diagnostic(report, spec,
+                         (fc_diagnostic){list->error_count == 0, "not-listed", spec,
                                          .message = message,
                                          .hint = "mend these, and check again"});
 }
 
-void fc_report_diagnostics(fc_check_report *report, fc_json_document *document) {
-    fc_diagnostics *list = document->diagnostics;
+void fc_report_diagnostics(fc_check_report *report, const char *spec, fc_diagnostics *list) {
     const fc_diagnostic *sorted[FC_MAX_DIAGNOSTICS];
     for (size_t i = 0; i < list->count; i++)
         sorted[i] = &list->items[i];
     qsort(sorted, list->count, sizeof(fc_diagnostic *), compare_places);
     for (size_t i = 0; i < list->count; i++)
-        fc_report_diagnostic(report, document->file, *sorted[i]);
+        fc_report_diagnostic(report, spec, *sorted[i]);
     if (list->dropped > 0)
-        report_dropped(report, document);
+        report_dropped(report, spec, list);
     report->findings.failed |= list->arena.out_of_memory;
     fc_diagnostics_free(list);
 }
@@ -185,11 +183,10 @@ static void write_heading(const fc_data_summary *summary, fc_buffer *out) {
 static void write_line(const fc_rates *rates, fc_buffer *out) {
     fc_buffer_format(out, "\n%12" PRIu64, rates->values);
     write_percent(true, "", fc_rate(rates->missing, rates->values), out);
-    write_percent(rates->has_unknowns, "", fc_rate(rates->unknown, rates->looked_up), out);
-    write_percent(rates->is_hashed, rates->collisions.is_exact ? "" : "~",
+    write_percent(rates->subject->has_unknowns, "", fc_rate(rates->unknown, rates->looked_up), out);
+    write_percent(rates->subject->is_hashed, rates->collisions.is_exact ? "" : "~",
                   collision_rate(&rates->collisions), out);
-    fc_buffer_format(out, "  %s %s", rates->subject.field != NULL ? "field" : "column",
-                     FC_NAME(fc_input_name(rates->subject)));
+    fc_buffer_format(out, "  %s %s", fc_node_noun(rates->subject), FC_NAME(rates->subject->name));
 }
 
 static size_t escaped_size(fc_text text) {
@@ -216,45 +213,43 @@ static void write_notices(const fc_data_summary *summary, fc_buffer *out) {
     } while (next < summary->rate_count);
 }
 
-static void write_rates_json(const fc_rates *rates, fc_buffer *out) {
+static void write_rates_json(const fc_rates *rates, fc_json_writer *section) {
     const fc_collisions *collisions = &rates->collisions;
-    fc_json_write_string(out, fc_text_of(fc_input_name(rates->subject)));
-    fc_buffer_format(
-        out, ": {\"values\": %" PRIu64 ", \"missing\": %" PRIu64 ", \"missing_rate\": %s",
-        rates->values, rates->missing, FC_NUMBER(fc_rate(rates->missing, rates->values)));
-    if (rates->has_unknowns)
-        fc_buffer_format(out, ", \"oov\": %" PRIu64 ", \"oov_rate\": %s", rates->unknown,
-                         FC_NUMBER(fc_rate(rates->unknown, rates->looked_up)));
-    if (rates->is_hashed)
-        fc_buffer_format(out, ", \"collision_rate\": %s, \"sampled\": %s",
-                         FC_NUMBER(collision_rate(collisions)),
-                         collisions->is_exact ? "false" : "true");
-    if (rates->is_hashed && collisions->is_exact)
-        fc_buffer_format(out, ", \"distinct_values\": %" PRIu64 ", \"distinct_ids\": %" PRIu64,
-                         collisions->values, collisions->ids);
-    fc_buffer_add(out, "}");
-}
-
-static void write_section_json(const fc_data_summary *summary, bool of_fields, fc_buffer *out) {
-    fc_buffer_format(out, ", \"%s\": {", of_fields ? "fields" : "columns");
-    size_t count = 0;
-    for (const fc_rates *at = summary->rates; at < summary->rates + summary->rate_count; at++) {
-        if ((at->subject.field != NULL) != of_fields)
-            continue;
-        fc_buffer_add(out, count++ > 0 ? ",\n      " : "\n      ");
-        write_rates_json(at, out);
+    fc_json_writer entry = fc_json_open_object(section, rates->subject->name, FC_JSON_INLINE);
+    fc_json_put_count(&entry, "values", rates->values);
+    fc_json_put_count(&entry, "missing", rates->missing);
+    fc_json_put_number(&entry, "missing_rate", fc_rate(rates->missing, rates->values));
+    if (rates->subject->has_unknowns) {
+        fc_json_put_count(&entry, "oov", rates->unknown);
+        fc_json_put_number(&entry, "oov_rate", fc_rate(rates->unknown, rates->looked_up));
     }
-    fc_buffer_add(out, count > 0 ? "\n    }" : "}");
+    if (rates->subject->is_hashed) {
+        fc_json_put_number(&entry, "collision_rate", collision_rate(collisions));
+        fc_json_put_bool(&entry, "sampled", !collisions->is_exact);
+    }
+    if (rates->subject->is_hashed && collisions->is_exact) {
+        fc_json_put_count(&entry, "distinct_values", collisions->values);
+        fc_json_put_count(&entry, "distinct_ids", collisions->ids);
+    }
+    fc_json_close(&entry);
 }
 
 static void write_summary_json(const fc_data_summary *summary, fc_buffer *out) {
-    write_member(out->size > 0 ? ",\n    {" : "\n    {", "spec", summary->spec, out);
-    write_member(", ", "file", summary->file, out);
-    fc_buffer_format(out, ", \"rows\": %" PRIu64 ", \"bad_rows\": %" PRIu64, summary->rows,
-                     summary->bad_rows);
-    write_section_json(summary, false, out);
-    write_section_json(summary, true, out);
-    fc_buffer_add(out, "}");
+    fc_json_writer list = list_in(out);
+    fc_json_writer entry = fc_json_open_object(&list, NULL, FC_JSON_INLINE);
+    fc_json_put_string(&entry, "spec", summary->spec);
+    fc_json_put_string(&entry, "file", summary->file);
+    fc_json_put_count(&entry, "rows", summary->rows);
+    fc_json_put_count(&entry, "bad_rows", summary->bad_rows);
+    for (int of_fields = 0; of_fields < 2; of_fields++) {
+        fc_json_writer section =
+            fc_json_open_object(&entry, of_fields ? "fields" : "columns", FC_JSON_LINES);
+        for (size_t i = 0; i < summary->rate_count; i++)
+            if (fc_is_field(summary->rates[i].subject) == of_fields)
+                write_rates_json(&summary->rates[i], &section);
+        fc_json_close(&section);
+    }
+    fc_json_close(&entry);
 }
 
 void fc_report_rates(fc_check_report *report, const fc_data_summary *summary) {
@@ -275,10 +270,11 @@ static void append(const fc_buffer *part, fc_buffer *out) {
     fc_buffer_append(out, text.data, text.size);
 }
 
-static void write_array(const char *name, const fc_buffer *items, fc_buffer *out) {
-    fc_buffer_format(out, ",\n  \"%s\": [", name);
-    append(items, out);
-    fc_buffer_add(out, items->size > 0 ? "\n  ]" : "]");
+static void write_list(fc_json_writer *top, const char *name, const fc_buffer *items) {
+    fc_json_writer list = fc_json_open_array(top, name, FC_JSON_LINES);
+    append(items, top->out);
+    list.count = items->size > 0;
+    fc_json_close(&list);
 }
 
 void fc_report_write(const fc_check_report *report, bool passed, fc_buffer *out) {
@@ -289,13 +285,14 @@ void fc_report_write(const fc_check_report *report, bool passed, fc_buffer *out)
         append(&report->rates, out);
         return;
     }
-    fc_buffer_format(out,
-                     "{\n  \"format_version\": 1,\n  \"ok\": %s,\n  \"errors\": %zu,\n"
-                     "  \"warnings\": %zu",
-                     passed ? "true" : "false", report->errors, report->warnings);
-    write_array("diagnostics", &report->findings, out);
-    write_array("data", &report->rates, out);
-    fc_buffer_add(out, "\n}\n");
+    fc_json_writer top = fc_json_open_object(&(fc_json_writer){out}, NULL, FC_JSON_LINES);
+    fc_json_put_integer(&top, "format_version", 1);
+    fc_json_put_bool(&top, "ok", passed);
+    fc_json_put_count(&top, "errors", report->errors);
+    fc_json_put_count(&top, "warnings", report->warnings);
+    write_list(&top, "diagnostics", &report->findings);
+    write_list(&top, "data", &report->rates);
+    fc_json_end(&top);
 }
 
 void fc_check_report_free(fc_check_report *report) {

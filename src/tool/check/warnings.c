@@ -2,94 +2,56 @@
 
 #include <inttypes.h>
 
-#include "tool/check/types.h"
-#include "tool/check/unreachable.h"
+#include "model/program.h"
 
 /* 40 kB a row in float32, so 40 GB for a million rows. */
 enum { WIDEST_USUAL_OUTPUT = 10000 };
 
-static fc_object column_object(fc_plan *plan, const fc_column *column) {
-    return (fc_object){&plan->document, column->declaration, "column", column->name, false};
-}
-
-static void warn_of_columns(fc_plan *plan) {
-    for (size_t i = 0; i < plan->column_count; i++) {
-        const fc_column *column = plan->columns[i];
-        const fc_type_rules *rules = column->failed ? NULL : fc_rules_of(column);
-        fc_object object = column_object(plan, column);
-        if (rules != NULL && rules->warn != NULL)
-            rules->warn(column, &object, &plan->arena);
-    }
-}
-
-/* The compiler warns of an unused field whose name looks misspelt. */
-static bool is_known_unused(const fc_diagnostics *list, size_t count, const fc_field *field) {
-    for (size_t i = 0; i < count; i++)
-        if (strcmp(list->items[i].code, "unused-field") == 0 &&
-            fc_text_starts_with(fc_text_after(fc_text_of(list->items[i].message), strlen("field ")),
-                                fc_text_of(FC_NAME(field->name))))
-            return true;
-    return false;
-}
-
-static void warn_of_fields(fc_plan *plan, bool is_valid) {
-    size_t from_compiler = plan->diagnostics.count;
-    for (size_t i = 0; i < plan->field_count; i++) {
-        const fc_field *field = plan->fields[i];
-        fc_object object = {&plan->document, field->declaration, "field", field->name, false};
-        if (field->uses != 0 && !field->failed)
-            fc_warn_of_unreachable_keys(field, &object, &plan->arena);
-        else if (is_valid && !is_known_unused(&plan->diagnostics, from_compiler, field))
+static void warn_of_node(const fc_node *node, fc_json_document *document, fc_arena *arena) {
+    fc_object object = fc_node_object(node, document);
+    if (fc_is_field(node) && node->uses == 0) {
+        if (document->diagnostics->error_count == 0 && !node->is_likely_misspelt)
             fc_object_warn(&object, NULL, "unused-field",
                            "no column reads it; remove %s, or name it as a column's \"key\"",
-                           FC_NAME(field->name));
+                           FC_NAME(node->name));
+    } else if (!node->failed && node->type != NULL && node->type->warn != NULL) {
+        node->type->warn(node, &object, arena);
     }
 }
 
-static void mark_needed(const fc_plan *plan, const fc_column *column, bool *is_needed) {
-    size_t place = fc_column_place(plan, column);
-    if (is_needed[place])
-        return;
-    is_needed[place] = true;
-    for (size_t i = 0; i < column->input_count; i++)
-        if (column->inputs[i].column != NULL)
-            mark_needed(plan, column->inputs[i].column, is_needed);
-    fc_column_traits traits = fc_traits_of(column);
-    if (traits.joins_lender)
-        mark_needed(plan, traits.lender, is_needed);
-}
-
-static void warn_of_unused_columns(fc_plan *plan) {
-    bool *is_needed = fc_arena_zeroed(&plan->arena, plan->column_count, sizeof *is_needed);
-    bool *is_named = fc_arena_zeroed(&plan->arena, plan->column_count, sizeof *is_named);
-    if (is_needed == NULL || is_named == NULL)
-        return;
-    for (size_t i = 0; i < plan->output_count; i++)
-        for (size_t k = 0; k < plan->outputs[i].column_count; k++)
-            mark_needed(plan, plan->outputs[i].columns[k].column, is_needed);
-    for (size_t i = 0; i < plan->column_count; i++) {
-        const fc_type_rules *rules = fc_rules_of(plan->columns[i]);
-        if (rules != NULL && rules->name_others != NULL)
-            rules->name_others(plan->columns[i], plan, is_named);
-    }
-    for (size_t i = 0; i < plan->column_count; i++) {
-        fc_object object = column_object(plan, plan->columns[i]);
-        if (!is_needed[i] && !is_named[i])
+static fc_status warn_of_unused_columns(fc_program *needed, fc_json_document *document,
+                                        fc_error *error) {
+    const fc_model *model = needed->model;
+    bool *is_named = fc_arena_zeroed(&needed->arena, model->node_count, sizeof *is_named);
+    if (is_named == NULL)
+        return fc_fail_memory(error);
+    FC_TRY(fc_program_add_outputs(needed, (fc_names){0}, error));
+    for (size_t slot = 0; slot < needed->step_count; slot++)
+        if (needed->steps[slot]->joins_lender)
+            FC_TRY(fc_program_add_node(needed, needed->steps[slot]->lender, error));
+    for (size_t i = 0; i < model->column_count; i++)
+        for (size_t k = 0; k < model->columns[i]->named_count; k++)
+            is_named[model->columns[i]->named[k]->index] = true;
+    for (size_t i = 0; i < model->column_count; i++) {
+        const fc_node *column = model->columns[i];
+        fc_object object = fc_node_object(column, document);
+        if (fc_slot_of(needed, column) == FC_NO_SLOT && !is_named[column->index])
             fc_object_warn(&object, NULL, "unused-column",
                            "no output needs it; remove %s, or list it in an output's \"columns\"",
-                           FC_NAME(object.name));
+                           FC_NAME(column->name));
     }
+    return FC_OK;
 }
 
-static bool pad_is_an_id(const fc_output *output, const fc_column *column) {
-    bool is_padded = output->sequence.length > 0 || !fc_traits_of(column).always_has_id;
+static bool pad_is_an_id(const fc_output *output, const fc_node *column) {
+    bool is_padded = output->sequence.length > 0 || !column->always_has_id;
     return is_padded && output->pad_id >= (int64_t)column->reserves_zero &&
            output->pad_id < column->num_ids;
 }
 
 static void warn_of_padding(const fc_output *output, fc_object *object) {
     for (size_t i = 0; output->holds_ids && output->has_pad && i < output->column_count; i++) {
-        const fc_column *column = output->columns[i].column;
+        const fc_node *column = output->columns[i].column;
         if (pad_is_an_id(output, column))
             fc_object_warn(object, fc_member(object, "pad_value"), "pad-is-id",
                            "\"pad_value\" %" PRId64 " is also a real id of column %s, so a model "
@@ -113,17 +75,23 @@ static void warn_of_width(const fc_output *output, fc_object *object) {
                    fc_output_row_bytes(output));
 }
 
-fc_status fc_add_warnings(fc_plan *plan, fc_error *error) {
-    bool is_valid = plan->diagnostics.error_count == 0;
-    warn_of_fields(plan, is_valid);
-    warn_of_columns(plan);
-    if (is_valid)
-        warn_of_unused_columns(plan);
-    for (size_t i = 0; is_valid && i < plan->output_count; i++) {
-        const fc_output *output = &plan->outputs[i];
-        fc_object object = {&plan->document, output->declaration, "output", output->name, false};
+fc_status fc_add_warnings(const fc_model *model, fc_json_document *document, fc_error *error) {
+    bool is_valid = document->diagnostics->error_count == 0;
+    fc_program needed = {0};
+    fc_status status = is_valid ? fc_program_start(&needed, model, FC_TO_LIST, error) : FC_OK;
+    for (size_t i = 0; i < model->field_count; i++)
+        warn_of_node(model->fields[i], document, &needed.arena);
+    for (size_t i = 0; i < model->column_count; i++)
+        warn_of_node(model->columns[i], document, &needed.arena);
+    if (is_valid && status == FC_OK)
+        status = warn_of_unused_columns(&needed, document, error);
+    for (size_t i = 0; is_valid && i < model->output_count; i++) {
+        const fc_output *output = &model->outputs[i];
+        fc_object object = {document, output->declaration, "output", output->name, false};
         warn_of_padding(output, &object);
         warn_of_width(output, &object);
     }
-    return plan->arena.out_of_memory ? fc_fail_memory(error) : FC_OK;
+    status = needed.arena.out_of_memory ? fc_fail_memory(error) : status;
+    fc_program_free(&needed);
+    return status;
 }

@@ -1,11 +1,9 @@
 /* What is valid in a spec, but likely not meant. */
-#ifndef FEATCOL_TOOL_CHECK_WARNINGS_H
-#define FEATCOL_TOOL_CHECK_WARNINGS_H
+#pragma once
 
-#include "spec/plan.h"
+#include "model/model.h"
 
-/* Adds to the plan's diagnostics. Of a plan that has faults, only the sound fields and columns are
- * looked at: its outputs may be half read. */
-fc_status fc_add_warnings(fc_plan *plan, fc_error *error) FC_CHECKED;
-
-#endif
+/* The document's diagnostics are still those of the compiler. Of a model that has faults, only the
+ * sound fields and columns are looked at: its outputs may be half read. */
+fc_status fc_add_warnings(const fc_model *model, fc_json_document *document,
+                          fc_error *error) FC_CHECKED;

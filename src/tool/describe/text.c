@@ -1,19 +1,20 @@
 /* The description for people. */
-#include "output/entries.h"
+#include "base/settings.h"
+#include "model/output/entries.h"
+#include "tool/common/grid.h"
+#include "tool/common/layout.h"
 #include "tool/describe/describe.h"
-#include "tool/describe/grid.h"
-#include "tool/describe/layout.h"
 #include "tool/describe/parse_spec.h"
-#include "json/write.h"
+#include "json/writer.h"
 
 #define SIZE(size) ((size) == FC_UNFITTED ? "?" : FC_GROUPED(size))
 
 /* The first ids' names and the last's, for a column whose ids have any. */
-static void write_id_names(const fc_column *column, fc_buffer *out) {
+static void write_id_names(const fc_node *column, fc_buffer *out) {
     enum { MOST_SHOWN = 4 };
-    const fc_column *source = fc_column_id_source(column);
+    const fc_node *source = fc_id_source(column);
     int64_t count = fc_known_ids(column);
-    if (count <= 0 || (source->type != &FC_VOCABULARY && source->type != &FC_BUCKETIZED))
+    if (count <= 0 || !source->type->names_ids)
         return;
     for (int64_t id = 0; id < FC_MIN(count, MOST_SHOWN) - 1; id++) {
         fc_write_id_name(column, id, "", out);
@@ -26,16 +27,16 @@ static void write_output_heading(const fc_output *output, fc_buffer *out) {
     int64_t width = fc_known_output_width(output);
     int64_t bytes = fc_bytes_per_row(output);
     fc_buffer_format(out, "output %s: %s", output->name, output->type->name);
-    if (output->type != &FC_RAGGED)
+    if (!fc_output_is_ragged(output))
         fc_buffer_format(out, ", %s slot%s%s", SIZE(width), fc_plural((uint64_t)width),
-                         output->type == &FC_SEQUENCE ? " a step" : "");
+                         fc_output_is_sequence(output) ? " a step" : "");
     fc_buffer_format(out, ", %s byte%s a row", SIZE(bytes), fc_plural((uint64_t)bytes));
     if (!output->is_fixed)
         fc_buffer_format(out, " and %s an entry", SIZE(fc_bytes_per_entry(output)));
     fc_buffer_add(out, "\n");
 }
 
-static void write_content(const fc_output *output, const fc_column *column, fc_buffer *out) {
+static void write_content(const fc_output *output, const fc_node *column, fc_buffer *out) {
     if (output->holds_ids)
         fc_buffer_format(out, "ids below %s", SIZE(fc_known_ids(column)));
     else if (fc_column_is_one_hot(column))
@@ -58,9 +59,9 @@ static void write_output(const fc_output *output, bool all, fc_buffer *out) {
     int64_t offset = 0;
     for (size_t i = 0; i < output->column_count; i++) {
         const fc_placement *placement = &output->columns[i];
-        const fc_column *column = placement->column;
+        const fc_node *column = placement->column;
         if (fc_grid_shows(i, output->column_count, all, "", &rows)) {
-            if (output->type == &FC_RAGGED)
+            if (fc_output_is_ragged(output))
                 fc_buffer_add(&rows, "all");
             else
                 fc_write_slots(offset, fc_known_width(output, placement), &rows);
@@ -74,20 +75,22 @@ static void write_output(const fc_output *output, bool all, fc_buffer *out) {
     fc_buffer_add(out, "\n");
 }
 
-static void write_columns(const fc_plan *plan, const bool *is_needed, bool all, fc_buffer *out) {
+static void write_columns(const fc_program *needed, bool all, fc_buffer *out) {
+    const fc_model *model = needed->model;
     fc_buffer rows = {0};
     fc_buffer_add(&rows, "column\ttype\treads\tids\n");
-    for (size_t i = 0; i < plan->column_count; i++) {
-        const fc_column *column = plan->columns[i];
-        if (!fc_grid_shows(i, plan->column_count, all, "", &rows))
+    for (size_t i = 0; i < model->column_count; i++) {
+        const fc_node *column = model->columns[i];
+        if (!fc_grid_shows(i, model->column_count, all, "", &rows))
             continue;
         int64_t ids = fc_known_ids(column);
         fc_buffer_format(&rows, "%s\t%s\t", FC_PATH(column->name), column->type->name);
         fc_write_inputs(column, &rows);
         fc_buffer_format(&rows, "\t%s\t", ids == 0 ? "" : SIZE(ids));
-        if (!is_needed[i] || column->awaits_fit)
-            fc_buffer_add(&rows, is_needed[i] ? "(awaits fit)" : "(in no output)");
-        else if (fc_column_id_source(column) == column)
+        bool is_needed = fc_slot_of(needed, column) != FC_NO_SLOT;
+        if (!is_needed || column->awaits_fit)
+            fc_buffer_add(&rows, is_needed ? "(awaits fit)" : "(in no output)");
+        else if (fc_id_source(column) == column)
             write_id_names(column, &rows);
         fc_buffer_add(&rows, "\n");
     }
@@ -95,28 +98,41 @@ static void write_columns(const fc_plan *plan, const bool *is_needed, bool all, 
     fc_grid_write(&rows, "  ", "lllrl", out);
 }
 
-static void write_raw_record(const fc_plan *plan, fc_buffer *out) {
-    int64_t bytes = fc_raw_record_bytes(plan);
+static void write_raw_record(const fc_model *model, fc_buffer *out) {
+    int64_t bytes = fc_raw_record_bytes(model);
     if (bytes == 0)
         return;
     fc_buffer_format(out, "\nraw record: %s byte%s\n", SIZE(bytes), fc_plural((uint64_t)bytes));
     if (bytes == FC_UNFITTED)
         return;
-    fc_buffer_add(out, "  np.dtype(");
-    fc_write_raw_dtype(plan, true, out);
-    fc_buffer_add(out, ")\n");
+    const char *before = "  np.dtype([";
+    for (const fc_output *output = model->outputs; output < model->outputs + model->output_count;
+         output++) {
+        for (size_t i = 0; output->is_fixed && i < output->part_count; i++, before = ", ") {
+            const fc_part *part = &output->parts[i];
+            fc_buffer_format(out, "%s(\"%s%s\", \"%s\"", before, output->name, part->suffix,
+                             FC_DTYPES[part->dtype].numpy);
+            if (part->role == FC_PART_VALUES && output->shape.rank > 0) {
+                fc_buffer_add(out, ", ");
+                fc_write_tuple(&output->shape, out);
+            }
+            fc_buffer_add(out, ")");
+        }
+    }
+    fc_buffer_add(out, "])\n");
 }
 
-static void write_parse_spec(const fc_parse_spec *spec, bool all, fc_buffer *out) {
-    fc_buffer_add(out, "\nparse spec, for the records of run -f tfrecord --fields\n  {\n");
+static void write_parse_spec(const fc_parsed_features *spec, bool all, fc_buffer *out) {
+    fc_buffer_format(out, "\nparse spec, for the records of run %s tfrecord %s\n  {\n",
+                     FC_SETTINGS.format, FC_SETTINGS.fields);
     for (size_t i = 0; i < spec->count; i++) {
-        const fc_field *field = spec->features[i].field;
+        const fc_node *field = spec->sorted[i].field;
         if (!fc_grid_shows(i, spec->count, all, "      # ", out))
             continue;
         fc_buffer_add(out, "      ");
         fc_json_write_string(out, fc_text_of(field->name));
         fc_buffer_add(out, ": ");
-        fc_feature_write_python(&spec->features[i], out);
+        fc_feature_write_python(&spec->sorted[i], out);
         fc_buffer_add(out, field->kind == FC_KIND_FLOAT64
                                ? ",  # tf.train.Example cannot hold float64\n"
                                : ",\n");
@@ -124,18 +140,19 @@ static void write_parse_spec(const fc_parse_spec *spec, bool all, fc_buffer *out
     fc_buffer_add(out, "  }\n");
 }
 
-fc_status fc_describe_text(const fc_plan *plan, bool all, fc_buffer *out, fc_error *error) {
-    fc_parse_spec spec = {0};
-    fc_status status = fc_parse_spec_make(&spec, plan, error);
+fc_status fc_describe_text(const fc_model *model, bool all, fc_buffer *out, fc_error *error) {
+    fc_program needed = {0};
+    const fc_parsed_features *spec = NULL;
+    fc_status status = fc_parse_spec_make(&needed, model, &spec, error);
     if (status == FC_OK) {
-        if (fc_awaits_fit(plan))
+        if (fc_awaits_fit(model))
             fc_buffer_add(out, "The spec awaits featcol fit, which settles each \"?\".\n\n");
-        for (size_t i = 0; i < plan->output_count; i++)
-            write_output(&plan->outputs[i], all, out);
-        write_columns(plan, spec.is_needed, all, out);
-        write_raw_record(plan, out);
-        write_parse_spec(&spec, all, out);
+        for (size_t i = 0; i < model->output_count; i++)
+            write_output(&model->outputs[i], all, out);
+        write_columns(&needed, all, out);
+        write_raw_record(model, out);
+        write_parse_spec(spec, all, out);
     }
-    fc_parse_spec_free(&spec);
+    fc_program_free(&needed);
     return status;
 }

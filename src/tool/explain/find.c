@@ -2,90 +2,87 @@
 
 #include <inttypes.h>
 
-enum { CHUNK_BYTES = 1 << 17 };
+#include "source/csv/grammar.h"
 
-fc_status fc_fail_at_row(const fc_found_row *found, const char *reason, fc_error *error) {
-    return fc_fail(error, FC_BAD_DATA, "%s:%" PRIu64 ": %s", FC_PATH(found->chunk.name),
-                   found->line, reason);
-}
+enum { PART_BYTES = 1 << 17 };
 
-static fc_status fail_absent(const fc_row_query *query, const fc_found_row *found, const char *name,
-                             fc_error *error) {
+static fc_status fail_absent(const fc_found_row *found, fc_error *error) {
+    const fc_row_query *query = found->query;
+    const char *name = FC_PATH(fc_input_name(query->path));
     if (query->line > 0)
         return fc_fail(error, FC_BAD_USAGE,
                        "%s has no row at line %" PRIu64
                        ": that is a header, a comment, empty or past the end",
-                       FC_PATH(name), query->line);
+                       name, query->line);
     return fc_fail(error, FC_BAD_USAGE, "there is no row %" PRIu64 ", since %s has only %" PRIu64,
-                   query->row, FC_PATH(name), found->row);
+                   query->row, name, found->where.row);
 }
 
-/* Sets `record` if the row is in this chunk. Else it leaves `line` at the next chunk's first. */
-static fc_status search_chunk(const fc_row_query *query, fc_found_row *found, fc_error *error) {
-    const fc_table *table = &found->table;
-    const fc_record *records = fc_scan_records(&table->scan);
-    const uint64_t next_chunk_line = found->line + fc_table_line_ends(table);
-    const bool has_line = query->line > 0 && query->line <= next_chunk_line;
-    const char *counted = table->text.data;
-    for (size_t i = 0; i < fc_scan_record_count(&table->scan); i++) {
-        int kind = fc_table_classify(table, &records[i], &found->why);
-        if (kind < FC_PASSED_KINDS)
+/* Sets `where`, and returns the row's last line. */
+static uint64_t locate(fc_found_row *found, size_t row) {
+    fc_text text;
+    uint64_t number = found->where.row;
+    found->where = found->query->source->locate(found->part, row, &text);
+    found->where.row = number;
+    return found->where.line + fc_count_line_ends(text);
+}
+
+static fc_status search_frame(fc_found_row *found, fc_error *error) {
+    const fc_row_query *query = found->query;
+    const fc_frame *frame = &found->frame;
+    const bool has_line = query->line > 0 && query->line <= locate(found, frame->rows - 1);
+    for (uint32_t row = 0; row < frame->rows && !found->is_found; row++) {
+        found->is_sound = frame->sift == NULL || frame->sift(frame->self, row, 1, &found->odd) == 1;
+        if (!found->is_sound && found->odd.kind < FC_ROW_BAD)
             continue;
-        bool is_wanted = ++found->row == query->row && query->line == 0;
-        if (!is_wanted && !has_line && kind != FC_ROW_FATAL)
+        bool is_fatal = !found->is_sound && found->odd.kind == FC_ROW_FATAL;
+        bool is_wanted = ++found->where.row == query->row && query->line == 0;
+        if (!is_wanted && !has_line && !is_fatal)
             continue;
-        fc_text text = fc_record_text(&table->scan, table->text.data, &records[i]);
-        found->line += fc_count_line_ends((fc_text){counted, (size_t)(text.data - counted)});
-        counted = text.data;
-        if (has_line && found->line > query->line)
-            return fail_absent(query, found, found->chunk.name, error);
-        if (kind == FC_ROW_FATAL)
-            return fc_fail_at_row(found, found->why.message, error);
-        if (is_wanted || found->line + fc_count_line_ends(text) >= query->line) {
-            found->record = &records[i];
-            found->is_malformed = kind != FC_ROW_DATA;
-            return FC_OK;
+        found->is_found = locate(found, found->row = row) >= query->line;
+        if (has_line && found->where.line > query->line)
+            return fail_absent(found, error);
+        if (is_fatal) {
+            *error = found->odd.why;
+            error->where = found->where;
+            return FC_BAD_DATA;
         }
     }
-    found->line = next_chunk_line;
     return FC_OK;
 }
 
-fc_status fc_find_row(const fc_plan *plan, const fc_row_query *query, fc_found_row *found,
-                      fc_error *error) {
-    fc_chunk *chunk = &found->chunk;
-    found->table.dialect = &plan->dialect;
-    found->reader = (fc_reader){{&query->path, 1, 1},
-                                &plan->dialect,
-                                fc_plan_wanted(plan),
-                                query->simd,
-                                .stop = &found->never_stopped};
-    const char *name = query->path;
-    while (found->record == NULL) {
-        fc_status status = fc_reader_next(&found->reader, CHUNK_BYTES, chunk, error);
-        if (chunk->starts_file) {
-            name = chunk->name;
-            found->line = chunk->preamble.lines + 1;
-        }
-        if (status == FC_BAD_DATA) {
-            found->why = *error;
-            return fc_fail_at_row(found, found->why.message, error);
-        }
-        FC_TRY(status);
-        if (chunk->ends_input)
-            return fail_absent(query, found, name, error);
-        if (chunk->text.size == 0)
-            continue;
-        if (!fc_table_load(&found->table, query->simd, chunk->binding,
-                           fc_buffer_text(&chunk->text)))
-            return fc_fail_memory(error);
-        FC_TRY(search_chunk(query, found, error));
-    }
+static fc_status search_next_part(fc_found_row *found, fc_error *error) {
+    const fc_source_type *source = found->query->source;
+    fc_claim claim;
+    fc_status status = source->claim(found->source, found->part, PART_BYTES, &claim, error);
+    if (status == FC_OK && claim.bytes > 0)
+        status = source->load(found->part, &found->frame, error);
+    source->enter(found->source, found->part, &(fc_passed){0});
+    if (status == FC_BAD_DATA)
+        error->where = source->locate(found->part, FC_START_OF_PART, &(fc_text){0});
+    FC_TRY(status);
+    if (claim.ends_input)
+        return fail_absent(found, error);
+    return claim.bytes > 0 && found->frame.rows > 0 ? search_frame(found, error) : FC_OK;
+}
+
+fc_status fc_find_row(const fc_program *program, fc_found_row *found, fc_error *error) {
+    const fc_row_query *query = found->query;
+    found->source = fc_arena_zeroed(&found->arena, 1, query->source->size);
+    found->part = fc_arena_zeroed(&found->arena, 1, query->source->part_size);
+    if (found->source == NULL || found->part == NULL)
+        return fc_fail_memory(error);
+    query->source->open(found->source, &(fc_source_request){&(fc_inputs){&query->path, 1, 1},
+                                                            program, query->simd});
+    while (!found->is_found)
+        FC_TRY(search_next_part(found, error));
     return FC_OK;
 }
 
 void fc_found_row_free(fc_found_row *found) {
-    fc_scan_free(&found->table.scan);
-    fc_buffer_free(&found->chunk.text);
-    fc_reader_close(&found->reader);
+    if (found->source != NULL && found->part != NULL) {
+        found->query->source->release(found->part);
+        found->query->source->close(found->source);
+    }
+    fc_arena_free(&found->arena);
 }

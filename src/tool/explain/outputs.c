@@ -2,12 +2,12 @@
 
 #include <inttypes.h>
 
-#include "format/slots.h"
-#include "output/entries.h"
-#include "tool/describe/grid.h"
-#include "tool/describe/layout.h"
+#include "model/output/entries.h"
+#include "sink/slots.h"
+#include "tool/common/decimal.h"
+#include "tool/common/grid.h"
+#include "tool/common/layout.h"
 #include "tool/explain/values.h"
-#include "tool/inspect/decimal.h"
 
 typedef struct {
     const fc_output *output;
@@ -106,7 +106,7 @@ static void write_sequence(block_writer *self) {
     const fc_output *output = self->output;
     int64_t kept = self->block->lengths[0];
     int64_t padding = output->sequence.length - kept;
-    int64_t first = output->sequence.pads_left ? padding : 0;
+    int64_t first = output->sequence.pad == FC_PAD_LEFT ? padding : 0;
     fc_buffer_add(&self->rows,
                   output->holds_ids ? "steps\tholds\tvalue\n" : "step,slots\tholds\tvalue\n");
     write_padding(self, 0, first);
@@ -120,7 +120,7 @@ static void write_sequence(block_writer *self) {
         if (fc_grid_shows((size_t)i, (size_t)kept, self->all, "", &self->rows))
             write_columns(self, (size_t)(self->step * output->width));
     }
-    if (!output->sequence.pads_left)
+    if (output->sequence.pad == FC_PAD_RIGHT)
         write_padding(self, kept, padding);
     fc_buffer_format(&self->rows, "\t%s.length\t%" PRId64 "\n", output->name, kept);
 }

@@ -1,10 +1,7 @@
 /* What one row puts into an output's slots. */
-#ifndef FEATCOL_TOOL_EXPLAIN_OUTPUTS_H
-#define FEATCOL_TOOL_EXPLAIN_OUTPUTS_H
+#pragma once
 
-#include "output/output.h"
+#include "model/output/output.h"
 
 /* The block is of one row. A one-hot column's slots that hold 0 are left out. */
 void fc_write_block(const fc_output *output, const fc_block *block, bool all, fc_buffer *out);
-
-#endif

@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <time.h>
 
-#include "tool/describe/grid.h"
-#include "tool/describe/layout.h"
-#include "tool/inspect/decimal.h"
+#include "tool/common/decimal.h"
+#include "tool/common/grid.h"
+#include "tool/common/layout.h"
 
 enum { MOST_ITEMS = 12 };
 
@@ -39,7 +39,7 @@ static void write_text(fc_text text, bool all, fc_buffer *out) {
 
 void fc_write_cells(const fc_field *field, const fc_batch *batch, bool all, fc_buffer *out) {
     for (size_t i = 0; value_goes_on(false, i, field->from_count, all, out); i++)
-        write_text(batch->cells[field->cells[i]][0], all, out);
+        write_text(fc_cells_of(field, i, batch)[0], all, out);
 }
 
 static void write_item(const fc_value *value, size_t item, bool all, fc_buffer *out) {
@@ -59,10 +59,10 @@ static void write_date(time_t seconds, fc_buffer *out) {
 }
 
 static void write_use_of_default(const fc_field *field, const fc_batch *batch, fc_buffer *out) {
-    const fc_value *value = &batch->values[field->slot];
+    const fc_value *value = fc_value_of(&field->node, batch);
     fc_batch again = *batch;
     fc_value bare;
-    again.faults = &(const char *){NULL};
+    again.faults = &(const fc_fault *){NULL};
     if (!fc_field_without_default(field, &again, &bare))
         return; /* the arena knows why */
     size_t own = bare.count - fc_value_count_missing(&bare);
@@ -73,17 +73,7 @@ static void write_use_of_default(const fc_field *field, const fc_batch *batch, f
         fc_buffer_format(out, " (the default for %zu)", filled);
 }
 
-void fc_write_field_value(const fc_field *field, const fc_batch *batch, bool all, fc_buffer *out) {
-    const fc_value *value = &batch->values[field->slot];
-    for (size_t i = 0; value_goes_on(field->shape.is_list, i, value->count, all, out); i++) {
-        write_item(value, i, all, out);
-        if (field->is_time && !fc_value_is_missing(value, i))
-            write_date(value->integers[i], out);
-    }
-    write_use_of_default(field, batch, out);
-}
-
-static void write_id(const fc_column *column, const fc_value *ids, size_t item, fc_buffer *out) {
+static void write_id(const fc_node *column, const fc_value *ids, size_t item, fc_buffer *out) {
     if (ids->integers[item] == FC_NO_ID) {
         fc_buffer_add(out, "no id");
         return;
@@ -94,13 +84,17 @@ static void write_id(const fc_column *column, const fc_value *ids, size_t item, 
         fc_buffer_format(out, " (weight %s)", FC_ELEMENT(FC_FLOAT32, ids->weights, item));
 }
 
-void fc_write_column_value(const fc_column *column, const fc_batch *batch, bool all,
-                           fc_buffer *out) {
-    const fc_value *value = &batch->values[column->slot];
-    for (size_t i = 0; value_goes_on(column->shape.is_list, i, value->count, all, out); i++) {
-        if (column->type->role == FC_ROLE_NUMERIC)
-            write_item(value, i, all, out);
+void fc_write_value(const fc_node *node, const fc_batch *batch, bool all, fc_buffer *out) {
+    const fc_value *value = fc_value_of(node, batch);
+    const fc_field *field = fc_is_field(node) ? fc_field_of(node) : NULL;
+    for (size_t i = 0; value_goes_on(node->shape.is_list, i, value->count, all, out); i++) {
+        if (node->num_ids > 0)
+            write_id(node, value, i, out);
         else
-            write_id(column, value, i, out);
+            write_item(value, i, all, out);
+        if (field != NULL && field->is_time && !fc_value_is_missing(value, i))
+            write_date(value->integers[i], out);
     }
+    if (field != NULL)
+        write_use_of_default(field, batch, out);
 }

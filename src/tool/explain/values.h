@@ -1,16 +1,12 @@
 /* The values of a batch of one row, as text for a table's cell. */
-#ifndef FEATCOL_TOOL_EXPLAIN_VALUES_H
-#define FEATCOL_TOOL_EXPLAIN_VALUES_H
+#pragma once
 
-#include "output/output.h"
+#include "model/field/field.h"
+#include "model/output/output.h"
 
 /* For the loop over a list's items. It writes the brackets and commas and, unless `all`, ends a
  * long list early with its length. Returns whether item `index` is to be written now. */
 bool fc_list_goes_on(size_t index, size_t count, bool all, fc_buffer *out);
 
 void fc_write_cells(const fc_field *field, const fc_batch *batch, bool all, fc_buffer *out);
-void fc_write_field_value(const fc_field *field, const fc_batch *batch, bool all, fc_buffer *out);
-void fc_write_column_value(const fc_column *column, const fc_batch *batch, bool all,
-                           fc_buffer *out);
-
-#endif
+void fc_write_value(const fc_node *node, const fc_batch *batch, bool all, fc_buffer *out);

@@ -12,7 +12,7 @@ typedef struct {
     fc_draft *draft;
     fc_json_builder *json;
     fc_object config;
-    cJSON *declaration; /* not yet part of the spec */
+    fc_json *declaration; /* not yet part of the spec */
     fc_imported *column;
     const char *table; /* the name of a shared one */
     bool has_own_table;
@@ -21,24 +21,24 @@ typedef struct {
 } conversion;
 
 /* Python's None is null, and means that the argument was not given. */
-static const cJSON *given(const conversion *self, const char *member) {
-    const cJSON *node = fc_member(&self->config, member);
-    return cJSON_IsNull(node) ? NULL : node;
+static const fc_json *given(const conversion *self, const char *member) {
+    const fc_json *node = fc_member(&self->config, member);
+    return fc_json_is_null(node) ? NULL : node;
 }
 
 static void remark(conversion *self, const char *sentence) {
     self->remarks[self->remark_count++] = sentence;
 }
 
-static void copy(conversion *self, const char *member, const cJSON *node) {
+static void copy(conversion *self, const char *member, const fc_json *node) {
     if (node == NULL)
         return;
-    if (!cJSON_IsArray(node)) {
+    if (!fc_json_is_array(node)) {
         fc_json_add(self->json, self->declaration, member, fc_import_scalar(self->importer, node));
         return;
     }
-    cJSON *array = fc_json_add_array(self->json, self->declaration, member);
-    for (const cJSON *item = node->child; item != NULL; item = item->next)
+    fc_json *array = fc_json_add_array(self->json, self->declaration, member);
+    for (const fc_json *item = node->child; item != NULL; item = item->next)
         fc_json_add(self->json, array, NULL, fc_import_scalar(self->importer, item));
 }
 
@@ -47,8 +47,8 @@ static void copy_required(conversion *self, const char *member) {
 }
 
 static void copy_unless(conversion *self, const char *member, double usual) {
-    const cJSON *node = given(self, member);
-    if (!cJSON_IsNumber(node) || node->valuedouble != usual)
+    const fc_json *node = given(self, member);
+    if (!fc_json_is_number(node) || fc_json_number(node) != usual)
         copy(self, member, node);
 }
 
@@ -75,7 +75,7 @@ static bool read_word_key(conversion *self) {
 
 /* Takes on the source's traits, and its name with `suffix`. */
 static bool read_source(conversion *self, const char *member, const char *suffix) {
-    const cJSON *node = fc_require(&self->config, member);
+    const fc_json *node = fc_require(&self->config, member);
     fc_imported source;
     if (node == NULL || !fc_import_column(self->importer, node, &source))
         return false;
@@ -90,22 +90,23 @@ static bool read_source(conversion *self, const char *member, const char *suffix
 static bool read_number_key(conversion *self) {
     if (!read_key(self, has_integer_dtype(self) ? FC_READS_WHOLE_NUMBER : FC_READS_FLOAT))
         return false;
-    const cJSON *function = given(self, "normalizer_fn");
+    const fc_json *function = given(self, "normalizer_fn");
     if (function == NULL)
         return true;
     /* No such function exists, so the spec is refused until it is filled in. */
     fc_json_add_string(self->json, self->declaration, "expr", "TODO(x)");
     self->column->feature->is_normalized = true;
-    remark(self, fc_draft_format(self->draft,
-                                 "Its normalizer_fn %s is Python code. Write it in \"expr\" in "
-                                 "place of TODO(x), such as \"(x - 3) / 2\".",
-                                 FC_NAME(cJSON_IsString(function) ? function->valuestring : "")));
+    remark(self,
+           fc_draft_format(self->draft,
+                           "Its normalizer_fn %s is Python code. Write it in \"expr\" in "
+                           "place of TODO(x), such as \"(x - 3) / 2\".",
+                           FC_NAME(fc_json_is_string(function) ? fc_json_string(function) : "")));
     return true;
 }
 
 static bool read_shape(conversion *self, fc_shape *shape) {
     *shape = fc_shape_vector(1);
-    const cJSON *node = given(self, "shape");
+    const fc_json *node = given(self, "shape");
     return node == NULL || fc_as_shape(&self->config, node, false, shape);
 }
 
@@ -114,9 +115,9 @@ static bool convert_numeric(conversion *self) {
     if (!read_number_key(self) || !read_shape(self, &shape))
         return false;
     fc_feature *feature = self->column->feature;
-    const cJSON *defaults = given(self, "default_value");
+    const fc_json *defaults = given(self, "default_value");
     bool defaults_agree = defaults == NULL ? feature->defaults == NULL
-                                           : cJSON_Compare(defaults, feature->defaults, true);
+                                           : fc_json_equal(defaults, feature->defaults, true);
     if (feature->shape.rank > 0 && !(fc_shape_equal(&shape, &feature->shape) && defaults_agree))
         return fc_object_fault(&self->config, NULL, "conflict",
                                "another column reads %s with another shape or default_value; make "
@@ -141,12 +142,12 @@ static bool convert_sequence_numeric(conversion *self) {
 }
 
 static bool convert_bucketized(conversion *self) {
-    const cJSON *boundaries = fc_require(&self->config, "boundaries");
+    const fc_json *boundaries = fc_require(&self->config, "boundaries");
     if (!read_source(self, "source_column", "_bucketized") || boundaries == NULL)
         return false;
     copy(self, "boundaries", boundaries);
-    for (const cJSON *item = boundaries->child; item && self->column->feature; item = item->next)
-        self->column->feature->has_large_boundaries |= fabs(item->valuedouble) >= 0x1p24;
+    for (const fc_json *item = boundaries->child; item && self->column->feature; item = item->next)
+        self->column->feature->has_large_boundaries |= fabs(fc_json_number(item)) >= 0x1p24;
     return true;
 }
 
@@ -207,18 +208,11 @@ static bool convert_weighted(conversion *self) {
 }
 
 static bool add_leaf(conversion *self, const char *name) {
-    fc_imported *cross = self->column;
-    const char **leaves =
-        fc_arena_grow(&self->draft->arena, cross->leaves, cross->leaf_count, sizeof *leaves);
-    if (leaves == NULL)
-        return false;
-    leaves[cross->leaf_count++] = name;
-    cross->leaves = leaves;
-    return true;
+    return FC_APPEND(&self->draft->arena, self->column->leaves, self->column->leaf_count, name);
 }
 
-static bool add_key(conversion *self, cJSON *keys, const cJSON *node) {
-    if (cJSON_IsString(node)) {
+static bool add_key(conversion *self, fc_json *keys, const fc_json *node) {
+    if (fc_json_is_string(node)) {
         fc_feature *feature =
             fc_import_feature(self->importer, &self->config, node, FC_READS_ANYTHING);
         if (feature == NULL)
@@ -253,19 +247,19 @@ static void name_cross(conversion *self) {
 }
 
 static bool convert_crossed(conversion *self) {
-    const cJSON *given_keys = fc_require(&self->config, "keys");
+    const fc_json *given_keys = fc_require(&self->config, "keys");
     size_t count = 0;
     if (given_keys == NULL || !fc_as_array(&self->config, given_keys, &count))
         return false;
     if (count < 2)
         return fc_object_fault(&self->config, given_keys, "bad-value",
                                "\"keys\" must list at least two");
-    cJSON *keys = fc_json_add_array(self->json, self->declaration, "keys");
+    fc_json *keys = fc_json_add_array(self->json, self->declaration, "keys");
     bool has_raw_key = false;
-    for (const cJSON *key = given_keys->child; key != NULL; key = key->next) {
+    for (const fc_json *key = given_keys->child; key != NULL; key = key->next) {
         if (!add_key(self, keys, key))
             return false;
-        has_raw_key |= cJSON_IsString(key);
+        has_raw_key |= fc_json_is_string(key);
     }
     name_cross(self);
     copy_required(self, "hash_bucket_size");
@@ -286,7 +280,7 @@ static bool convert_lookup(conversion *self, const char *suffix) {
     copy_required(self, "dimension");
     copy(self, "combiner", given(self, "combiner"));
     copy(self, "max_norm", given(self, "max_norm"));
-    if (cJSON_IsFalse(given(self, "use_safe_embedding_lookup")))
+    if (fc_json_is_false(given(self, "use_safe_embedding_lookup")))
         remark(self, "Despite use_safe_embedding_lookup=False, ids below 0 are dropped here, and "
                      "with mean and sqrtn so are weights of 0 or less.");
     return true;
@@ -308,7 +302,7 @@ static bool convert_shared_embedding(conversion *self) {
 
 /* It has no declaration of its own: a field that is a list makes the sequence. */
 static bool convert_sequence(conversion *self) {
-    const cJSON *node = fc_require(&self->config, "categorical_column");
+    const fc_json *node = fc_require(&self->config, "categorical_column");
     if (node == NULL || !fc_import_column(self->importer, node, self->column))
         return false;
     self->column->is_sequence = true;
@@ -363,8 +357,8 @@ static void name_table_file(conversion *self) {
     const char *table = self->table != NULL ? self->table : self->column->name;
     const char *file = fc_draft_format(self->draft, "%s.npy",
                                        fc_safe_file_name(table, (char[FC_FILE_NAME_BYTES]){0}));
-    const char *checkpoint = cJSON_GetStringValue(given(self, "ckpt_to_load_from"));
-    const char *tensor = cJSON_GetStringValue(given(self, "tensor_name_in_ckpt"));
+    const char *checkpoint = fc_json_string(given(self, "ckpt_to_load_from"));
+    const char *tensor = fc_json_string(given(self, "tensor_name_in_ckpt"));
     const char *origin = checkpoint == NULL || tensor == NULL
                              ? ""
                              : fc_draft_format(self->draft, " (it started as %s of %s)",
@@ -387,9 +381,9 @@ static void count_sharer(conversion *self) {
 
 static void add_to_spec(conversion *self) {
     fc_imported *column = self->column;
-    const cJSON *key = cJSON_GetObjectItemCaseSensitive(self->declaration, "key");
-    if (key != NULL && strcmp(key->valuestring, column->name) == 0)
-        cJSON_DeleteItemFromObjectCaseSensitive(self->declaration, "key");
+    const fc_json *key = fc_json_member(self->declaration, "key");
+    if (key != NULL && strcmp(fc_json_string(key), column->name) == 0)
+        fc_json_remove(self->declaration, "key");
     if (self->has_own_table || self->table != NULL)
         name_table_file(self);
     if (self->table != NULL)
@@ -430,27 +424,27 @@ static bool declare(conversion *self) {
 }
 
 static const column_class *find_class(fc_object *object) {
-    const cJSON *node = fc_member(object, "class_name");
-    if (!cJSON_IsString(node)) {
+    const fc_json *node = fc_member(object, "class_name");
+    if (!fc_json_is_string(node)) {
         fc_object_fault(object, NULL, "wrong-type",
                         "this is not a serialized feature column; it must be {\"class_name\": ..., "
                         "\"config\": {...}}");
         return NULL;
     }
     for (size_t i = 0; i < FC_COUNT(CLASSES); i++)
-        if (strcmp(CLASSES[i].name, node->valuestring) == 0)
+        if (strcmp(CLASSES[i].name, fc_json_string(node)) == 0)
             return &CLASSES[i];
     fc_object_fault(object, node, "unknown-class",
                     "%s is not one of TensorFlow's feature columns; take it out of the list, and "
                     "add its like to the spec by hand",
-                    FC_NAME(node->valuestring));
+                    FC_NAME(fc_json_string(node)));
     return NULL;
 }
 
-bool fc_import_column(fc_importer *importer, const cJSON *node, fc_imported *column) {
+bool fc_import_column(fc_importer *importer, const fc_json *node, fc_imported *column) {
     fc_object object = {&importer->document, .node = node};
     const column_class *class = find_class(&object);
-    const cJSON *config = class != NULL ? fc_require(&object, "config") : NULL;
+    const fc_json *config = class != NULL ? fc_require(&object, "config") : NULL;
     if (config == NULL)
         return false;
     *column = (fc_imported){.yield = class->yield};
@@ -458,12 +452,12 @@ bool fc_import_column(fc_importer *importer, const cJSON *node, fc_imported *col
                        importer->draft,
                        importer->json,
                        {&importer->document, config, .noun = class->name},
-                       cJSON_CreateObject(),
+                       fc_json_new_object(),
                        .column = column};
     fc_json_add_string(self.json, self.declaration, "type", class->type);
     /* An unknown member is a fault, since it might change the tensors. */
     bool ok = fc_object_check(&self.config, class->members, NULL) && class->convert(&self) &&
               !self.config.failed && !self.json->failed && (column->name != NULL || declare(&self));
-    cJSON_Delete(self.declaration);
+    fc_json_free(self.declaration);
     return ok;
 }

@@ -1,6 +1,7 @@
 /* TensorFlow's raw features as fields. */
 #include <math.h>
 
+#include "base/settings.h"
 #include "tool/import/importer.h"
 
 /* The compiler would expand such a name into several. */
@@ -28,7 +29,7 @@ static fc_feature *find_or_add(fc_importer *importer, const char *key) {
     return features[count] = feature;
 }
 
-fc_feature *fc_import_feature(fc_importer *importer, fc_object *object, const cJSON *key,
+fc_feature *fc_import_feature(fc_importer *importer, fc_object *object, const fc_json *key,
                               fc_reads reads) {
     const char *name = "";
     if (!fc_as_string(object, key, &name))
@@ -72,29 +73,28 @@ fc_status fc_mark_lists(fc_importer *importer, fc_error *error) {
         }
         for (size_t i = 0; i < importer->feature_keys.count; i++)
             fc_nearest_offer(&nearest, fc_words_at(&importer->feature_keys, i));
-        return fc_fail(error, FC_BAD_USAGE, "--lists: no column reads %s; the nearest is %s",
-                       FC_QUOTE(nearest.wanted), FC_QUOTE(nearest.best));
+        return fc_fail(error, FC_BAD_USAGE, "%s: no column reads %s; the nearest is %s",
+                       FC_SETTINGS.lists, FC_QUOTE(nearest.wanted), FC_QUOTE(nearest.best));
     }
     return FC_OK;
 }
 
-cJSON *fc_import_scalar(fc_importer *importer, const cJSON *node) {
-    if (!cJSON_IsNumber(node) || fabs(node->valuedouble) < 0x1p53)
-        return cJSON_Duplicate(node, true);
-    const char *text = importer->document.text.data + node->valueint;
+fc_json *fc_import_scalar(fc_importer *importer, const fc_json *node) {
+    if (!fc_json_is_number(node) || fabs(fc_json_number(node)) < 0x1p53)
+        return fc_json_copy(node);
+    const char *text = importer->document.text.data + fc_json_offset(node);
     if (node->string != NULL) /* the place of a member is its name, and those here are plain */
         text = strchr(text, ':') + 1;
     text += strspn(text, " \t\r\n");
     fc_text digits = {text, strspn(text, "-0123456789")};
-    return strchr(".eE", text[digits.size]) != NULL ? cJSON_Duplicate(node, true)
-                                                    : fc_json_text(digits);
+    return strchr(".eE", text[digits.size]) != NULL ? fc_json_copy(node) : fc_json_text(digits);
 }
 
-static void add_flattened(fc_importer *importer, cJSON *array, const cJSON *node) {
-    if (!cJSON_IsArray(node))
+static void add_flattened(fc_importer *importer, fc_json *array, const fc_json *node) {
+    if (!fc_json_is_array(node))
         fc_json_add(importer->json, array, NULL, fc_import_scalar(importer, node));
     else
-        for (const cJSON *item = node->child; item != NULL; item = item->next)
+        for (const fc_json *item = node->child; item != NULL; item = item->next)
             add_flattened(importer, array, item);
 }
 
@@ -107,7 +107,7 @@ static const char *dtype_of(const fc_feature *feature) {
     return feature->reads == FC_READS_ANYTHING ? "string" : NULL;
 }
 
-static void note_doubts(fc_importer *importer, const fc_feature *feature, cJSON *field) {
+static void note_doubts(fc_importer *importer, const fc_feature *feature, fc_json *field) {
     fc_draft *draft = importer->draft;
     const char *dtype = dtype_of(feature);
     const char *doubt = NULL;
@@ -125,19 +125,19 @@ static void note_doubts(fc_importer *importer, const fc_feature *feature, cJSON 
 
 static void declare_field(fc_importer *importer, const fc_feature *feature) {
     fc_json_builder *json = importer->json;
-    cJSON *field = fc_json_add_object(json, importer->draft->fields, feature->key);
+    fc_json *field = fc_json_add_object(json, importer->draft->fields, feature->key);
     bool is_vector = fc_shape_size(&feature->shape) > 1;
     if (dtype_of(feature) != NULL)
         fc_json_add_string(json, field, "dtype", dtype_of(feature));
     if (feature->is_list || is_vector || (feature->weighs != NULL && feature->weighs->is_list))
         fc_json_add_string(json, field, "separator", importer->options->separator);
-    cJSON *shape = is_vector ? fc_json_add_array(json, field, "shape") : NULL;
+    fc_json *shape = is_vector ? fc_json_add_array(json, field, "shape") : NULL;
     for (int i = 0; is_vector && i < (int)feature->shape.rank; i++)
         fc_json_add_integer(json, shape, NULL, feature->shape.dims[i]);
-    const cJSON *defaults = feature->defaults;
-    while (!is_vector && cJSON_IsArray(defaults))
+    const fc_json *defaults = feature->defaults;
+    while (!is_vector && fc_json_is_array(defaults))
         defaults = defaults->child;
-    if (cJSON_IsArray(defaults))
+    if (fc_json_is_array(defaults))
         add_flattened(importer, fc_json_add_array(json, field, "default"), defaults);
     else if (defaults != NULL)
         fc_json_add(json, field, "default", fc_import_scalar(importer, defaults));

@@ -2,19 +2,19 @@
 #include <stdlib.h>
 
 #include "base/digits.h"
-#include "spec/plan.h"
+#include "base/settings.h"
+#include "source/csv/stream.h"
+#include "source/inputs.h"
 #include "tool/import/importer.h"
-#include "tool/init/reading.h"
-#include "tool/init/sample.h"
 
 typedef struct {
     const fc_imported *items;
     size_t count;
 } column_list;
 
-static cJSON *write_output(fc_importer *importer, const char *name, const char *type,
-                           column_list columns) {
-    cJSON *output = fc_draft_output(importer->draft, name, type);
+static fc_json *write_output(fc_importer *importer, const char *name, const char *type,
+                             column_list columns) {
+    fc_json *output = fc_draft_output(importer->draft, name, type);
     for (size_t i = 0; i < columns.count; i++)
         fc_draft_list(importer->draft, output, columns.items[i].name);
     fc_json_add_string(importer->json, output, "order", "tensorflow");
@@ -34,15 +34,15 @@ static void write_flat_output(fc_importer *importer, const char *name, column_li
 }
 
 static void write_sequence_output(fc_importer *importer, const char *name, column_list columns) {
-    cJSON *output = write_output(importer, name, "sequence", columns);
+    fc_json *output = write_output(importer, name, "sequence", columns);
     uint64_t length = importer->options->length;
     fc_json_add_integer(importer->json, output, "length",
                         length > 0 ? (int64_t)length : FC_IMPORT_DEFAULT_LENGTH);
     if (length == 0)
         fc_draft_note(importer->draft,
                       "TensorFlow pads %s to each batch's longest row. Here it has %d steps, and "
-                      "a longer row is a bad row; give --length",
-                      FC_NAME(name), FC_IMPORT_DEFAULT_LENGTH);
+                      "a longer row is a bad row; give %s",
+                      FC_NAME(name), FC_IMPORT_DEFAULT_LENGTH, FC_SETTINGS.length);
     double padding = columns.items[0].padding;
     if (padding != 0)
         fc_json_add_number(importer->json, output, "pad_value", padding);
@@ -84,7 +84,8 @@ static void write_outputs(fc_importer *importer, const char *name, column_list c
 }
 
 /* `first` and its siblings, or just it. */
-static void import_list(fc_importer *importer, const char *name, const cJSON *first, size_t count) {
+static void import_list(fc_importer *importer, const char *name, const fc_json *first,
+                        size_t count) {
     fc_imported *columns = fc_arena_alloc(&importer->draft->arena, count, sizeof *columns);
     if (columns == NULL)
         return;
@@ -98,44 +99,44 @@ static void import_list(fc_importer *importer, const char *name, const cJSON *fi
     write_outputs(importer, name, (column_list){columns, count});
 }
 
-static void import_array(fc_importer *importer, const char *name, const cJSON *array) {
+static void import_array(fc_importer *importer, const char *name, const fc_json *array) {
     if (array->child != NULL)
-        import_list(importer, name, array->child, (size_t)cJSON_GetArraySize(array));
+        import_list(importer, name, array->child, (size_t)fc_json_count(array));
 }
 
-static const cJSON *member_of(const cJSON *node, const char *name) {
-    return cJSON_IsObject(node) ? cJSON_GetObjectItemCaseSensitive(node, name) : NULL;
+static const fc_json *member_of(const fc_json *node, const char *name) {
+    return fc_json_is_object(node) ? fc_json_member(node, name) : NULL;
 }
 
 /* Imports every layer that has feature columns, however deep in a model it is. */
-static void import_layers(fc_importer *importer, const cJSON *node) {
-    const cJSON *columns = member_of(node, "feature_columns");
-    const char *name = cJSON_GetStringValue(member_of(node, "name"));
-    if (columns != NULL && cJSON_IsArray(columns))
+static void import_layers(fc_importer *importer, const fc_json *node) {
+    const fc_json *columns = member_of(node, "feature_columns");
+    const char *name = fc_json_string(member_of(node, "name"));
+    if (columns != NULL && fc_json_is_array(columns))
         import_array(importer, name != NULL ? name : "features", columns);
     else
-        for (const cJSON *child = node->child; child != NULL; child = child->next)
+        for (const fc_json *child = node->child; child != NULL; child = child->next)
             import_layers(importer, child);
 }
 
 /* An object whose members are lists of columns, and name their outputs. */
-static bool names_lists(const cJSON *root) {
-    for (const cJSON *member = root->child; member != NULL; member = member->next)
-        if (!cJSON_IsArray(member))
+static bool names_lists(const fc_json *root) {
+    for (const fc_json *member = root->child; member != NULL; member = member->next)
+        if (!fc_json_is_array(member))
             return false;
     return member_of(root, "feature_columns") == NULL;
 }
 
-static void import_root(fc_importer *importer, const cJSON *root) {
-    const char *class_name = cJSON_GetStringValue(member_of(root, "class_name"));
-    if (cJSON_IsArray(root))
+static void import_root(fc_importer *importer, const fc_json *root) {
+    const char *class_name = fc_json_string(member_of(root, "class_name"));
+    if (fc_json_is_array(root))
         import_array(importer, "features", root);
     else if (class_name != NULL && fc_ends_with(class_name, "Column"))
         import_list(importer, "features", root, 1);
     else if (!names_lists(root))
         import_layers(importer, root);
     else
-        for (const cJSON *member = root->child; member != NULL; member = member->next)
+        for (const fc_json *member = root->child; member != NULL; member = member->next)
             import_array(importer, member->string, member);
     if (importer->layer == 0)
         fc_object_fault(&(fc_object){&importer->document, .node = root}, NULL, "bad-value",
@@ -151,18 +152,21 @@ static void write_input(fc_importer *importer) {
     const fc_import_options *options = importer->options;
     if (options->names != NULL) {
         fc_json_add_bool(importer->json, draft->input, "header", false);
-        cJSON *names = fc_json_add_array(importer->json, draft->input, "names");
+        fc_json *names = fc_json_add_array(importer->json, draft->input, "names");
         for (const char *rest = options->names; rest != NULL;)
             fc_json_add_text(importer->json, names, NULL, fc_take_listed_name(&rest));
     }
     fc_json_add_bool(importer->json, draft->input, "trim", false);
+    bool has_header = options->names == NULL;
     fc_draft_note(draft,
                   "the JSON does not say how the files are read, so check \"input\" and "
-                  "\"fields\": %s; a feature has one value unless it has a shape, is a sequence or "
-                  "is in --lists; %s parts values (--separator); decode_csv's record_defaults "
+                  "\"fields\": they have %s%s%s; a feature has one value unless it has a shape, is "
+                  "a sequence or "
+                  "is in %s; %s parts values (%s); decode_csv's record_defaults "
                   "belong in \"default\"",
-                  options->names != NULL ? "they have no header" : "they have a header (--names)",
-                  FC_NAME(options->separator));
+                  has_header ? "a header (" : "no header", has_header ? FC_SETTINGS.names : "",
+                  has_header ? ")" : "", FC_SETTINGS.lists, FC_NAME(options->separator),
+                  FC_SETTINGS.separator);
 }
 
 /* The compiler sorts a column as shared only if another shares its table. Where the others were
@@ -170,18 +174,17 @@ static void write_input(fc_importer *importer) {
 static void keep_order_of_lone_tables(fc_importer *importer) {
     if (importer->reshared_tables.count == importer->shared_tables.count)
         return;
-    for (cJSON *output = importer->draft->outputs->child; output != NULL; output = output->next)
-        fc_json_set(importer->json, output, "order", cJSON_CreateString("listed"));
+    for (fc_json *output = importer->draft->outputs->child; output != NULL; output = output->next)
+        fc_json_set(importer->json, output, "order", fc_json_new_string("listed"));
 }
 
 /* Files and normalizers are the user's to supply. Any other fault means a value in the JSON that
  * featcol does not take. */
 static fc_status check_spec(fc_importer *importer, fc_error *error) {
-    fc_plan plan = {0};
-    fc_status status =
-        fc_plan_compile(&plan, "", fc_buffer_text(&importer->draft->text), NULL, error);
-    for (size_t i = 0; status == FC_BAD_SPEC && i < plan.diagnostics.count; i++) {
-        fc_diagnostic found = plan.diagnostics.items[i];
+    fc_diagnostics faults = {0};
+    fc_status status = fc_draft_check(importer->draft, &faults, error);
+    for (size_t i = 0; status == FC_BAD_SPEC && i < faults.count; i++) {
+        fc_diagnostic found = faults.items[i];
         if (found.is_warning ||
             fc_is_one_of(fc_text_of(found.code),
                          FC_LIST("missing-file", "bad-table", "bad-vocabulary", "bad-expr")))
@@ -190,14 +193,14 @@ static fc_status check_spec(fc_importer *importer, fc_error *error) {
             &importer->document, NULL,
             (fc_diagnostic){.code = found.code, .message = found.message, .hint = found.hint});
     }
-    fc_plan_free(&plan);
+    fc_diagnostics_free(&faults);
     return status == FC_BAD_SPEC ? FC_OK : status;
 }
 
 static fc_status read_document(fc_importer *importer, fc_error *error) {
     fc_json_document *document = &importer->document;
     fc_stream stream = {0};
-    FC_TRY(fc_source_open(importer->options->path, NULL, &stream.source, error));
+    FC_TRY(fc_input_open(importer->options->path, NULL, &stream.source, error));
     fc_read_past(&stream, FC_MAX_SPEC_BYTES);
     fc_status status = fc_stream_status(&stream, error);
     document->text = stream.text;
@@ -238,7 +241,7 @@ static fc_status draft_spec(fc_importer *importer, fc_error *error) {
 fc_status fc_import(const fc_import_options *options, fc_draft *draft, fc_diagnostics *faults,
                     fc_error *error) {
     fc_importer importer = {options, draft, &draft->json,
-                            .document = {fc_source_name(options->path), .diagnostics = faults}};
+                            .document = {fc_input_name(options->path), .diagnostics = faults}};
     fc_status status = draft_spec(&importer, error);
     fc_json_document_free(&importer.document);
     fc_words_free(&importer.feature_keys);

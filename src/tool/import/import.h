@@ -1,8 +1,7 @@
 /* Drafts the spec for feature columns that TensorFlow serialized. */
-#ifndef FEATCOL_TOOL_IMPORT_IMPORT_H
-#define FEATCOL_TOOL_IMPORT_IMPORT_H
+#pragma once
 
-#include "tool/init/draft.h"
+#include "tool/common/draft.h"
 #include "json/diagnostics.h"
 
 enum { FC_IMPORT_DEFAULT_LENGTH = 100 };
@@ -20,5 +19,3 @@ typedef struct {
  * has any. Free both whatever the outcome. */
 fc_status fc_import(const fc_import_options *options, fc_draft *draft, fc_diagnostics *faults,
                     fc_error *error) FC_CHECKED;
-
-#endif

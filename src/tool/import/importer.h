@@ -1,6 +1,5 @@
 /* What the parts of `import` share. */
-#ifndef FEATCOL_TOOL_IMPORT_IMPORTER_H
-#define FEATCOL_TOOL_IMPORT_IMPORTER_H
+#pragma once
 
 #include "tool/import/import.h"
 #include "json/object.h"
@@ -23,7 +22,7 @@ typedef struct fc_feature {
     bool is_normalized;
     bool has_large_boundaries;
     fc_shape shape;                  /* rank 0 until a numeric column gives it */
-    const cJSON *defaults;           /* in the document, nested as the shape is; or NULL */
+    const fc_json *defaults;         /* in the document, nested as the shape is; or NULL */
     const struct fc_feature *weighs; /* whose values it holds the weights of; or NULL */
 } fc_feature;
 
@@ -58,18 +57,17 @@ typedef struct {
 } fc_importer;
 
 /* Declares a serialized column and all that it reads. False after a fault, or if memory ran out. */
-bool fc_import_column(fc_importer *importer, const cJSON *node, fc_imported *column);
+bool fc_import_column(fc_importer *importer, const fc_json *node, fc_imported *column);
 
 /* NULL after a fault, or if memory ran out. */
-fc_feature *fc_import_feature(fc_importer *importer, fc_object *object, const cJSON *key,
+fc_feature *fc_import_feature(fc_importer *importer, fc_object *object, const fc_json *key,
                               fc_reads reads);
 /* Marks the features that `--lists` names. */
 fc_status fc_mark_lists(fc_importer *importer, fc_error *error) FC_CHECKED;
 void fc_declare_fields(fc_importer *importer);
 
-/* A copy of a number or string. A large integer, which cJSON has rounded, gets its digits back. */
-cJSON *fc_import_scalar(fc_importer *importer, const cJSON *node);
+/* A copy of a number or string. A large integer, which parsing has rounded, gets its digits back.
+ */
+fc_json *fc_import_scalar(fc_importer *importer, const fc_json *node);
 /* Takes the next name off a list with commas between; a group's commas stay in it. */
 fc_text fc_take_listed_name(const char **list);
-
-#endif

@@ -2,10 +2,9 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 
 #include "base/normal.h"
-#include "json/object.h"
+#include "base/settings.h"
 
 enum {
     TELLING_ROWS = 20, /* in fewer, it means nothing that all cells differ or agree */
@@ -264,11 +263,9 @@ static bool guess_list(column *self) {
 typedef bool respeller(fc_words *respelt, fc_text word, fc_arena *scratch);
 
 static bool add_lowered(fc_words *respelt, fc_text word, fc_arena *scratch) {
-    char *copy = fc_arena_copy(scratch, word);
     /* Short codes may well differ only in case. */
-    for (size_t at = 0; copy != NULL && word.size > 2 && at < word.size; at++)
-        copy[at] = fc_lower(copy[at]);
-    return copy != NULL && fc_words_add(respelt, (fc_text){copy, word.size}) >= 0;
+    word = word.size > 2 ? fc_arena_lowered(scratch, word) : word;
+    return word.data != NULL && fc_words_add(respelt, word) >= 0;
 }
 
 static bool add_normalized(fc_words *respelt, fc_text word, fc_arena *scratch) {
@@ -351,12 +348,12 @@ static fc_status guess_from_text(column *self, const fc_reading *numbers, fc_err
         times = fc_find_time_format(&self->histogram, self->guesser->dates, &self->sample->scratch,
                                     &doubtful);
     if (doubtful != SIZE_MAX)
-        return fc_fail(error, FC_BAD_DATA,
-                       "%s:%" PRIu64 ": nothing in the sample tells whether the day or the month "
-                       "comes first in %s of %s; give --dates day-first or --dates month-first",
-                       FC_PATH(self->sample->name),
-                       fc_histogram_at(&self->histogram, doubtful).first_line,
-                       FC_QUOTE(fc_words_at(&self->histogram.words, doubtful)), self->shown);
+        return fc_fail_in(error, FC_BAD_DATA, self->sample->name,
+                          fc_histogram_at(&self->histogram, doubtful).first_line,
+                          "nothing in the sample tells whether the day or the month "
+                          "comes first in %s of %s; give %s day-first or %s month-first",
+                          FC_QUOTE(fc_words_at(&self->histogram.words, doubtful)), self->shown,
+                          FC_SETTINGS.dates, FC_SETTINGS.dates);
     if (times.holds) {
         self->guess->kind = FC_GUESS_TIME;
         self->guess->reading = times;

@@ -1,8 +1,7 @@
 /* What kind of feature one column of the sample is. docs/init.md lists the rules. */
-#ifndef FEATCOL_TOOL_INIT_GUESS_H
-#define FEATCOL_TOOL_INIT_GUESS_H
+#pragma once
 
-#include "tool/init/draft.h"
+#include "tool/common/draft.h"
 #include "tool/init/reading.h"
 
 typedef enum {
@@ -42,5 +41,3 @@ typedef struct {
 /* `name` is empty if the column has none, and `shown` is what messages call it. */
 fc_status fc_guess_column(fc_guesser *guesser, size_t position, fc_text name, const char *shown,
                           bool is_label, fc_guess *guess, fc_error *error) FC_CHECKED;
-
-#endif

@@ -3,7 +3,8 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "spec/input.h"
+#include "base/settings.h"
+#include "model/input.h"
 #include "tool/init/guess.h"
 
 enum { DAY = 86400, MOST_CLASSES = 100, MOST_TITLES_PASSED = 50 };
@@ -29,7 +30,7 @@ typedef struct {
     cell *cells;
     cell *label;
     bool states_names; /* the header, if any, cannot tell the cells apart */
-    cJSON *dense, *ids;
+    fc_json *dense, *ids;
 } drafter;
 
 static fc_status name_cells(drafter *self, fc_error *error) {
@@ -73,22 +74,23 @@ static fc_status find_label(drafter *self, fc_error *error) {
     if (wanted == NULL) {
         self->label = self->label != NULL ? self->label : find_cell(self, "target");
         if (self->label != NULL)
-            fc_draft_note(self->draft, "%s is taken as the label; --label names another",
-                          FC_NAME(self->label->name));
+            fc_draft_note(self->draft, "%s is taken as the label; %s names another",
+                          FC_NAME(self->label->name), FC_SETTINGS.label);
         return FC_OK;
     }
     if (self->label != NULL)
         return FC_OK;
     if (!self->sample.dialect.header)
         return fc_fail(error, FC_BAD_USAGE,
-                       "--label: there is no column %s; %s has no header, so its columns are "
+                       "%s: there is no column %s; %s has no header, so its columns are "
                        "column_1 to column_%zu",
-                       FC_NAME(wanted), FC_PATH(self->sample.name), self->layout.width);
+                       FC_SETTINGS.label, FC_NAME(wanted), FC_PATH(self->sample.name),
+                       self->layout.width);
     fc_nearest nearest = {.wanted = fc_text_of(wanted)};
     for (size_t i = 0; i < self->layout.width; i++)
         fc_nearest_offer(&nearest, fc_text_of(self->cells[i].name));
-    return fc_fail(error, FC_BAD_USAGE, "--label: there is no column %s; the nearest is %s",
-                   FC_NAME(wanted), FC_QUOTE(nearest.best));
+    return fc_fail(error, FC_BAD_USAGE, "%s: there is no column %s; the nearest is %s",
+                   FC_SETTINGS.label, FC_NAME(wanted), FC_QUOTE(nearest.best));
 }
 
 static fc_status guess_cells(drafter *self, fc_error *error) {
@@ -101,8 +103,9 @@ static fc_status guess_cells(drafter *self, fc_error *error) {
     }
     if (self->label != NULL && self->label->guess.kind == FC_GUESS_EMPTY) {
         if (self->options->label != NULL)
-            return fc_fail(error, FC_BAD_DATA, "%s: the label %s has no values in the sample",
-                           FC_PATH(self->sample.name), FC_NAME(self->label->name));
+            return fc_fail_in(error, FC_BAD_DATA, self->sample.name, 0,
+                              "the label %s has no values in the sample",
+                              FC_NAME(self->label->name));
         self->label = NULL;
     }
     /* A doubtful feature is better than none. */
@@ -113,8 +116,8 @@ static fc_status guess_cells(drafter *self, fc_error *error) {
         uses_any |= at->is_used;
     }
     return uses_any ? FC_OK
-                    : fc_fail(error, FC_BAD_DATA, "%s: no column has a value in the sample",
-                              FC_PATH(self->sample.name));
+                    : fc_fail_in(error, FC_BAD_DATA, self->sample.name, 0,
+                                 "no column has a value in the sample");
 }
 
 /* Whether `run` can find each cell that is used by its name in the header. */
@@ -161,7 +164,7 @@ static void skip_titles(drafter *self) {
 }
 
 static void write_names(drafter *self) {
-    cJSON *names = fc_json_add_array(self->json, self->draft->input, "names");
+    fc_json *names = fc_json_add_array(self->json, self->draft->input, "names");
     if (!self->sample.dialect.header) {
         fc_json_add_string(self->json, names, NULL,
                            fc_draft_format(self->draft, "column_{1..%zu}", self->layout.width));
@@ -176,7 +179,7 @@ static void write_names(drafter *self) {
 static void write_input(drafter *self) {
     const fc_dialect *dialect = &self->sample.dialect;
     const fc_syntax *syntax = &dialect->syntax;
-    cJSON *input = self->draft->input;
+    fc_json *input = self->draft->input;
     skip_titles(self);
     if (!dialect->header)
         fc_json_add_bool(self->json, input, "header", false);
@@ -199,11 +202,11 @@ static void write_input(drafter *self) {
 }
 
 /* A placeholder that one column has will likely turn up in the others, beyond the sample. */
-static void write_na_values(drafter *self, cJSON *field, const fc_guess *guess) {
+static void write_na_values(drafter *self, fc_json *field, const fc_guess *guess) {
     const fc_words *placeholders = &self->guesser.placeholders;
     if (placeholders->count == 0 && guess->reading.stray_count == 0)
         return;
-    cJSON *list = fc_json_add_array(self->json, field, "na_values");
+    fc_json *list = fc_json_add_array(self->json, field, "na_values");
     for (size_t i = 0; i < placeholders->count; i++)
         fc_json_add_text(self->json, list, NULL, fc_words_at(placeholders, i));
     for (size_t i = 0; i < FC_COUNT(guess->strays); i++)
@@ -212,9 +215,9 @@ static void write_na_values(drafter *self, cJSON *field, const fc_guess *guess) 
     if (guess->separator == NULL)
         return;
     /* Those stand for whole cells; a list's items go through the map. */
-    cJSON *map = fc_json_add_object(self->json, field, "map");
-    for (const cJSON *word = list != NULL ? list->child : NULL; word != NULL; word = word->next)
-        fc_json_add(self->json, map, word->valuestring, cJSON_CreateNull());
+    fc_json *map = fc_json_add_object(self->json, field, "map");
+    for (const fc_json *word = list != NULL ? list->child : NULL; word != NULL; word = word->next)
+        fc_json_add(self->json, map, fc_json_string(word), fc_json_new_null());
 }
 
 static bool needs_float64(const fc_reading *numbers) {
@@ -230,7 +233,7 @@ static bool is_integer_label(const drafter *self, const cell *at) {
            (self->sample.is_whole || guess->distinct <= MOST_CLASSES);
 }
 
-static void write_number_field(drafter *self, cJSON *field, const cell *at) {
+static void write_number_field(drafter *self, fc_json *field, const cell *at) {
     const fc_guess *guess = &at->guess;
     if (is_integer_label(self, at) || needs_float64(&guess->reading))
         fc_json_add_string(self->json, field, "dtype",
@@ -245,7 +248,7 @@ static void write_number_field(drafter *self, cJSON *field, const cell *at) {
 
 static void write_field(drafter *self, const cell *at) {
     const fc_guess *guess = &at->guess;
-    cJSON *field = fc_json_add_object(self->json, self->draft->fields, at->name);
+    fc_json *field = fc_json_add_object(self->json, self->draft->fields, at->name);
     if (!self->states_names && !fc_text_equal(at->in_header, fc_text_of(at->name)))
         fc_json_add_text(self->json, field, "from", at->in_header);
     if (guess->separator != NULL)
@@ -263,7 +266,7 @@ static void write_field(drafter *self, const cell *at) {
     } else if (guess->kind == FC_GUESS_YES_NO) {
         if (is_integer_label(self, at))
             fc_json_add_string(self->json, field, "dtype", "int64");
-        cJSON *map = fc_json_add_object(self->json, field, "map");
+        fc_json *map = fc_json_add_object(self->json, field, "map");
         fc_json_add_number(self->json, map, guess->no, 0);
         fc_json_add_number(self->json, map, guess->yes, 1);
     }
@@ -271,20 +274,20 @@ static void write_field(drafter *self, const cell *at) {
         write_na_values(self, field, guess);
 }
 
-static cJSON *write_scaled(drafter *self, const char *name, const char *key, const char *expr) {
-    cJSON *column = fc_draft_column(self->draft, name, "numeric");
+static fc_json *write_scaled(drafter *self, const char *name, const char *key, const char *expr) {
+    fc_json *column = fc_draft_column(self->draft, name, "numeric");
     if (strcmp(name, key) != 0)
         fc_json_add_string(self->json, column, "key", key);
     if (expr != NULL)
         fc_json_add_string(self->json, column, "expr", expr);
-    cJSON *fit = fc_json_add_object(self->json, column, "fit");
+    fc_json *fit = fc_json_add_object(self->json, column, "fit");
     fc_json_add_string(self->json, fit, "method", "zscore");
     fc_json_add_string(self->json, fit, "fill", "mean");
     fc_draft_list(self->draft, self->dense, name);
     return column;
 }
 
-static cJSON *write_number(drafter *self, const cell *at) {
+static fc_json *write_number(drafter *self, const cell *at) {
     const fc_reading *numbers = &at->guess.reading;
     bool has_long_tail = numbers->skewness > 3 && numbers->high >= 100 && numbers->values >= 50 &&
                          numbers->high > 100 * fabs(numbers->low);
@@ -297,13 +300,13 @@ static cJSON *write_number(drafter *self, const cell *at) {
 }
 
 /* The instant, and each cycle of the calendar that the times go through. */
-static cJSON *write_time(drafter *self, const cell *at) {
+static fc_json *write_time(drafter *self, const cell *at) {
     const fc_reading *times = &at->guess.reading;
     bool has_date = times->format == NULL || strpbrk(times->format, "Yyx") != NULL;
     double span = !has_date ? 0 : self->sample.is_whole ? times->high - times->low : INFINITY;
     const char *parts[] = {span > 31 * DAY ? "month" : NULL, span >= DAY ? "weekday" : NULL,
                            span >= DAY && times->has_clock ? "hour" : NULL};
-    cJSON *column = write_scaled(self, at->name, at->name, NULL);
+    fc_json *column = write_scaled(self, at->name, at->name, NULL);
     for (size_t i = 0; i < FC_COUNT(parts); i++) {
         if (parts[i] == NULL)
             continue;
@@ -314,9 +317,9 @@ static cJSON *write_time(drafter *self, const cell *at) {
     return column;
 }
 
-static cJSON *write_words(drafter *self, const cell *at) {
+static fc_json *write_words(drafter *self, const cell *at) {
     const fc_guess *guess = &at->guess;
-    cJSON *column =
+    fc_json *column =
         fc_draft_column(self->draft, at->name, guess->buckets > 0 ? "hash_bucket" : "vocabulary");
     if (guess->buckets > 0) {
         fc_json_add_integer(self->json, column, "hash_bucket_size", guess->buckets);
@@ -333,10 +336,10 @@ static cJSON *write_words(drafter *self, const cell *at) {
 }
 
 /* A missing label is never made up: it is marked if the sample has some, else it is a bad row. */
-static cJSON *write_label(drafter *self, const cell *at, cJSON *output) {
+static fc_json *write_label(drafter *self, const cell *at, fc_json *output) {
     const fc_guess *guess = &at->guess;
     bool is_class = guess->kind == FC_GUESS_WORD;
-    cJSON *column = fc_draft_column(self->draft, at->name, is_class ? "vocabulary" : "numeric");
+    fc_json *column = fc_draft_column(self->draft, at->name, is_class ? "vocabulary" : "numeric");
     fc_draft_list(self->draft, output, at->name);
     fc_json_add_array(self->json, output, "shape");
     if (is_class) {
@@ -357,15 +360,15 @@ static cJSON *write_label(drafter *self, const cell *at, cJSON *output) {
     return column;
 }
 
-static void drop_if_empty(drafter *self, cJSON *output) {
-    if (cJSON_GetArraySize(cJSON_GetObjectItemCaseSensitive(output, "columns")) == 0)
-        cJSON_Delete(cJSON_DetachItemViaPointer(self->draft->outputs, output));
+static void drop_if_empty(drafter *self, fc_json *output) {
+    if (fc_json_count(fc_json_member(output, "columns")) == 0)
+        fc_json_free(fc_json_detach(self->draft->outputs, output));
 }
 
 static void write_cells(drafter *self) {
     fc_draft *draft = self->draft;
     bool has_classes = self->label != NULL && self->label->guess.kind == FC_GUESS_WORD;
-    cJSON *label = fc_draft_output(draft, "label", has_classes ? "ids" : "dense");
+    fc_json *label = fc_draft_output(draft, "label", has_classes ? "ids" : "dense");
     self->dense = fc_draft_output(draft, "dense", "dense");
     self->ids = fc_draft_output(draft, "ids", "ids");
     for (const cell *at = self->cells; at < self->cells + self->layout.width; at++) {
@@ -376,10 +379,10 @@ static void write_cells(drafter *self) {
             continue;
         }
         write_field(self, at);
-        cJSON *column = at == self->label                   ? write_label(self, at, label)
-                        : at->guess.kind == FC_GUESS_NUMBER ? write_number(self, at)
-                        : at->guess.kind == FC_GUESS_TIME   ? write_time(self, at)
-                                                            : write_words(self, at);
+        fc_json *column = at == self->label                   ? write_label(self, at, label)
+                          : at->guess.kind == FC_GUESS_NUMBER ? write_number(self, at)
+                          : at->guess.kind == FC_GUESS_TIME   ? write_time(self, at)
+                                                              : write_words(self, at);
         if (at->guess.remark != NULL)
             fc_draft_describe(draft, column, at->guess.remark);
     }
@@ -390,12 +393,12 @@ static void write_cells(drafter *self) {
 
 /* A very wide file can take the draft over a limit of specs. */
 static fc_status check_spec(drafter *self, fc_error *error) {
-    fc_plan plan = {0};
-    fc_status status = fc_plan_compile(&plan, "", fc_buffer_text(&self->draft->text), NULL, error);
+    fc_diagnostics faults = {0};
+    fc_status status = fc_draft_check(self->draft, &faults, error);
     if (status == FC_BAD_SPEC)
-        status = fc_fail(error, FC_BAD_DATA, "%s: no valid spec can be drafted: %s",
-                         FC_PATH(self->sample.name), plan.diagnostics.items[0].message);
-    fc_plan_free(&plan);
+        status = fc_fail_in(error, FC_BAD_DATA, self->sample.name, 0,
+                            "no valid spec can be drafted: %s", faults.items[0].message);
+    fc_diagnostics_free(&faults);
     return status;
 }
 

@@ -1,8 +1,7 @@
 /* Drafts a spec from a sample of a file. */
-#ifndef FEATCOL_TOOL_INIT_INIT_H
-#define FEATCOL_TOOL_INIT_INIT_H
+#pragma once
 
-#include "spec/plan.h"
+#include "model/model.h"
 #include "tool/init/layout.h"
 #include "tool/init/reading.h"
 
@@ -16,5 +15,3 @@ typedef struct {
 
 /* Leaves the spec in the draft's `text`. Free the draft whatever the outcome. */
 fc_status fc_init(const fc_init_options *options, fc_draft *draft, fc_error *error) FC_CHECKED;
-
-#endif

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/settings.h"
 #include "tool/init/reading.h"
 #include "json/object.h"
 
@@ -60,8 +61,8 @@ static bool is_column_of_decimals(fc_sample *sample) {
     return is;
 }
 
-/* The share of cells that hold no other delimiter. It tells `1,5;2,5` from `1,a;b,2`. */
-static double share_of_clean_cells(fc_sample *sample, const fc_sample_row *row) {
+/* The fraction of cells that hold no other delimiter. It tells `1,5;2,5` from `1,a;b,2`. */
+static double fraction_of_clean_cells(fc_sample *sample, const fc_sample_row *row) {
     size_t clean = 0;
     for (size_t i = 0; i < row->record.cell_count; i++) {
         fc_text cell = fc_sample_cell(sample, row, i);
@@ -78,7 +79,7 @@ static double score(fc_sample *sample, size_t width) {
     double sum = 0;
     for (const fc_sample_row *row = sample->rows; row < sample->rows + sample->row_count; row++)
         if (fits(row, width))
-            sum += width > 1 ? 1 + share_of_clean_cells(sample, row) : 1;
+            sum += width > 1 ? 1 + fraction_of_clean_cells(sample, row) : 1;
     return (width > 1) + sum / (double)sample->row_count;
 }
 
@@ -146,22 +147,22 @@ static fc_status settle_syntax(fc_sample *sample, size_t width, fc_error *error)
 }
 
 static fc_status check_rows(const fc_sample *sample, fc_error *error) {
-    const char *file = FC_PATH(sample->name);
+
     fc_error cause;
     if (sample->row_count == 0 && !sample->text_is_whole)
-        return fc_fail(error, fc_fail_long_record(sample->text, &cause), "%s: %s", file,
-                       cause.message);
+        return fc_fail_in(error, fc_fail_long_record(sample->text, &cause), sample->name, 0, "%s",
+                          cause.message);
     for (const fc_sample_row *row = sample->rows; row < sample->rows + sample->row_count; row++) {
         fc_text text = fc_sample_row_text(sample, row);
         if (sample->dialect.check_utf8 &&
             !(row == sample->rows ? fc_draft_can_hold(text) : fc_text_is_utf8(text)))
-            return fc_fail(error, FC_BAD_DATA,
-                           "%s:%" PRIu64 ": %s is not UTF-8 text; if the file is CSV, state its "
-                           "encoding with --encoding, such as windows-1252 or utf-16",
-                           file, row->line, FC_QUOTE(text));
+            return fc_fail_in(error, FC_BAD_DATA, sample->name, row->line,
+                              "%s is not UTF-8 text; if the file is CSV, state its "
+                              "encoding with %s, such as windows-1252 or utf-16",
+                              FC_QUOTE(text), FC_SETTINGS.encoding);
         if (row->record.kind == FC_RECORD_UNCLOSED_QUOTE)
-            return fc_fail(error, FC_BAD_DATA, "%s:%" PRIu64 ": a quote is never closed; close it",
-                           file, row->line);
+            return fc_fail_in(error, FC_BAD_DATA, sample->name, row->line,
+                              "a quote is never closed; close it");
     }
     return FC_OK;
 }
@@ -309,9 +310,10 @@ static void keep_data_rows(fc_sample *sample, size_t first, fc_text header, size
     if (bad > 0)
         fc_draft_note(draft,
                       "%s:%" PRIu64 ": %s is not a row of %zu cells (%zu such in the sample); mend "
-                      "it, or give fit and run --on-error skip",
+                      "it, or give fit and run %s skip",
                       FC_PATH(sample->name), first_bad.line,
-                      FC_QUOTE(fc_sample_row_text(sample, &first_bad)), width, bad);
+                      FC_QUOTE(fc_sample_row_text(sample, &first_bad)), width, bad,
+                      FC_SETTINGS.on_error);
 }
 
 static void note_total(fc_sample *sample, fc_draft *draft) {
@@ -350,8 +352,8 @@ static fc_status split_top(fc_sample *sample, fc_header_choice choice, fc_draft 
     if (!has_header && choice == FC_HEADER_UNKNOWN)
         fc_draft_note(draft,
                       "%s:%" PRIu64 ": this looks like data, so the cells are named by position; "
-                      "if it is a header, give --header yes",
-                      FC_PATH(sample->name), row->line);
+                      "if it is a header, give %s yes",
+                      FC_PATH(sample->name), row->line, FC_SETTINGS.header);
     FC_TRY(read_names(sample, has_header ? row : NULL, draft, layout, error));
     keep_data_rows(sample, top + has_header,
                    has_header ? fc_sample_row_text(sample, row) : fc_text_of(""), layout->width,
@@ -373,7 +375,7 @@ fc_status fc_find_layout(fc_sample *sample, fc_header_choice header, fc_draft *d
                        "%s has %zu cells a row, which is over the limit of 100,000 columns",
                        FC_PATH(sample->name), layout->width);
     if (layout->width == 1 && !has_delimiter)
-        fc_draft_note(draft, "%s has one column; if it should have more, give --delimiter",
-                      FC_PATH(sample->name));
+        fc_draft_note(draft, "%s has one column; if it should have more, give %s",
+                      FC_PATH(sample->name), FC_SETTINGS.delimiter);
     return split_top(sample, header, draft, layout, error);
 }

@@ -1,8 +1,7 @@
 /* Finds how a sampled file is laid out: its delimiter, titles, header and comments. */
-#ifndef FEATCOL_TOOL_INIT_LAYOUT_H
-#define FEATCOL_TOOL_INIT_LAYOUT_H
+#pragma once
 
-#include "tool/init/draft.h"
+#include "tool/common/draft.h"
 #include "tool/init/sample.h"
 
 typedef enum { FC_HEADER_PRESENT, FC_HEADER_ABSENT, FC_HEADER_UNKNOWN } fc_header_choice;
@@ -19,5 +18,3 @@ typedef struct {
 /* Completes the sample's dialect, and leaves it with just the well-formed data rows. */
 fc_status fc_find_layout(fc_sample *sample, fc_header_choice header, fc_draft *draft,
                          fc_layout *layout, fc_error *error) FC_CHECKED;
-
-#endif

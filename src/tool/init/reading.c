@@ -1,18 +1,12 @@
 #include "tool/init/reading.h"
 
-#include <inttypes.h>
 #include <math.h>
 
-#include "field/parse.h"
-#include "field/time.h"
+#include "base/settings.h"
+#include "model/field/parse.h"
+#include "model/field/time.h"
 
 enum { DAY = 86400 };
-
-bool fc_is_one_of(fc_text text, const char *const *list) {
-    while (*list != NULL && !fc_text_equal_ignoring_case(text, fc_text_of(*list)))
-        list++;
-    return *list != NULL;
-}
 
 bool fc_is_placeholder(fc_text text) {
     bool starts_with_digit = text.size > 0 && fc_is_digit(text.data[0]);
@@ -61,7 +55,7 @@ bool fc_is_figure(fc_text text) {
 
 bool fc_is_comma_decimal(fc_text text, fc_arena *scratch) {
     const fc_dialect dialect = {.decimal = ',', .thousands = {".", 1}};
-    const fc_field field = {.kind = FC_KIND_FLOAT64, .dialect = &dialect};
+    const fc_field field = {.node.kind = FC_KIND_FLOAT64, .base = 10, .dialect = &dialect};
     return fc_parse_item(&field, text, scratch, &(fc_item){0}) == NULL;
 }
 
@@ -142,12 +136,14 @@ static fc_reading read_all(const fc_histogram *histogram, const fc_field *field,
 
 fc_reading fc_read_numbers(const fc_histogram *histogram, const fc_dialect *dialect,
                            fc_arena *scratch) {
-    return read_all(histogram, &(fc_field){.kind = FC_KIND_FLOAT64, .dialect = dialect}, scratch);
+    return read_all(histogram,
+                    &(fc_field){.node.kind = FC_KIND_FLOAT64, .base = 10, .dialect = dialect},
+                    scratch);
 }
 
 fc_reading fc_read_times(const fc_histogram *histogram, const char *format, fc_arena *scratch) {
     return read_all(histogram,
-                    &(fc_field){.kind = FC_KIND_INT64, .is_time = true, .time_format = format},
+                    &(fc_field){.node.kind = FC_KIND_INT64, .is_time = true, .time_format = format},
                     scratch);
 }
 
@@ -318,10 +314,10 @@ fc_status fc_find_marks(fc_sample *sample, size_t width, bool has_decimal, bool 
             best = tried;
     for (const trial *tried = trials; tried < trials + FC_COUNT(MARKS); tried++)
         if (!has_decimal && is_rival(tried, best))
-            return fc_fail(error, FC_BAD_DATA,
-                           "%s:%" PRIu64 ": nothing in the sample tells the decimal mark of %s; "
-                           "give --decimal . or --decimal ,",
-                           FC_PATH(sample->name), tried->example_line, tried->example);
+            return fc_fail_in(error, FC_BAD_DATA, sample->name, tried->example_line,
+                              "nothing in the sample tells the decimal mark of %s; "
+                              "give %s . or %s ,",
+                              tried->example, FC_SETTINGS.decimal, FC_SETTINGS.decimal);
     if (best != NULL)
         sample->dialect = best->dialect;
     return FC_OK;

@@ -1,6 +1,5 @@
 /* Tries a column's cells as numbers and as times, with the parsers that `run` uses. */
-#ifndef FEATCOL_TOOL_INIT_READING_H
-#define FEATCOL_TOOL_INIT_READING_H
+#pragma once
 
 #include "tool/init/sample.h"
 
@@ -49,7 +48,3 @@ bool fc_stands_for_missing(fc_text text);
 /* Whether it looks like a number or a time, however those are written. */
 bool fc_is_figure(fc_text text);
 bool fc_is_comma_decimal(fc_text text, fc_arena *scratch);
-/* Whether the text is in a list that ends with NULL, ignoring ASCII case. */
-bool fc_is_one_of(fc_text text, const char *const *list);
-
-#endif

@@ -1,17 +1,9 @@
 #include "tool/init/sample.h"
 
-#include "csv/header.h"
+#include "source/csv/header.h"
 
 /* So that the sample holds at least one record of any size that is allowed. */
 #define SAMPLE_BYTES FC_LONGEST_RECORD_TEXT
-
-enum { FIRST_READ_BYTES = 64 << 10 };
-
-void fc_read_past(fc_stream *stream, size_t limit) {
-    /* In steps, so that a small file takes little memory. */
-    while (stream->text.size <= limit && !fc_stream_is_done(stream))
-        fc_stream_fill(stream, FC_MIN(2 * stream->text.size + FIRST_READ_BYTES, limit + 1));
-}
 
 static fc_status skip_lines(fc_sample *sample, fc_error *error) {
     const fc_syntax lines = {.delimiter = '\n', .comment = {"", 0}};
@@ -41,12 +33,12 @@ static fc_status read_text(fc_sample *sample, fc_error *error) {
 }
 
 fc_status fc_sample_read(fc_sample *sample, const char *path, fc_error *error) {
-    sample->name = fc_source_name(path);
-    FC_TRY(fc_source_open(path, sample->dialect.encoding, &sample->stream.source, error));
+    sample->name = fc_input_name(path);
+    FC_TRY(fc_input_open(path, sample->dialect.encoding, &sample->stream.source, error));
     fc_error cause;
     fc_status status = read_text(sample, &cause);
     if (status == FC_BAD_DATA)
-        return fc_fail(error, status, "%s: %s", FC_PATH(sample->name), cause.message);
+        return fc_fail_in(error, status, sample->name, 0, "%s", cause.message);
     if (status != FC_OK)
         *error = cause;
     return status;

@@ -1,14 +1,10 @@
 /* The start of a file, held in memory and cut into cells by the grammar that `run` uses. */
-#ifndef FEATCOL_TOOL_INIT_SAMPLE_H
-#define FEATCOL_TOOL_INIT_SAMPLE_H
+#pragma once
 
 #include "base/words.h"
-#include "csv/stream.h"
+#include "source/csv/stream.h"
 
 enum { FC_SAMPLE_ROWS = 50000 };
-
-/* Reads on until the stream is done, or holds more than `limit` bytes. */
-void fc_read_past(fc_stream *stream, size_t limit);
 
 typedef struct {
     fc_record record;
@@ -65,5 +61,3 @@ void fc_histogram_free(fc_histogram *histogram);
 static inline fc_occurrences fc_histogram_at(const fc_histogram *histogram, size_t word) {
     return ((const fc_occurrences *)histogram->entries.data)[word];
 }
-
-#endif

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <zip.h>
 
-#include "format/zip.h"
+#include "sink/zip.h"
 
 static fc_status fail_zip(zip_error_t *reason, fc_error *error) {
     if (zip_error_code_zip(reason) == ZIP_ER_MEMORY)

@@ -1,6 +1,5 @@
 /* Reads the bytes of a stored tensor's file or archive member. */
-#ifndef FEATCOL_TOOL_INSPECT_CURSOR_H
-#define FEATCOL_TOOL_INSPECT_CURSOR_H
+#pragma once
 
 #include <stdio.h>
 
@@ -29,5 +28,3 @@ fc_status fc_cursor_read(fc_cursor *cursor, uint64_t offset, size_t least, fc_te
 fc_status fc_cursor_copy(fc_cursor *cursor, uint64_t offset, uint64_t size, fc_buffer *out,
                          fc_error *error) FC_CHECKED;
 void fc_cursor_close(fc_cursor *cursor);
-
-#endif

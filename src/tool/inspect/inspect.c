@@ -1,6 +1,7 @@
 #include "tool/inspect/inspect.h"
 
-#include "tool/describe/grid.h"
+#include "base/settings.h"
+#include "tool/common/grid.h"
 #include "tool/inspect/print.h"
 #include "tool/inspect/stats.h"
 #include "tool/inspect/verify.h"
@@ -20,8 +21,8 @@ static fc_status locate(fc_status status, const fc_store *store, const fc_stored
     if (status != FC_BAD_DATA)
         return status;
     fc_error reason = *error;
-    return fc_fail(error, FC_BAD_DATA, "%s: tensor %s: %s", FC_PATH(store->path),
-                   FC_NAME(tensor->name), reason.message);
+    return fc_fail_in(error, FC_BAD_DATA, store->path, 0, "tensor %s: %s", FC_NAME(tensor->name),
+                      reason.message);
 }
 
 static fc_status show_tensor(const fc_inspection *request, const fc_store *store,
@@ -84,10 +85,9 @@ static void write_heading(const fc_store *store, fc_buffer *out) {
     fc_buffer_format(out, "%s: %s, %s tensor%s", FC_PATH(store->path), store->format,
                      FC_GROUPED(store->count), fc_plural(store->count));
     uint64_t count = 0;
-    if (fc_stored_count(cJSON_GetObjectItemCaseSensitive(store->manifest, "rows"), &count))
+    if (fc_stored_count(fc_json_member(store->manifest, "rows"), &count))
         fc_buffer_format(out, ", %s row%s", FC_GROUPED(count), fc_plural(count));
-    if (fc_stored_count(cJSON_GetObjectItemCaseSensitive(store->manifest, "skipped"), &count) &&
-        count > 0)
+    if (fc_stored_count(fc_json_member(store->manifest, "skipped"), &count) && count > 0)
         fc_buffer_format(out, ", %s bad row%s skipped", FC_GROUPED(count), fc_plural(count));
     fc_buffer_add(out, "\n\n");
 }
@@ -116,8 +116,8 @@ static fc_status list_tensors(const fc_inspection *request, const fc_store *stor
     write_heading(store, out);
     fc_grid_write(&rows, "", "llrlrrrrrrrrr", out);
     if (first == FC_OK && store->manifest_fault != NULL)
-        return fc_fail(error, FC_BAD_DATA, "%s: the manifest cannot be read: %s",
-                       FC_PATH(store->path), store->manifest_fault);
+        return fc_fail_in(error, FC_BAD_DATA, store->path, 0, "the manifest cannot be read: %s",
+                          store->manifest_fault);
     return first;
 }
 
@@ -134,7 +134,7 @@ static fc_status inspect_store(const fc_inspection *request, const fc_store *sto
             first = &store->tensors[i];
     }
     if (store->count == 0)
-        return fc_fail(error, FC_BAD_DATA, "%s: it holds no tensor", FC_PATH(store->path));
+        return fc_fail_in(error, FC_BAD_DATA, store->path, 0, "it holds no tensor");
     if (first == NULL)
         return fc_fail(error, FC_BAD_USAGE, "%s has no tensor %s; the nearest is %s",
                        FC_PATH(store->path), FC_QUOTE(nearest.wanted), FC_QUOTE(nearest.best));
@@ -143,9 +143,9 @@ static fc_status inspect_store(const fc_inspection *request, const fc_store *sto
     if (is_named || store->is_lone_file || (wants_values && count == 1))
         return locate(show_tensor(request, store, first, out, error), store, first, error);
     if (wants_values)
-        return fc_fail(error, FC_BAD_USAGE, "--%s needs one tensor; name it after %s, such as %s",
-                       request->slice != NULL ? "slice" : "all", FC_PATH(store->path),
-                       FC_NAME(first->name));
+        return fc_fail(error, FC_BAD_USAGE, "%s needs one tensor; name it after %s, such as %s",
+                       request->slice != NULL ? FC_SETTINGS.slice : FC_SETTINGS.all,
+                       FC_PATH(store->path), FC_NAME(first->name));
     return list_tensors(request, store, out, error);
 }
 

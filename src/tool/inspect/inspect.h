@@ -1,6 +1,5 @@
 /* The report of `featcol inspect`. */
-#ifndef FEATCOL_TOOL_INSPECT_INSPECT_H
-#define FEATCOL_TOOL_INSPECT_INSPECT_H
+#pragma once
 
 #include "base/buffer.h"
 
@@ -15,5 +14,3 @@ typedef struct {
 
 /* What `out` holds after a failure is worth showing too: it says which tensors are sound. */
 fc_status fc_inspect(const fc_inspection *request, fc_buffer *out, fc_error *error) FC_CHECKED;
-
-#endif

@@ -4,9 +4,10 @@
 #include <stdlib.h>
 
 #include "base/c_locale.h"
-#include "tool/describe/grid.h"
+#include "base/settings.h"
+#include "tool/common/decimal.h"
+#include "tool/common/grid.h"
 #include "tool/inspect/cursor.h"
-#include "tool/inspect/decimal.h"
 
 /* NumPy's default print options. */
 enum { THRESHOLD = 1000, EDGE_ITEMS = 3, LINE_WIDTH = 75, PRECISION = 8 };
@@ -211,8 +212,8 @@ fc_status fc_view_print(const fc_view *view, bool all, fc_buffer *out, fc_error 
     self.count = (size_t)fc_shape_size(&self.shown);
     if (self.count > MOST_SHOWN)
         return fc_fail(error, FC_BAD_USAGE,
-                       "%s values are over the limit of %s shown; choose fewer with --slice",
-                       FC_GROUPED(self.count), FC_GROUPED(MOST_SHOWN));
+                       "%s values are over the limit of %s shown; choose fewer with %s",
+                       FC_GROUPED(self.count), FC_GROUPED(MOST_SHOWN), FC_SETTINGS.slice);
     fc_arena arena = {0};
     fc_status status = print(&self, &arena, error);
     fc_arena_free(&arena);

@@ -1,25 +1,24 @@
 /* Lists a safetensors file: the size of a JSON header in eight bytes, that header, then the data.
  */
 #include "base/hash.h"
-#include "format/archive.h"
+#include "sink/archive.h"
 #include "tool/inspect/cursor.h"
 #include "json/document.h"
 
 /* The format's own limit. */
 enum { MOST_HEADER_BYTES = 100000000, SIZE_BYTES = 8 };
 
-static void read_entry(fc_store *store, const cJSON *entry, uint64_t data_start, uint64_t file_size,
-                       fc_stored *tensor) {
+static void read_entry(fc_store *store, const fc_json *entry, uint64_t data_start,
+                       uint64_t file_size, fc_stored *tensor) {
     fc_npy_header *header = &tensor->header;
-    const char *dtype = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(entry, "dtype"));
-    const cJSON *offsets = cJSON_GetObjectItemCaseSensitive(entry, "data_offsets");
+    const char *dtype = fc_json_string(fc_json_member(entry, "dtype"));
+    const fc_json *offsets = fc_json_member(entry, "data_offsets");
     uint64_t begin = 0;
     uint64_t end = 0;
     tensor->file = store->path;
-    if (dtype == NULL ||
-        !fc_stored_shape(cJSON_GetObjectItemCaseSensitive(entry, "shape"), &header->shape) ||
-        !fc_stored_count(cJSON_GetArrayItem(offsets, 0), &begin) ||
-        !fc_stored_count(cJSON_GetArrayItem(offsets, 1), &end)) {
+    if (dtype == NULL || !fc_stored_shape(fc_json_member(entry, "shape"), &header->shape) ||
+        !fc_stored_count(fc_json_item(offsets, 0), &begin) ||
+        !fc_stored_count(fc_json_item(offsets, 1), &end)) {
         tensor->fault = "its entry in the header is damaged";
         return;
     }
@@ -38,9 +37,9 @@ static void read_entry(fc_store *store, const cJSON *entry, uint64_t data_start,
         fc_stored_expect_data(store, tensor, file_size);
 }
 
-static fc_status read_entries(fc_store *store, const cJSON *root, uint64_t data_start,
+static fc_status read_entries(fc_store *store, const fc_json *root, uint64_t data_start,
                               uint64_t file_size, fc_error *error) {
-    for (const cJSON *entry = root->child; entry != NULL; entry = entry->next) {
+    for (const fc_json *entry = root->child; entry != NULL; entry = entry->next) {
         if (strcmp(entry->string, "__metadata__") == 0)
             continue;
         fc_stored *tensor = fc_store_add(store, fc_text_of(entry->string));
@@ -48,9 +47,8 @@ static fc_status read_entries(fc_store *store, const cJSON *root, uint64_t data_
             return fc_fail_memory(error);
         read_entry(store, entry, data_start, file_size, tensor);
     }
-    const cJSON *metadata = cJSON_GetObjectItemCaseSensitive(root, "__metadata__");
-    const char *manifest =
-        cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(metadata, "featcol"));
+    const fc_json *metadata = fc_json_member(root, "__metadata__");
+    const char *manifest = fc_json_string(fc_json_member(metadata, "featcol"));
     return manifest != NULL ? fc_store_parse_manifest(store, fc_text_of(manifest), error) : FC_OK;
 }
 
@@ -68,17 +66,17 @@ fc_status fc_store_list_safetensors(fc_store *store, uint64_t file_size, fc_erro
     store->format = "safetensors";
     fc_cursor cursor = {store, &(fc_stored){.file = store->path}};
     fc_buffer header = {0};
-    cJSON *root = NULL;
+    fc_json *root = NULL;
     fc_status status = read_header(&cursor, file_size, &header, error);
     if (status == FC_OK)
         status = fc_json_parse_plainly(fc_buffer_text(&header), &root, error);
-    if (root != NULL && cJSON_IsObject(root))
+    if (root != NULL && fc_json_is_object(root))
         status = read_entries(store, root, SIZE_BYTES + header.size, file_size, error);
     else if (status != FC_SYSTEM)
         status =
-            fc_fail(error, FC_BAD_DATA, "%s: the safetensors header is %s", FC_PATH(store->path),
-                    status == FC_OK ? "not valid JSON" : "cut short, or its size is damaged");
-    cJSON_Delete(root);
+            fc_fail_in(error, FC_BAD_DATA, store->path, 0, "the safetensors header is %s",
+                       status == FC_OK ? "not valid JSON" : "cut short, or its size is damaged");
+    fc_json_free(root);
     fc_buffer_free(&header);
     fc_cursor_close(&cursor);
     return status;

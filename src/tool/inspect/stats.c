@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "tensor/cast.h"
-#include "tool/describe/grid.h"
+#include "tool/common/grid.h"
 
 /* Ten, as in np.histogram. Whole numbers get a bin each if FC_MOST_BINS are enough. */
 enum { USUAL_BINS = 10, LONGEST_BAR = 40 };

@@ -1,8 +1,7 @@
 /* Statistics of a view's elements, from two passes in constant memory. */
-#ifndef FEATCOL_TOOL_INSPECT_STATS_H
-#define FEATCOL_TOOL_INSPECT_STATS_H
+#pragma once
 
-#include "tool/inspect/decimal.h"
+#include "tool/common/decimal.h"
 #include "tool/inspect/view.h"
 
 enum { FC_MOST_BINS = 16 };
@@ -29,5 +28,3 @@ fc_status fc_view_stats(const fc_view *view, fc_stats *stats, fc_error *error) F
 extern const char *const FC_STATS_NAMES[];
 void fc_stats_write_figure(const fc_stats *stats, size_t figure, fc_buffer *out);
 void fc_stats_write_histogram(const fc_stats *stats, fc_buffer *out);
-
-#endif

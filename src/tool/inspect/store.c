@@ -7,26 +7,27 @@
 #include <sys/stat.h>
 #include <zip.h>
 
-#include "format/manifest.h"
-#include "tool/describe/grid.h"
+#include "base/settings.h"
+#include "sink/manifest.h"
+#include "tool/common/grid.h"
 #include "tool/inspect/cursor.h"
 #include "json/document.h"
 
 #define MOST_MANIFEST_BYTES (4 * FC_MAX_SPEC_BYTES)
 
-bool fc_stored_count(const cJSON *node, uint64_t *count) {
-    double number = cJSON_GetNumberValue(node);
+bool fc_stored_count(const fc_json *node, uint64_t *count) {
+    double number = fc_json_number(node);
     if (!(number >= 0 && number <= 0x1p53 && number == floor(number)))
         return false;
     *count = (uint64_t)number;
     return true;
 }
 
-bool fc_stored_shape(const cJSON *node, fc_shape *shape) {
+bool fc_stored_shape(const fc_json *node, fc_shape *shape) {
     *shape = (fc_shape){0};
-    if (!cJSON_IsArray(node))
+    if (!fc_json_is_array(node))
         return false;
-    for (const cJSON *item = node->child; item != NULL; item = item->next) {
+    for (const fc_json *item = node->child; item != NULL; item = item->next) {
         uint64_t size = 0;
         if (shape->rank == (int)FC_COUNT(shape->dims) || !fc_stored_count(item, &size))
             return false;
@@ -36,13 +37,10 @@ bool fc_stored_shape(const cJSON *node, fc_shape *shape) {
 }
 
 fc_stored *fc_store_add(fc_store *store, fc_text name) {
-    fc_stored *all = fc_arena_grow(&store->arena, store->tensors, store->count, sizeof *all);
-    const char *copy = fc_arena_copy(&store->arena, name);
-    if (all == NULL || copy == NULL)
-        return NULL;
-    store->tensors = all;
-    all[store->count] = (fc_stored){.name = copy};
-    return &all[store->count++];
+    fc_stored added = {.name = fc_arena_copy(&store->arena, name)};
+    return added.name != NULL && FC_APPEND(&store->arena, store->tensors, store->count, added)
+               ? &store->tensors[store->count - 1]
+               : NULL;
 }
 
 void fc_stored_expect_data(fc_store *store, fc_stored *tensor, uint64_t size) {
@@ -55,17 +53,17 @@ void fc_stored_expect_data(fc_store *store, fc_stored *tensor, uint64_t size) {
 }
 
 fc_status fc_store_parse_manifest(fc_store *store, fc_text text, fc_error *error) {
-    cJSON *root = NULL;
+    fc_json *root = NULL;
     FC_TRY(fc_json_parse_plainly(text, &root, error));
-    const cJSON *version = cJSON_GetObjectItemCaseSensitive(root, "format_version");
+    const fc_json *version = fc_json_member(root, "format_version");
     if (root == NULL)
         store->manifest_fault = "it is not valid JSON";
-    else if (cJSON_GetNumberValue(version) > FC_FORMAT_VERSION)
+    else if (fc_json_number(version) > FC_FORMAT_VERSION)
         store->manifest_fault = "a later release of featcol wrote it";
-    else if (version != NULL && cJSON_IsObject(cJSON_GetObjectItemCaseSensitive(root, "tensors")))
+    else if (version != NULL && fc_json_is_object(fc_json_member(root, "tensors")))
         store->manifest = root;
     if (store->manifest != root)
-        cJSON_Delete(root);
+        fc_json_free(root);
     return FC_OK;
 }
 
@@ -169,10 +167,10 @@ static fc_status list_folder(fc_store *store, fc_error *error) {
         status = add_file(store, fc_text_of(prefix), entry->d_name, error);
     closedir(folder);
     if (status == FC_OK && store->count == 0 && store->manifest == NULL)
-        return fc_fail(error, FC_BAD_DATA,
-                       "%s: the folder holds no .npy file; for the result of --split, name one "
-                       "share inside it",
-                       FC_PATH(path));
+        return fc_fail_in(error, FC_BAD_DATA, path, 0,
+                          "the folder holds no .npy file; for the result of %s, name one "
+                          "share inside it",
+                          FC_SETTINGS.split);
     return status;
 }
 
@@ -193,10 +191,9 @@ static fc_status list_archive(fc_store *store, fc_error *error) {
     if (store->archive == NULL && code == ZIP_ER_MEMORY)
         return fc_fail_memory(error);
     if (store->archive == NULL)
-        return fc_fail(
-            error, FC_BAD_DATA,
-            "%s: the archive is damaged or cut short: its list of members cannot be read",
-            FC_PATH(store->path));
+        return fc_fail_in(
+            error, FC_BAD_DATA, store->path, 0,
+            "the archive is damaged or cut short: its list of members cannot be read");
     for (zip_int64_t i = 0; i < zip_get_num_entries(store->archive, 0); i++) {
         zip_stat_t member;
         if (zip_stat_index(store->archive, (zip_uint64_t)i, ZIP_FL_ENC_RAW, &member) != 0)
@@ -222,10 +219,9 @@ static fc_status list_file(fc_store *store, uint64_t size, fc_error *error) {
         return fc_store_list_safetensors(store, size, error);
     if (fc_text_starts_with(magic, fc_text_of("PK")))
         return list_archive(store, error);
-    return fc_fail(error, FC_BAD_DATA,
-                   "%s: %s; inspect reads .npy files and folders, .npz and .safetensors",
-                   FC_PATH(store->path),
-                   size == 0 ? "the file is empty" : "it is of another format, or damaged");
+    return fc_fail_in(error, FC_BAD_DATA, store->path, 0,
+                      "%s; inspect reads .npy files and folders, .npz and .safetensors",
+                      size == 0 ? "the file is empty" : "it is of another format, or damaged");
 }
 
 static int compare_names(const void *a, const void *b) {
@@ -251,7 +247,7 @@ fc_status fc_store_open(fc_store *store, const char *path, fc_error *error) {
 void fc_store_close(fc_store *store) {
     if (store->archive != NULL)
         zip_discard(store->archive);
-    cJSON_Delete(store->manifest);
+    fc_json_free(store->manifest);
     fc_arena_free(&store->arena);
     *store = (fc_store){0};
 }

@@ -1,9 +1,8 @@
 /* Tensors on disk: an .npy file, a folder of them, an .npz archive or a safetensors file. Opening
  * one reads only headers. Nothing in it is trusted. */
-#ifndef FEATCOL_TOOL_INSPECT_STORE_H
-#define FEATCOL_TOOL_INSPECT_STORE_H
+#pragma once
 
-#include <cjson/cJSON.h>
+#include "json/tree.h"
 
 #include "base/buffer.h"
 #include "tensor/npy.h"
@@ -26,7 +25,7 @@ typedef struct {
     struct zip *archive;
     fc_stored *tensors; /* sorted by name */
     size_t count;
-    cJSON *manifest;            /* NULL if there is none of featcol's */
+    fc_json *manifest;          /* NULL if there is none of featcol's */
     const char *manifest_fault; /* set if there is one that cannot be read */
     fc_arena arena;
 } fc_store;
@@ -48,9 +47,7 @@ fc_status fc_store_parse_manifest(fc_store *store, fc_text text, fc_error *error
 /* Notes a fault unless `size` bytes hold the tensor's data. */
 void fc_stored_expect_data(fc_store *store, fc_stored *tensor, uint64_t size);
 /* Whether the node is a whole number, 0 or more, that a double holds exactly. */
-bool fc_stored_count(const cJSON *node, uint64_t *count);
-bool fc_stored_shape(const cJSON *node, fc_shape *shape);
+bool fc_stored_count(const fc_json *node, uint64_t *count);
+bool fc_stored_shape(const fc_json *node, fc_shape *shape);
 fc_status fc_store_list_safetensors(fc_store *store, uint64_t file_size,
                                     fc_error *error) FC_CHECKED;
-
-#endif

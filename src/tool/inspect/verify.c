@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <xxhash.h>
 
-#include "tool/describe/grid.h"
+#include "tool/common/grid.h"
 #include "tool/inspect/view.h"
 
 bool fc_is_wanted_tensor(const char *name, const char *wanted) {
@@ -43,13 +43,12 @@ static fc_status check_data(const fc_store *store, const fc_stored *tensor, cons
 }
 
 /* `tensor` is NULL if the store has none for the manifest's entry. */
-static fc_status check_tensor(const fc_store *store, const fc_stored *tensor, const cJSON *entry,
+static fc_status check_tensor(const fc_store *store, const fc_stored *tensor, const fc_json *entry,
                               fc_error *error) {
-    const char *dtype = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(entry, "dtype"));
-    const char *xxh3 = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(entry, "xxh3"));
+    const char *dtype = fc_json_string(fc_json_member(entry, "dtype"));
+    const char *xxh3 = fc_json_string(fc_json_member(entry, "xxh3"));
     fc_shape shape;
-    if (dtype == NULL || xxh3 == NULL ||
-        !fc_stored_shape(cJSON_GetObjectItemCaseSensitive(entry, "shape"), &shape))
+    if (dtype == NULL || xxh3 == NULL || !fc_stored_shape(fc_json_member(entry, "shape"), &shape))
         return fc_fail(error, FC_BAD_DATA, "its entry in the manifest is damaged");
     if (tensor == NULL)
         return fc_fail(error, FC_BAD_DATA, "it is missing");
@@ -75,8 +74,8 @@ typedef struct {
 
 static fc_status check_listed(verifier *self, fc_error *error) {
     const fc_store *store = self->store;
-    const cJSON *entries = cJSON_GetObjectItemCaseSensitive(store->manifest, "tensors");
-    for (const cJSON *entry = entries->child; entry != NULL; entry = entry->next) {
+    const fc_json *entries = fc_json_member(store->manifest, "tensors");
+    for (const fc_json *entry = entries->child; entry != NULL; entry = entry->next) {
         const fc_stored *tensor = fc_store_find(store, entry->string);
         if (!fc_is_wanted_tensor(entry->string, self->wanted) ||
             (tensor == NULL && store->is_lone_file))
@@ -102,21 +101,21 @@ static fc_status check_listed(verifier *self, fc_error *error) {
 fc_status fc_store_verify(const fc_store *store, const char *wanted, fc_buffer *out,
                           fc_error *error) {
     if (store->manifest == NULL)
-        return fc_fail(error, FC_BAD_DATA, "%s: %s%s", FC_PATH(store->path),
-                       store->manifest_fault != NULL
-                           ? "the manifest cannot be read: "
-                           : "it has no manifest from featcol run to verify it against",
-                       store->manifest_fault != NULL ? store->manifest_fault : "");
+        return fc_fail_in(error, FC_BAD_DATA, store->path, 0, "%s%s",
+                          store->manifest_fault != NULL
+                              ? "the manifest cannot be read: "
+                              : "it has no manifest from featcol run to verify it against",
+                          store->manifest_fault != NULL ? store->manifest_fault : "");
     verifier self = {store, wanted, calloc(store->count + 1, sizeof(bool))};
     fc_status status = self.is_listed != NULL ? check_listed(&self, error) : fc_fail_memory(error);
     free(self.is_listed);
     fc_grid_write(&self.rows, "", "ll", out);
     if (status == FC_OK && self.checked == 0)
-        return fc_fail(error, FC_BAD_DATA, "%s: the manifest has no checksum for %s",
-                       FC_PATH(store->path), wanted != NULL ? FC_NAME(wanted) : "it");
+        return fc_fail_in(error, FC_BAD_DATA, store->path, 0, "the manifest has no checksum for %s",
+                          wanted != NULL ? FC_NAME(wanted) : "it");
     if (status == FC_OK && self.failed > 0)
-        return fc_fail(error, FC_BAD_DATA,
-                       "%s: %zu of %zu tensor%s failed; copy or write the result again",
-                       FC_PATH(store->path), self.failed, self.checked, fc_plural(self.checked));
+        return fc_fail_in(error, FC_BAD_DATA, store->path, 0,
+                          "%zu of %zu tensor%s failed; copy or write the result again", self.failed,
+                          self.checked, fc_plural(self.checked));
     return status;
 }

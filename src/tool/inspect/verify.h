@@ -1,6 +1,5 @@
 /* Holds stored tensors against their manifest. */
-#ifndef FEATCOL_TOOL_INSPECT_VERIFY_H
-#define FEATCOL_TOOL_INSPECT_VERIFY_H
+#pragma once
 
 #include "tool/inspect/store.h"
 
@@ -11,5 +10,3 @@ bool fc_is_wanted_tensor(const char *name, const char *wanted);
  * dtype, shape or checksum. */
 fc_status fc_store_verify(const fc_store *store, const char *wanted, fc_buffer *out,
                           fc_error *error) FC_CHECKED;
-
-#endif

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/settings.h"
 #include "tool/inspect/cursor.h"
 
 enum { MOST_AXES = FC_MAX_RANK + 2 };
@@ -87,15 +88,14 @@ static fc_status apply(const subscript *by, const fc_view *from, int axis, fc_vi
         int64_t index = by->numbers[START];
         if (index < -size || index >= size)
             return fc_fail(error, FC_BAD_USAGE,
-                           "--slice: index %" PRId64
-                           " is out of bounds for axis %d of the shape %s",
-                           index, axis, FC_SHAPE(&from->shape));
+                           "%s: index %" PRId64 " is out of bounds for axis %d of the shape %s",
+                           FC_SETTINGS.slice, index, axis, FC_SHAPE(&from->shape));
         to->first += (index < 0 ? index + size : index) * stride;
         return FC_OK;
     }
     int64_t step = by->has[STEP] ? by->numbers[STEP] : 1;
     if (step == 0)
-        return fc_fail(error, FC_BAD_USAGE, "--slice: a step cannot be 0");
+        return fc_fail(error, FC_BAD_USAGE, "%s: a step cannot be 0", FC_SETTINGS.slice);
     int64_t start = range_end(by, START, size, step < 0);
     int64_t stop = range_end(by, STOP, size, step < 0);
     int64_t span = step < 0 ? start - stop : stop - start;
@@ -110,20 +110,21 @@ fc_status fc_view_slice(fc_view *view, const char *slice, fc_error *error) {
     size_t count = 0;
     if (!read_subscripts(slice, list, FC_COUNT(list) - 1, &count))
         return fc_fail(error, FC_BAD_USAGE,
-                       "--slice must be indices, START:STOP:STEP ranges, ... or None, with commas "
+                       "%s must be indices, START:STOP:STEP ranges, ... or None, with commas "
                        "between them, as in 0:5,::2; not %s",
-                       FC_NAME(slice));
+                       FC_SETTINGS.slice, FC_NAME(slice));
     int of_kind[NEW_AXIS + 1] = {0};
     for (size_t i = 0; i < count; i++)
         of_kind[list[i].kind]++;
     int left_out = view->shape.rank - of_kind[INDEX] - of_kind[RANGE];
     if (left_out < 0)
-        return fc_fail(error, FC_BAD_USAGE, "--slice has too many indices for the shape %s",
-                       FC_SHAPE(&view->shape));
+        return fc_fail(error, FC_BAD_USAGE, "%s has too many indices for the shape %s",
+                       FC_SETTINGS.slice, FC_SHAPE(&view->shape));
     if (of_kind[ELLIPSIS] > 1)
-        return fc_fail(error, FC_BAD_USAGE, "--slice can have only one ...");
+        return fc_fail(error, FC_BAD_USAGE, "%s can have only one ...", FC_SETTINGS.slice);
     if (left_out + of_kind[RANGE] + of_kind[NEW_AXIS] > MOST_AXES)
-        return fc_fail(error, FC_BAD_USAGE, "--slice is over the limit of %d axes", MOST_AXES);
+        return fc_fail(error, FC_BAD_USAGE, "%s is over the limit of %d axes", FC_SETTINGS.slice,
+                       MOST_AXES);
     if (of_kind[ELLIPSIS] == 0)
         list[count++] = (subscript){ELLIPSIS};
 

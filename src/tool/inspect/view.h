@@ -1,6 +1,5 @@
 /* Some elements of a stored tensor, chosen by NumPy's basic indexing. */
-#ifndef FEATCOL_TOOL_INSPECT_VIEW_H
-#define FEATCOL_TOOL_INSPECT_VIEW_H
+#pragma once
 
 #include "tool/inspect/store.h"
 
@@ -23,5 +22,3 @@ fc_status fc_view_slice(fc_view *view, const char *slice, fc_error *error) FC_CH
 typedef void fc_visitor(void *context, const void *elements, size_t count);
 fc_status fc_view_visit(const fc_view *view, fc_visitor *visit, void *context,
                         fc_error *error) FC_CHECKED;
-
-#endif

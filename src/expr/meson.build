@@ -1,7 +1,0 @@
-core_sources += files(
-  'bind.c',
-  'evaluate.c',
-  'functions.c',
-  'log1p.c',
-  'parser.c',
-)

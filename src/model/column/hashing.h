@@ -1,0 +1,38 @@
+/* The hashes of a value's words. An integer is hashed as its decimal text, as TensorFlow does. */
+#pragma once
+
+#include "base/digits.h"
+#include "base/hash.h"
+#include "model/column/column.h"
+
+static inline uint64_t fc_hash_word(fc_hash_kind kind, const fc_value *words, size_t item) {
+    char digits[FC_DIGITS_BYTES + FC_SLACK] = "";
+    fc_text text =
+        words->kind == FC_KIND_TEXT
+            ? words->texts[item]
+            : (fc_text){digits, (size_t)(fc_print_int64(digits, words->integers[item]) - digits)};
+    uint64_t hash;
+    fc_hash_texts(FC_SIMD_SCALAR, kind, &text, 1, &hash);
+    return hash;
+}
+
+/* NULL if the arena gives no memory. */
+static inline uint64_t *fc_hash_words(fc_hash_kind kind, const fc_value *words, fc_batch *batch) {
+    uint64_t *hashes = fc_batch_alloc(batch, words->count, sizeof *hashes);
+    if (hashes != NULL && words->kind == FC_KIND_TEXT)
+        fc_hash_texts(batch->simd, kind, words->texts, words->count, hashes);
+    for (size_t i = 0; hashes != NULL && words->kind != FC_KIND_TEXT && i < words->count; i++)
+        hashes[i] = fc_hash_word(kind, words, i);
+    return hashes;
+}
+
+/* The same for the words of an input. Its strings are fingerprinted once, however many ask. */
+static inline const uint64_t *fc_hash_input(fc_hash_kind kind, const fc_node *input,
+                                            const fc_value *words, fc_batch *batch) {
+    if (kind != FC_HASH_FARMHASH || words->kind != FC_KIND_TEXT)
+        return fc_hash_words(kind, words, batch);
+    const uint64_t **known = &batch->fingerprints[batch->slots.of_nodes[input->index]];
+    if (*known == NULL)
+        *known = fc_hash_words(kind, words, batch);
+    return *known;
+}

@@ -1,0 +1,190 @@
+/* A field's items to its value: map, parse, default. */
+#include <math.h>
+
+#include "base/cpu.h"
+#include "base/digits.h"
+#include "model/field/items.h"
+#include "model/field/parse.h"
+#include "model/field/short_integers.h"
+
+/* What stands for a missing item; NULL if nothing does. */
+static const fc_item *default_for(const fc_field *field, const fc_batch *batch,
+                                  const fc_value *items, size_t item) {
+    if (field->default_count <= 1)
+        return field->default_count > 0 ? field->defaults : NULL;
+    /* A list's several defaults stand for the whole list, not for an item that it lacks. */
+    if (field->node.shape.is_list && items->texts[item].size > 0)
+        return NULL;
+    size_t row = fc_value_row_of(items, batch->rows, item);
+    return &field->defaults[item - fc_value_start(items, row)];
+}
+
+/* For each item, its place in the map, or -1. */
+static int64_t *look_up(const fc_field *field, fc_batch *batch, const fc_value *items) {
+    int64_t *places = fc_batch_alloc(batch, items->count, sizeof *places);
+    if (places != NULL)
+        fc_words_find_all(&field->map, items->texts, items->count, places);
+    return places;
+}
+
+static bool evaluate_texts(const fc_field *field, fc_batch *batch, const fc_value *items,
+                           fc_value *value) {
+    *value = *items;
+    if (field->map.count == 0 && field->default_count == 0)
+        return true;
+    const int64_t *places = look_up(field, batch, items);
+    fc_text *texts = fc_batch_alloc(batch, items->count, sizeof *texts);
+    if (places == NULL || texts == NULL)
+        return false;
+    for (size_t i = 0; i < items->count; i++) {
+        bool is_mapped = places[i] >= 0 && items->texts[i].size > 0;
+        texts[i] = is_mapped ? field->map_values[places[i]].text : items->texts[i];
+        const fc_item *fallback = texts[i].size == 0 ? default_for(field, batch, items, i) : NULL;
+        if (fallback != NULL)
+            texts[i] = fallback->text;
+    }
+    value->texts = texts;
+    return true;
+}
+
+/* One field's numbers in the making. */
+typedef struct {
+    const fc_field *field;
+    fc_batch *batch;
+    const fc_value *items;
+    const int64_t *places; /* NULL without a map */
+    void *numbers;
+    uint8_t *missing;
+} parsing;
+
+static bool rounds_whole_number(fc_text text, double rounded) {
+    text = fc_text_trim(text);
+    text = fc_text_after(text, text.data[0] == '+');
+    double exact = rounded;
+    if (memchr(text.data, 'e', text.size) == NULL && memchr(text.data, 'E', text.size) == NULL)
+        (void)fc_read_float64(text.data, text.size, &exact);
+    return exact != rounded && exact == floor(exact);
+}
+
+__attribute__((cold)) static void reject(const parsing *self, size_t item, const char *fault) {
+    const fc_field *field = self->field;
+    fc_text text = self->items->texts[item];
+    bool names_cell = fc_text_equal_ignoring_case(text, field->from[item % field->from_count]);
+    if (names_cell && !field->dialect->header)
+        fault = "is not a number but the cell's name; set \"header\": true";
+    fc_batch_reject_item(self->batch, self->items, item, "bad-cell", "field %s: %s " FC_CAUSE,
+                         FC_NAME(field->node.name), FC_QUOTE(text), FC_REASON_ARGS(fault));
+}
+
+static void parse_slowly(const parsing *self, size_t i) {
+    const fc_field *field = self->field;
+    fc_text text = self->items->texts[i];
+    fc_item item = {.is_missing = true};
+    if (text.size > 0 && self->places != NULL && self->places[i] >= 0) {
+        item = field->map_values[self->places[i]];
+    } else if (text.size > 0) {
+        const char *fault = fc_parse_item(field, text, self->batch->arena, &item);
+        if (fault != NULL)
+            reject(self, i, fault);
+        else if (field->node.kind == FC_KIND_FLOAT32 && fabs(item.number) >= 0x1p24)
+            fc_tally_of(&field->node, self->batch)->rounded +=
+                rounds_whole_number(text, item.number);
+    }
+    const fc_item *fallback =
+        item.is_missing ? default_for(field, self->batch, self->items, i) : NULL;
+    if (fallback != NULL)
+        item = *fallback;
+    self->missing[i] = item.is_missing;
+    if (field->node.kind == FC_KIND_INT64)
+        ((int64_t *)self->numbers)[i] = item.integer;
+    else if (field->node.kind == FC_KIND_FLOAT32)
+        ((float *)self->numbers)[i] = (float)item.number;
+    else
+        ((double *)self->numbers)[i] = item.number;
+}
+
+/* Above this, the slow way is taken so that rounding is noticed. */
+static int32_t largest_exact(fc_kind kind) {
+    return kind == FC_KIND_FLOAT32 ? 1 << 24 : INT32_MAX;
+}
+
+/* Stores what the fast path has read, and for an empty cell the default. Returns whether that was
+ * all. */
+FC_ALWAYS_INLINE bool store_as(fc_kind kind, const parsing *self, const int32_t *restrict read) {
+    const fc_field *field = self->field;
+    const fc_item fallback =
+        field->default_count > 0 ? field->defaults[0] : (fc_item){.integer = 0};
+    const int64_t integer = fallback.integer;
+    const double number = fallback.number;
+    const bool lacks_default = field->default_count == 0;
+    const int32_t largest = largest_exact(kind);
+    void *restrict numbers = self->numbers;
+    uint8_t *restrict missing = self->missing;
+    int32_t others = 0;
+    for (size_t i = 0, count = self->items->count; i < count; i++) {
+        bool is_empty = read[i] == FC_SHORT_EMPTY;
+        others |= (read[i] == FC_SHORT_OTHER) | (read[i] > largest);
+        missing[i] = is_empty & lacks_default;
+        if (kind == FC_KIND_INT64)
+            ((int64_t *)numbers)[i] = is_empty ? integer : read[i];
+        else if (kind == FC_KIND_FLOAT32)
+            ((float *)numbers)[i] = is_empty ? (float)number : (float)read[i];
+        else
+            ((double *)numbers)[i] = is_empty ? number : read[i];
+    }
+    return others == 0;
+}
+
+FC_VECTORISED static bool store_short(const parsing *self, const int32_t *read) {
+    fc_kind kind = self->field->node.kind;
+    return kind == FC_KIND_INT64     ? store_as(FC_KIND_INT64, self, read)
+           : kind == FC_KIND_FLOAT32 ? store_as(FC_KIND_FLOAT32, self, read)
+                                     : store_as(FC_KIND_FLOAT64, self, read);
+}
+
+static bool parse_quickly(const parsing *self) {
+    size_t count = self->items->count;
+    int32_t *read = fc_batch_alloc(self->batch, count, sizeof *read);
+    if (read == NULL)
+        return false;
+    fc_parse_short_integers(self->batch->simd, self->items->texts, count, read);
+    if (!store_short(self, read))
+        for (size_t i = 0; i < count; i++)
+            if (read[i] == FC_SHORT_OTHER || read[i] > largest_exact(self->field->node.kind))
+                parse_slowly(self, i);
+    return true;
+}
+
+static bool evaluate_numbers(const fc_field *field, fc_batch *batch, const fc_value *items,
+                             fc_value *value) {
+    parsing self = {field, batch, items, .numbers = NULL};
+    self.numbers = fc_batch_alloc(batch, items->count, fc_kind_size(field->node.kind));
+    self.missing = fc_batch_alloc(batch, items->count, 1);
+    if (self.numbers == NULL || self.missing == NULL ||
+        (field->map.count > 0 && (self.places = look_up(field, batch, items)) == NULL))
+        return false;
+    if (field->map.count > 0 || field->default_count > 1 || field->base == 16 || field->is_time)
+        for (size_t i = 0; i < items->count; i++)
+            parse_slowly(&self, i);
+    else if (!parse_quickly(&self))
+        return false;
+    *value = fc_value_like(items, field->node.kind, self.numbers);
+    value->missing = memchr(self.missing, 1, items->count) != NULL ? self.missing : NULL;
+    return true;
+}
+
+bool fc_field_evaluate(const fc_node *node, fc_batch *batch, fc_value *value) {
+    const fc_field *field = fc_field_of(node);
+    fc_value items;
+    return fc_field_items(field, batch, &items) &&
+           (field->node.kind == FC_KIND_TEXT ? evaluate_texts(field, batch, &items, value)
+                                             : evaluate_numbers(field, batch, &items, value));
+}
+
+bool fc_field_without_default(const fc_field *field, fc_batch *batch, fc_value *value) {
+    fc_field bare = *field;
+    bare.default_count = 0;
+    bare.node.options = &bare;
+    *value = *fc_value_of(&field->node, batch);
+    return field->default_count == 0 || fc_field_evaluate(&bare.node, batch, value);
+}

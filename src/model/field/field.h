@@ -1,0 +1,71 @@
+/* Fields turn cells into typed values. */
+#pragma once
+
+#include "base/normal.h"
+#include "model/node/dialect.h"
+#include "model/node/node.h"
+
+/* One item of any kind. */
+typedef struct {
+    bool is_missing;
+    union {
+        fc_text text;
+        int64_t integer;
+        double number; /* already rounded to the field's kind */
+    };
+} fc_item;
+
+/* A node that is its own options. The compiler sets `dialect` and `na_values` before it is read. */
+typedef struct {
+    fc_node node;
+    const fc_dialect *dialect;
+    const fc_words *na_values;
+    fc_words own_na_values;
+    fc_text *from; /* the names of its cells */
+    size_t from_count;
+    int64_t *places; /* theirs in the spec's `names`, if it has those */
+    int stated_dtype;
+    const char *stated_separator;
+    bool is_split;
+    fc_text separator;
+    fc_normal_form normalize;
+    bool lower;
+    fc_words map; /* its keys */
+    fc_item *map_values;
+    fc_item *defaults; /* one for all elements, one for each, or a list's items */
+    size_t default_count;
+    int64_t base;
+    bool is_time;
+    const char *time_format; /* NULL for ISO 8601 */
+} fc_field;
+
+extern const fc_node_type FC_FIELD;
+
+static inline const fc_field *fc_field_of(const fc_node *node) {
+    return node->options;
+}
+
+static inline bool fc_field_states_dtype(const fc_field *field) {
+    return field->stated_dtype >= 0;
+}
+
+static inline const char *fc_field_dtype(const fc_field *field) {
+    return field->is_time ? "time" : FC_KIND_NAMES[field->node.kind];
+}
+
+/* One of the field's cells, for each row. */
+static inline const fc_text *fc_cells_of(const fc_field *field, size_t cell,
+                                         const fc_batch *batch) {
+    return batch->cells[batch->slots.of_cells[field->node.cells[cell]]];
+}
+
+/* Adds an array of strings to a set. Running out of memory shows in the arena. */
+void fc_read_word_list(fc_object *object, const fc_json *array, fc_words *words, fc_arena *arena);
+
+/* The value that it would have without its default. This tells what was missing. */
+bool fc_field_without_default(const fc_field *field, fc_batch *batch, fc_value *value) FC_CHECKED;
+
+/* The members of FC_FIELD that have files of their own. */
+fc_kernel fc_field_evaluate;
+void fc_field_state(const fc_node *node, fc_part_meaning *part);
+void fc_field_warn(const fc_node *node, fc_object *object, fc_arena *arena);

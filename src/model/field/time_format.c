@@ -1,0 +1,243 @@
+#include "model/field/time_format.h"
+
+#include "base/error.h"
+
+static const char *const MONTHS[] = {"january",  "february", "march",  "april",     "may",
+                                     "june",     "july",     "august", "september", "october",
+                                     "november", "december", NULL};
+static const char *const WEEKDAYS[] = {"sunday",   "monday", "tuesday",  "wednesday",
+                                       "thursday", "friday", "saturday", NULL};
+static const char *const HALF_DAYS[] = {"am", "pm", NULL};
+
+typedef struct directive {
+    /* NULL for one that stands for `expansion`, or that is unknown. */
+    bool (*take)(const struct directive *self, fc_text *rest, int64_t *value);
+    fc_time_part part;
+    int digits;
+    int64_t low, high;
+    const char *const *names; /* from `low` on */
+    const char *expansion;
+} directive;
+
+static void skip_spaces(fc_text *rest) {
+    while (rest->size > 0 && fc_is_space(rest->data[0]))
+        *rest = fc_text_after(*rest, 1);
+}
+
+static bool take_byte(fc_text *rest, char byte) {
+    bool is_next = rest->size > 0 && rest->data[0] == byte;
+    *rest = fc_text_after(*rest, is_next);
+    return is_next;
+}
+
+/* Stops where one more digit could only be too much, so that "%m%d" reads 35 as 5 March. */
+static size_t take_digits(fc_text *rest, size_t most, int64_t high, int64_t *value) {
+    size_t count = 0;
+    for (*value = 0;
+         count < FC_MIN(most, rest->size) && fc_is_digit(rest->data[count]) && *value * 10 <= high;
+         count++)
+        *value = *value * 10 + rest->data[count] - '0';
+    *rest = fc_text_after(*rest, count);
+    return count;
+}
+
+static bool take_number(const directive *self, fc_text *rest, int64_t *value) {
+    skip_spaces(rest);
+    return take_digits(rest, (size_t)self->digits, self->high, value) > 0 && *value >= self->low &&
+           *value <= self->high;
+}
+
+/* In full, or else its first three letters. */
+static bool take_name(const directive *self, fc_text *rest, int64_t *value) {
+    for (const char *const *name = self->names; *name != NULL; name++) {
+        size_t size = 0;
+        while (size < rest->size && (*name)[size] != '\0' &&
+               (*name)[size] == fc_lower(rest->data[size]))
+            size++;
+        bool is_whole = (*name)[size] == '\0';
+        if (is_whole || size >= 3) {
+            *rest = fc_text_after(*rest, is_whole ? size : 3);
+            *value = self->low + (name - self->names);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Z, +01, +0130 or +01:30 */
+static bool take_offset(const directive *self, fc_text *rest, int64_t *value) {
+    (void)self;
+    skip_spaces(rest);
+    if (take_byte(rest, 'Z'))
+        return true;
+    bool is_west = take_byte(rest, '-');
+    int64_t hours = 0;
+    int64_t minutes = 0;
+    if ((!is_west && !take_byte(rest, '+')) || take_digits(rest, 2, 99, &hours) != 2)
+        return false;
+    (void)take_byte(rest, ':');
+    size_t digits = take_digits(rest, 2, 99, &minutes);
+    *value = (is_west ? -60 : 60) * (hours * 60 + minutes);
+    return digits != 1 && hours < 24 && minutes < 60;
+}
+
+static bool take_fraction(const directive *self, fc_text *rest, int64_t *value) {
+    (void)self, (void)value;
+    size_t size = rest->size;
+    while (rest->size > 0 && fc_is_digit(rest->data[0]))
+        *rest = fc_text_after(*rest, 1);
+    return rest->size < size;
+}
+
+static const directive DIRECTIVES[128] = {
+    ['Y'] = {take_number, FC_TIME_YEAR, 4, 0, 9999},
+    ['C'] = {take_number, FC_TIME_CENTURY, 2, 0, 99},
+    ['y'] = {take_number, FC_TIME_SHORT_YEAR, 2, 0, 99},
+    ['m'] = {take_number, FC_TIME_MONTH, 2, 1, 12},
+    ['b'] = {take_name, FC_TIME_MONTH, .low = 1, .names = MONTHS},
+    ['d'] = {take_number, FC_TIME_DAY, 2, 1, 31},
+    ['j'] = {take_number, FC_TIME_DAY_OF_YEAR, 3, 1, 366},
+    ['U'] = {take_number, FC_TIME_SUNDAY_WEEK, 2, 0, 53},
+    ['W'] = {take_number, FC_TIME_MONDAY_WEEK, 2, 0, 53},
+    ['w'] = {take_number, FC_TIME_WEEKDAY, 1, 0, 6},
+    ['u'] = {take_number, FC_TIME_WEEKDAY, 1, 1, 7},
+    ['a'] = {take_name, FC_TIME_WEEKDAY, .names = WEEKDAYS},
+    ['H'] = {take_number, FC_TIME_HOUR, 2, 0, 23},
+    ['I'] = {take_number, FC_TIME_HOUR_OF_12, 2, 1, 12},
+    ['p'] = {take_name, FC_TIME_HALF_DAY, .names = HALF_DAYS},
+    ['M'] = {take_number, FC_TIME_MINUTE, 2, 0, 59},
+    ['S'] = {take_number, FC_TIME_SECOND, 2, 0, 61},
+    ['s'] = {take_number, FC_TIME_UNIX, 17, 0, INT64_MAX / 100},
+    ['z'] = {take_offset, FC_TIME_OFFSET},
+    ['f'] = {take_fraction, FC_TIME_FRACTION},
+    ['A'] = {.expansion = "%a"},
+    ['B'] = {.expansion = "%b"},
+    ['h'] = {.expansion = "%b"},
+    ['e'] = {.expansion = "%d"},
+    ['k'] = {.expansion = "%H"},
+    ['l'] = {.expansion = "%I"},
+    ['P'] = {.expansion = "%p"},
+    ['n'] = {.expansion = " "},
+    ['t'] = {.expansion = " "},
+    ['c'] = {.expansion = "%a %b %d %H:%M:%S %Y"},
+    ['D'] = {.expansion = "%m/%d/%y"},
+    ['x'] = {.expansion = "%m/%d/%y"},
+    ['F'] = {.expansion = "%Y-%m-%d"},
+    ['r'] = {.expansion = "%I:%M:%S %p"},
+    ['R'] = {.expansion = "%H:%M"},
+    ['T'] = {.expansion = "%H:%M:%S"},
+    ['X'] = {.expansion = "%H:%M:%S"},
+};
+
+/* From the byte after a "%" to its letter, past what only matters in printing: "%-d", "%02d",
+ * "%Od". */
+static const char *find_letter(const char *at, int *width) {
+    while (*at == '_' || *at == '-' || *at == '0' || *at == '^' || *at == '#')
+        at++;
+    for (*width = 0; fc_is_digit(*at); at++)
+        *width = FC_MIN(*width, 99) * 10 + *at - '0';
+    return at + (*at == 'E' || *at == 'O');
+}
+
+static const directive *directive_of(char letter) {
+    return &DIRECTIVES[(uint8_t)letter < FC_COUNT(DIRECTIVES) ? (uint8_t)letter : 0];
+}
+
+static bool match(const char *format, fc_text *rest, fc_time_parts *parts);
+
+static bool match_directive(char letter, fc_text *rest, fc_time_parts *parts) {
+    const directive *found = directive_of(letter);
+    int64_t value = 0;
+    if (found->expansion != NULL)
+        return match(found->expansion, rest, parts);
+    if (found->take == NULL)
+        return letter == '%' && take_byte(rest, '%');
+    if (!found->take(found, rest, &value))
+        return false;
+    fc_time_set(parts, found->part, found->part == FC_TIME_WEEKDAY ? value % 7 : value);
+    return true;
+}
+
+static bool match(const char *format, fc_text *rest, fc_time_parts *parts) {
+    for (; *format != '\0'; format++) {
+        if (fc_is_space(*format))
+            skip_spaces(rest);
+        else if (*format != '%' ? !take_byte(rest, *format)
+                                : !match_directive(*(format = find_letter(format + 1, &(int){0})),
+                                                   rest, parts))
+            return false;
+    }
+    return true;
+}
+
+bool fc_match_time(const char *format, fc_text text, fc_time_parts *parts) {
+    return match(format, &text, parts) && text.size == 0;
+}
+
+/* Widths are ignored, which does harm only where no separator ends the number. */
+static bool may_begin_with_digit(const char *format) {
+    return *format == '%' || fc_is_digit(*format);
+}
+
+/* Marks the parts that the format has. Returns NULL, or what is wrong with a directive. */
+static const char *list_parts(const char *format, fc_time_parts *parts) {
+    for (int width = 0; (format = strchr(format, '%')) != NULL; format++) {
+        const char letter = *(format = find_letter(format + 1, &width));
+        const directive *found = directive_of(letter);
+        if (letter == 'Z')
+            return "%Z would ignore the time zone; use %z for offsets, or write the zone's name "
+                   "itself if it is UTC";
+        if (letter == 'G' || letter == 'g' || letter == 'V')
+            return "ISO weeks (%G, %g and %V) cannot be read; use a date with a month and a day";
+        if (width > 0 && width < found->digits && may_begin_with_digit(format + 1))
+            return "a width cannot shorten a number; for a year of two digits, write %y";
+        if (found->expansion != NULL)
+            (void)list_parts(found->expansion, parts);
+        else if (found->take != NULL)
+            fc_time_set(parts, found->part, 0);
+        else if (letter != '%')
+            return "\"format\" has a directive that strptime does not know; for a percent sign, "
+                   "write %%";
+    }
+    return NULL;
+}
+
+#define HAS(part) fc_time_has(parts, FC_TIME_##part)
+
+static const char *date_fault(const fc_time_parts *parts) {
+    bool has_year = HAS(YEAR) || HAS(SHORT_YEAR);
+    bool has_week = HAS(SUNDAY_WEEK) || HAS(MONDAY_WEEK);
+    bool names_day = HAS(DAY_OF_YEAR) || (HAS(MONTH) && HAS(DAY));
+    if (HAS(CENTURY) && !HAS(SHORT_YEAR))
+        return "%C is only half of a year; follow it with %y, or write %Y";
+    if (has_week && !names_day && !(has_year && HAS(WEEKDAY)))
+        return "a week (%U or %W) is no date without a year and a weekday; add those, or read the "
+               "cell as a word";
+    if (HAS(WEEKDAY) && !has_week && !names_day && !HAS(DAY))
+        return "a weekday would be ignored without a date; read it as a word, or with \"map\"";
+    if (has_year && HAS(DAY) && !names_day && !has_week)
+        return "\"format\" has a year and a day but no month; a month is %m, and %M is minutes";
+    return NULL;
+}
+
+static const char *clock_fault(const fc_time_parts *parts) {
+    if (HAS(HALF_DAY) && !HAS(HOUR_OF_12))
+        return "%p would be ignored after an hour from 0 to 23; write the hour as %I";
+    if (HAS(HOUR_OF_12) && !HAS(HALF_DAY))
+        return "%I cannot tell morning from afternoon; add %p, or write the hour as %H";
+    if ((HAS(HOUR) || HAS(HOUR_OF_12)) && HAS(SECOND) && !HAS(MINUTE))
+        return "\"format\" has hours and seconds but no minutes; minutes are %M, and %m is a month";
+    if (HAS(UNIX) && (parts->present & ((1U << FC_TIME_OFFSET) - 1)) != 0)
+        return "%s is a whole time, so other parts would be ignored; keep only %f and %z beside it";
+    return NULL;
+}
+
+const char *fc_time_format_fault(const char *format) {
+    fc_time_parts parts = {0};
+    const char *fault = list_parts(format, &parts);
+    if (fault == NULL && parts.present == 0 && strcmp(format, "unix") != 0)
+        return "\"format\" has no directive; write \"unix\", or one for strptime such as "
+               "\"%y%m%d%H\"";
+    fault = fault != NULL ? fault : date_fault(&parts);
+    return fault != NULL ? fault : clock_fault(&parts);
+}

@@ -1,0 +1,17 @@
+/* The spec's `input`. */
+#pragma once
+
+#include "model/model.h"
+
+/* Sets the model's dialect and missing markers. `node` may be NULL. A fault of the spec goes to the
+ * diagnostics; one of an override fails with FC_BAD_USAGE. */
+fc_status fc_read_input(fc_model *model, const fc_json *node, const fc_overrides *overrides,
+                        fc_error *error) FC_CHECKED;
+
+/* Read into an fc_dialect. */
+extern const fc_member_row FC_INPUT_MEMBERS[];
+
+/* The dialect of a spec that says nothing. */
+fc_dialect fc_default_dialect(void);
+fc_status fc_override_dialect(fc_dialect *dialect, const fc_overrides *overrides,
+                              fc_error *error) FC_CHECKED;

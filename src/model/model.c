@@ -1,0 +1,35 @@
+#include "model/model.h"
+
+const char *fc_path_beside(const char *spec, const char *name, fc_arena *arena) {
+    const char *slash = *name == '/' ? NULL : strrchr(spec, '/');
+    return fc_arena_format(arena, "%.*s%s", slash != NULL ? (int)(slash + 1 - spec) : 0, spec,
+                           name);
+}
+
+fc_node *fc_model_field(const fc_model *model, const char *name) {
+    int64_t place = fc_words_find(&model->field_names, fc_text_of(name));
+    return place >= 0 ? model->fields[place] : NULL;
+}
+
+fc_node *fc_model_column(const fc_model *model, const char *name) {
+    int64_t place = fc_words_find(&model->column_names, fc_text_of(name));
+    return place >= 0 ? model->columns[place] : NULL;
+}
+
+static void release_nodes(fc_node **nodes, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (nodes[i]->type != NULL && nodes[i]->type->release != NULL)
+            nodes[i]->type->release(nodes[i]);
+}
+
+void fc_model_free(fc_model *model) {
+    release_nodes(model->fields, model->field_count);
+    release_nodes(model->columns, model->column_count);
+    fc_words_free(&model->na_values);
+    fc_words_free(&model->field_names);
+    fc_words_free(&model->column_names);
+    fc_name_set_free(&model->cells);
+    fc_json_document_free(&model->document);
+    fc_arena_free(&model->arena);
+    *model = (fc_model){0};
+}

@@ -1,0 +1,56 @@
+#include "model/node/learner.h"
+
+#include "base/c_locale.h"
+#include "base/digits.h"
+#include "stats/quantiles.h"
+
+const fc_node *fc_fit_owner(const fc_node *column) {
+    while (column->joins_lender)
+        column = column->lender;
+    return column->type->learner != NULL && fc_json_member(column->declaration, "fit") != NULL
+               ? column
+               : NULL;
+}
+
+bool fc_column_learns(const fc_node *column) {
+    const fc_node *owner = fc_fit_owner(column);
+    return owner != NULL && (owner->awaits_fit || owner->type->learner->extends);
+}
+
+const fc_node *fc_unfitted_source(const fc_node *column) {
+    const fc_node *source = column->input_count > 0 ? column->inputs[0] : NULL;
+    return source != NULL && source->type->role == FC_ROLE_NUMERIC && source->awaits_fit ? source
+                                                                                         : NULL;
+}
+
+void fc_learner_warn(fc_learner *learner, const char *format, ...) {
+    char message[FC_MESSAGE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)fc_vformat(message, sizeof message, format, arguments);
+    va_end(arguments);
+    fc_buffer_format(&learner->warnings, "column %s: %s%c", FC_NAME(learner->column->name), message,
+                     '\0');
+}
+
+fc_status fc_learner_fail_empty(const fc_learner *learner, const char *part, fc_error *error) {
+    return fc_fail(error, FC_BAD_DATA,
+                   "column %s has no values%s to learn from; fit on rows that have some, or state "
+                   "its parameters in place of \"fit\"",
+                   FC_NAME(learner->column->name), part);
+}
+
+fc_json *fc_json_of_key(fc_kind kind, uint64_t key) {
+    if (kind == FC_KIND_INT64)
+        return fc_json_integer(fc_integer_of_key(key));
+    double number = fc_number_of_key(kind, key);
+    if (kind == FC_KIND_FLOAT32) {
+        /* A spec's numbers are read as doubles first, which very rarely changes the rounding. */
+        char digits[FC_DIGITS_BYTES];
+        double shorter = 0;
+        size_t size = (size_t)(fc_print_float32(digits, (float)number) - digits);
+        if (fc_read_float64(digits, size, &shorter) == FC_DIGITS_OK && (float)shorter == number)
+            number = shorter;
+    }
+    return fc_json_new_number(number);
+}

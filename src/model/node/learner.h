@@ -1,0 +1,60 @@
+/* A learner gathers the statistics that one column's `fit` member needs, and turns them into the
+ * column's parameters. */
+#pragma once
+
+#include "model/node/node.h"
+#include "stats/blocks.h"
+#include "json/print.h"
+
+typedef struct fc_learner fc_learner;
+
+typedef struct fc_learner_type {
+    /* Optional: whether this column's `fit` is about that learnt member. Else it is about all. */
+    bool (*fills)(const fc_node *column, const char *member);
+    bool extends; /* extending a fit adds to what the column has learnt, rather than keep it */
+    bool adds_together; /* several callers may be in `add` at once */
+    size_t size;        /* of its statistics, which start as zeros */
+
+    /* Those that return a bool return false if memory ran out. */
+
+    /* Optional. `callers` is how many will most often be adding at once. */
+    bool (*start)(fc_learner *learner, size_t callers);
+    /* What the column, which is the learner's or shares its words, has to teach in this batch. */
+    fc_kernel *gather;
+    bool (*add)(fc_learner *learner, const fc_value *values, fc_arena *scratch);
+    /* Only one of `save` and `finish` is called, once. */
+    bool (*save)(fc_learner *learner, fc_block_writer *writer);
+    void (*merge)(fc_learner *learner, fc_block_reader *reader);
+    /* Adds members to `learnt`. If a learnt member of the type names a file, it writes that. */
+    fc_status (*finish)(fc_learner *learner, fc_error *error);
+    /* Safe after a failed start, and twice. */
+    void (*release)(fc_learner *learner);
+} fc_learner_type;
+
+struct fc_learner {
+    const fc_learner_type *type;
+    const fc_node *column;
+    void *statistics;
+    /* During `finish`: appends to the column's file. */
+    fc_status (*write)(fc_learner *learner, const fc_buffer *bytes, fc_error *error);
+    fc_json *learnt;
+    /* Optional: members that give the column as many ids at less cost, for checking the spec. */
+    fc_json *shortcut;
+    fc_json_builder builder;
+    fc_buffer warnings; /* each ends with a NUL byte */
+};
+
+/* The column with the `fit` member that learns from this one's values; NULL if there is none. */
+const fc_node *fc_fit_owner(const fc_node *column);
+/* Whether a column is to learn from the data, in this pass or in a later one. */
+bool fc_column_learns(const fc_node *column);
+/* The numeric column that this one reads, if that awaits its fit; else NULL. */
+const fc_node *fc_unfitted_source(const fc_node *column);
+
+/* For the types' own use. */
+
+void fc_learner_warn(fc_learner *learner, const char *format, ...) FC_PRINTF(2);
+/* `part` is "" or names a part of the column, such as " in element 3". */
+fc_status fc_learner_fail_empty(const fc_learner *learner, const char *part, fc_error *error);
+/* The value of a quantile's key, in the fewest digits that read back as it in that kind. */
+fc_json *fc_json_of_key(fc_kind kind, uint64_t key);

@@ -1,0 +1,274 @@
+#include "run/fit/fit.h"
+
+#include <limits.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include "base/threads.h"
+#include "run/load.h"
+#include "sink/stage/listing.h"
+
+enum { MOST_FINISHERS = 64 };
+
+/* Fails with the first fault, without its place, which is in a text that the user has not seen. But
+ * a trained table cannot grow before the vocabulary has, so with `spares_tables` its shape only
+ * earns a warning. */
+static fc_status judge_faults(fc_fit *fit, const fc_diagnostics *list, bool spares_tables,
+                              fc_error *error) {
+    for (const fc_diagnostic *at = list->items; at < list->items + list->count; at++) {
+        const char *hint = at->hint != NULL ? at->hint : "";
+        if (at->is_warning)
+            continue;
+        if (!spares_tables || strcmp(at->code, "bad-table") != 0)
+            return fc_fail_in(error, FC_BAD_SPEC, fit->spec_path, 0, "once fitted, %s; %s",
+                              at->message, hint);
+        fc_buffer_format(&fit->warnings, "replace a table before the spec is used: %s%s%s%c",
+                         at->message, *hint ? "; " : "", hint, '\0');
+    }
+    return error->status = FC_OK;
+}
+
+/* `spec` lacks only the text and the overrides. */
+static fc_status compile_rewritten(fc_fit *fit, fc_spec spec, bool spares_tables, fc_model *model,
+                                   fc_error *error) {
+    fc_buffer text = {0};
+    fc_diagnostics diagnostics = {0};
+    fc_status status = fc_rewrite_print(&fit->rewrite, &text, error);
+    spec.text = fc_buffer_text(&text);
+    spec.overrides = fit->overrides;
+    if (status == FC_OK)
+        status = fc_model_compile(model, &spec, &diagnostics, error);
+    if (status == FC_BAD_SPEC)
+        status = judge_faults(fit, &diagnostics, spares_tables, error);
+    fc_diagnostics_free(&diagnostics);
+    fc_buffer_free(&text);
+    return status;
+}
+
+static fc_status compile_again(fc_fit *fit, fc_error *error) {
+    fc_program_free(&fit->program);
+    fc_model_free(fit->model);
+    return compile_rewritten(fit, (fc_spec){fit->spec_path, .loader = FC_FILE_LOADER}, false,
+                             fit->model, error);
+}
+
+fc_status fc_fit_start(fc_fit *fit, fc_error *error) {
+    const fc_model *model = fit->model;
+    fit->spec_path = model->document.file;
+    fit->spec_hash = model->hash;
+    FC_TRY(fc_rewrite_start(&fit->rewrite, model, error));
+    bool has_changed = false;
+    for (size_t i = 0; i < model->column_count; i++) {
+        const fc_node *column = model->columns[i];
+        if (fc_fit_owner(column) == column && (!fit->extends || column->awaits_fit))
+            has_changed |= fc_rewrite_forget(&fit->rewrite, i, column);
+    }
+    return has_changed ? compile_again(fit, error) : FC_OK;
+}
+
+static void free_learners(fc_fit *fit) {
+    for (size_t i = 0; i < fit->pupil_count; i++) {
+        fc_learner *learner = &fit->pupils[i].learner;
+        if (learner->statistics != NULL)
+            learner->type->release(learner);
+        free(learner->statistics);
+        fc_json_free(learner->learnt);
+        fc_json_free(learner->shortcut);
+        fc_buffer_free(&learner->warnings);
+    }
+    free(fit->pupils);
+    free(fit->feeds);
+    fit->pupils = NULL;
+    fit->feeds = NULL;
+    fit->pupil_count = fit->feed_count = 0;
+}
+
+static fc_pupil *pupil_of(const fc_fit *fit, const fc_node *column) {
+    return &fit->pupils[fc_column_place(fit->model, column)];
+}
+
+/* If some column reads an unfitted one, this pass is only for those that are so read. The others
+ * gain from waiting too: the last pass knows the most about which rows are bad. */
+static void choose_learners(fc_fit *fit) {
+    const fc_model *model = fit->model;
+    fit->waiting = NULL;
+    for (size_t i = model->column_count; i-- > 0;) {
+        const fc_node *source = fc_unfitted_source(model->columns[i]);
+        if (source != NULL && fc_column_learns(model->columns[i])) {
+            fit->waiting = model->columns[i];
+            pupil_of(fit, source)->learner.column = source;
+        }
+    }
+    for (size_t i = 0; i < model->column_count; i++) {
+        const fc_node *column = model->columns[i];
+        if (fit->waiting != NULL ? fit->pupils[i].learner.column == NULL
+                                 : !fc_column_learns(column))
+            continue;
+        pupil_of(fit, fc_fit_owner(column))->learner.column = fc_fit_owner(column);
+        fit->feeds[fit->feed_count++] = column;
+    }
+}
+
+static fc_status write_learnt(fc_learner *learner, const fc_buffer *bytes, fc_error *error) {
+    return fc_file_write_buffer(&((fc_pupil *)learner)->file, bytes, error);
+}
+
+static bool start_learner(fc_pupil *pupil, size_t threads) {
+    fc_learner *learner = &pupil->learner;
+    const fc_node *column = learner->column;
+    *pupil = (fc_pupil){{column->type->learner, column, calloc(1, column->type->learner->size),
+                         write_learnt, fc_json_new_object()},
+                        PTHREAD_MUTEX_INITIALIZER};
+    return learner->learnt != NULL && learner->statistics != NULL &&
+           (learner->type->start == NULL || learner->type->start(learner, threads));
+}
+
+/* The outputs are evaluated too, since they have bad rows of their own. */
+static fc_status make_program(fc_fit *fit, fc_error *error) {
+    const fc_model *model = fit->model;
+    FC_TRY(fc_program_start(&fit->program, model, FC_TO_FIT, error));
+    FC_TRY(fc_program_add_outputs(&fit->program, (fc_names){0}, error));
+    for (size_t i = 0; i < model->column_count; i++)
+        if (fc_column_learns(model->columns[i]))
+            FC_TRY(fc_program_add_node(&fit->program, model->columns[i], error));
+    return FC_OK;
+}
+
+fc_status fc_fit_begin_pass(fc_fit *fit, fc_error *error) {
+    if (fit->waiting != NULL)
+        FC_TRY(compile_again(fit, error));
+    size_t count = fit->model->column_count;
+    fit->pupils = calloc(count, sizeof *fit->pupils);
+    fit->feeds = calloc(count, sizeof(fc_node *));
+    if (fit->pupils == NULL || fit->feeds == NULL)
+        return fc_fail_memory(error);
+    fit->pupil_count = count;
+    choose_learners(fit);
+    size_t active = 0;
+    for (size_t i = 0; i < count; i++)
+        active += fit->pupils[i].learner.column != NULL;
+    for (size_t i = 0; i < count; i++)
+        if (fit->pupils[i].learner.column != NULL &&
+            !start_learner(&fit->pupils[i], fit->threads / FC_MAX(active, 1)))
+            return fc_fail_memory(error);
+    return make_program(fit, error);
+}
+
+static bool teach(fc_pupil *pupil, const fc_node *column, fc_batch *batch) {
+    const fc_learner_type *type = pupil->learner.type;
+    fc_value values;
+    if (!type->gather(column, batch, &values))
+        return false;
+    if (type->adds_together)
+        return type->add(&pupil->learner, &values, batch->arena);
+    fc_lock_eagerly(&pupil->lock);
+    bool added = type->add(&pupil->learner, &values, batch->arena);
+    pthread_mutex_unlock(&pupil->lock);
+    return added;
+}
+
+static bool teach_all(void *context, fc_batch *batch) {
+    const fc_fit *fit = context;
+    for (size_t i = 0; i < fit->feed_count; i++)
+        if (!teach(pupil_of(fit, fc_fit_owner(fit->feeds[i])), fit->feeds[i], batch))
+            return false;
+    return true;
+}
+
+fc_status fc_fit_read(fc_fit *fit, const fc_job *job, fc_report *report, fc_error *error) {
+    fc_job pass = *job;
+    pass.split.first_only = true;
+    if (fit->waiting != NULL)
+        pass.on_reject = NULL; /* the last pass meets the same bad rows */
+    return fc_engine_survey(&pass, teach_all, fit, report, error);
+}
+
+/* Threads that take learners in turn, to sort and write their vocabularies side by side. */
+typedef struct {
+    fc_fit *fit;
+    const fc_fit_target *target;
+    atomic_size_t next;
+    pthread_mutex_t lock;
+    size_t failed; /* the first column to fail, whatever the threads do; else SIZE_MAX */
+    fc_error *error;
+} finishers;
+
+static fc_status finish_learner(fc_pupil *pupil, const fc_fit_target *target, fc_error *error) {
+    fc_learner *learner = &pupil->learner;
+    for (const fc_member_row *row = learner->column->type->members; row->name != NULL; row++) {
+        if (!row->is_learnt || row->file_ending == NULL)
+            continue;
+        const char *name = FC_MEMBER_NAME(learner->column->name, row->file_ending);
+        fc_json_add_string(&learner->builder, learner->learnt, row->name, name);
+        FC_TRY(fc_stage_member(target->stage, target->folder, name, &pupil->file, error));
+    }
+    FC_TRY(learner->type->finish(learner, error));
+    return fc_file_close(&pupil->file, error);
+}
+
+static void *finish_learners(void *context) {
+    finishers *self = context;
+    for (size_t i; (i = atomic_fetch_add(&self->next, 1)) < self->fit->pupil_count;) {
+        fc_learner *learner = &self->fit->pupils[i].learner;
+        fc_error error;
+        if (learner->type == NULL)
+            continue;
+        fc_status status = finish_learner(&self->fit->pupils[i], self->target, &error);
+        fc_file_abandon(&self->fit->pupils[i].file);
+        learner->type->release(learner);
+        pthread_mutex_lock(&self->lock);
+        if (status != FC_OK && i < self->failed) {
+            self->failed = i;
+            *self->error = error;
+        }
+        pthread_mutex_unlock(&self->lock);
+    }
+    return NULL;
+}
+
+fc_status fc_fit_finish_pass(fc_fit *fit, const fc_fit_target *target, fc_error *error) {
+    finishers team = {fit, target, 0, PTHREAD_MUTEX_INITIALIZER, SIZE_MAX, error};
+    fc_run_together(finish_learners, &team,
+                    FC_MIN(FC_MIN(fit->threads, fit->feed_count), MOST_FINISHERS));
+    if (team.failed != SIZE_MAX)
+        return error->status;
+    for (size_t i = 0; i < fit->pupil_count; i++) {
+        fc_learner *learner = &fit->pupils[i].learner;
+        if (learner->type == NULL)
+            continue;
+        fc_rewrite_fill(&fit->rewrite, i, learner);
+        FC_TRY(fc_buffer_status(&learner->warnings, error));
+        fc_buffer_append(&fit->warnings, learner->warnings.data, learner->warnings.size);
+    }
+    free_learners(fit);
+    return FC_OK;
+}
+
+/* The folder is still under its hidden name, which `self` is, and its files lie side by side. */
+static int read_staged(const void *self, const char *path, fc_buffer *contents) {
+    char staged[PATH_MAX];
+    int code = fc_join_path(staged, self, strrchr(path, '/') + 1);
+    return code != 0 ? code : FC_FILE_LOADER.read(NULL, staged, contents);
+}
+
+fc_status fc_fit_write(fc_fit *fit, const fc_fit_target *target, const char *path,
+                       fc_error *error) {
+    const char *name = fit->waiting != NULL ? FC_UNFINISHED_SPEC : FC_FITTED_SPEC;
+    FC_TRY(fc_fitted_write(target, &fit->rewrite, fit->spec_path, name, error));
+    /* Only now can it be known whether the ids fit the outputs' dtypes, shapes and tables. */
+    char written[2 * PATH_MAX];
+    (void)snprintf(written, sizeof written, "%s/%s", path, name);
+    fc_spec spec = {written, .loader = {read_staged, fc_stage_folder_path(target->folder)}};
+    fc_model fitted = {0};
+    fc_rewrite_take_shortcuts(&fit->rewrite);
+    fc_status status = compile_rewritten(fit, spec, fit->extends, &fitted, error);
+    fc_model_free(&fitted);
+    return status != FC_OK ? status : fc_buffer_status(&fit->warnings, error);
+}
+
+void fc_fit_free(fc_fit *fit) {
+    free_learners(fit);
+    fc_program_free(&fit->program);
+    fc_rewrite_free(&fit->rewrite);
+    fc_buffer_free(&fit->warnings);
+}

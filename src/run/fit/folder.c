@@ -1,0 +1,150 @@
+#include "run/fit/folder.h"
+
+#include <errno.h>
+
+#include "run/load.h"
+#include "sink/record.h"
+
+char *fc_member_name(const char *column, const char *ending, char out[FC_MEMBER_NAME_BYTES]) {
+    size_t size = strlen(fc_safe_file_name(column, out));
+    (void)snprintf(out + size, FC_MEMBER_NAME_BYTES - size, "%s", ending);
+    return out;
+}
+
+/* Without a record, a fitted folder is known by being just as fit writes one. */
+
+/* The members of the type that a declaration names; none if it names none. */
+static const fc_member_row *members_of(const fc_json *declaration) {
+    static const fc_member_row NONE[1];
+    const fc_node_type *type = fc_column_type_of(declaration);
+    return type != NULL ? type->members : NONE;
+}
+
+static bool has_learnt_member(const fc_json *declaration) {
+    for (const fc_member_row *row = members_of(declaration); row->name != NULL; row++)
+        if (row->is_learnt && fc_json_member(declaration, row->name) != NULL)
+            return true;
+    return false;
+}
+
+/* What init prints is laid out alike, but does not state every dtype and parameter. */
+static bool is_filled_in(const fc_json *spec, bool is_finished) {
+    bool is = fc_json_member(spec, "fields") != NULL;
+    const fc_json *node;
+    FC_JSON_EACH(node, fc_json_member(spec, "outputs")) {
+        is &= fc_json_member(node, "dtype") != NULL;
+    }
+    FC_JSON_EACH(node, fc_json_member(spec, "columns")) {
+        is &= !is_finished || fc_json_member(node, "fit") == NULL || has_learnt_member(node);
+    }
+    return is;
+}
+
+/* The files that are called after a column that names them. Returns false if memory ran out. */
+static bool list_files(const fc_json *spec, fc_words *names) {
+    bool listed = true;
+    const fc_json *column;
+    FC_JSON_EACH(column, fc_json_member(spec, "columns")) {
+        for (const fc_member_row *row = members_of(column); row->name != NULL; row++) {
+            const char *file = fc_json_string(fc_json_member(column, row->name));
+            if (row->file_ending != NULL && file != NULL && column->string != NULL &&
+                strcmp(file, FC_MEMBER_NAME(column->string, row->file_ending)) == 0)
+                listed &= fc_words_add(names, fc_text_of(file)) >= 0;
+        }
+    }
+    return listed;
+}
+
+static fc_status list_spec(const char *folder, bool is_finished, fc_words *names, fc_error *error) {
+    const char *name = is_finished ? FC_FITTED_SPEC : FC_UNFINISHED_SPEC;
+    fc_buffer text = {0};
+    fc_buffer printed = {0};
+    fc_json *spec = NULL;
+    fc_status status = fc_record_read_json(folder, name, &text, &spec, error);
+    if (is_filled_in(spec, is_finished)) {
+        fc_json_print(&printed, spec);
+        bool is_same = fc_text_equal(fc_buffer_text(&printed), fc_buffer_text(&text));
+        if (printed.failed ||
+            (is_same && (fc_words_add(names, fc_text_of(name)) < 0 || !list_files(spec, names))))
+            status = fc_fail_memory(error);
+    }
+    fc_json_free(spec);
+    fc_buffer_free(&text);
+    fc_buffer_free(&printed);
+    return status;
+}
+
+static fc_status list_unrecorded(const char *folder, fc_words *names, fc_error *error) {
+    FC_TRY(list_spec(folder, true, names, error));
+    return names->count > 0 ? FC_OK : list_spec(folder, false, names, error);
+}
+
+static const fc_folder_kind FITTED = {"fit", "", list_unrecorded};
+
+static fc_status holds_only_fit(const char *path, fc_error *error) {
+    return fc_record_vet(&FITTED, path, error);
+}
+
+fc_status fc_fitted_open(fc_fit_target *target, fc_stage *stage, const char *path,
+                         fc_error *error) {
+    target->stage = stage;
+    return fc_stage_folder(stage, path, holds_only_fit, &target->folder, error);
+}
+
+static fc_status copy_file(const fc_fit_target *target, const char *spec_path, const char *named,
+                           const char *name, fc_error *error) {
+    fc_arena arena = {0};
+    fc_buffer contents = {0};
+    const char *path = fc_path_beside(spec_path, named, &arena);
+    int code = path != NULL ? FC_FILE_LOADER.read(NULL, path, &contents) : ENOMEM;
+    fc_status status = code == ENOMEM ? fc_fail_memory(error)
+                       : code != 0
+                           ? fc_fail_errno(error, code, "read", path)
+                           : fc_stage_write(target->stage, target->folder, name, &contents, error);
+    fc_buffer_free(&contents);
+    fc_arena_free(&arena);
+    return status;
+}
+
+/* A file that several columns name is copied once, and called after the first. */
+static fc_status copy_files(const fc_fit_target *target, fc_rewrite *rewrite, const char *spec_path,
+                            const fc_member_row *row, fc_error *error) {
+    fc_words copied = {0};
+    fc_words names = {0};
+    fc_status status = FC_OK;
+    for (size_t place = 0; place < rewrite->column_count && status == FC_OK; place++) {
+        fc_json *column = rewrite->declarations[place];
+        const char *named = fc_json_string(fc_json_member(column, row->name));
+        if (named == NULL || rewrite->is_learnt[place])
+            continue;
+        const char *name = FC_MEMBER_NAME(column->string, row->file_ending);
+        int64_t number = fc_words_add(&copied, fc_text_of(named));
+        bool is_new = copied.count > names.count;
+        if (number < 0 || (is_new && fc_words_add(&names, fc_text_of(name)) < 0))
+            status = fc_fail_memory(error);
+        else if (is_new)
+            status = copy_file(target, spec_path, named, name, error);
+        if (status == FC_OK)
+            fc_json_set(&rewrite->builder, column, row->name,
+                        fc_json_text(fc_words_at(&names, (size_t)number)));
+    }
+    fc_words_free(&copied);
+    fc_words_free(&names);
+    return status;
+}
+
+fc_status fc_fitted_write(const fc_fit_target *target, fc_rewrite *rewrite, const char *spec_path,
+                          const char *name, fc_error *error) {
+    for (const fc_node_type *const *type = FC_COLUMN_TYPES; *type != NULL; type++)
+        for (const fc_member_row *row = (*type)->members; row->name != NULL; row++)
+            if (row->file_ending != NULL)
+                FC_TRY(copy_files(target, rewrite, spec_path, row, error));
+    fc_buffer text = {0};
+
+    fc_status status = fc_rewrite_print(rewrite, &text, error);
+    if (status == FC_OK)
+        status = fc_stage_write(target->stage, target->folder, name, &text, error);
+    fc_buffer_free(&text);
+    FC_TRY(status);
+    return fc_record_write(&FITTED, target->stage, target->folder, (fc_names){0}, error);
+}

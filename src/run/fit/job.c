@@ -1,0 +1,63 @@
+#include "run/fit/job.h"
+
+static fc_status read_rows(fc_fit_job *self, fc_error *error) {
+    const fc_node *waiting = self->fit.waiting;
+    if (waiting != NULL && self->job->inputs.pipe != NULL && !self->is_partial)
+        return fc_fail(error, FC_BAD_USAGE,
+                       "column %s can be fitted only after column %s, which takes a second pass, "
+                       "but %s is a pipe and can be read only once; save it to a file",
+                       FC_NAME(waiting->name), FC_NAME(fc_unfitted_source(waiting)->name),
+                       FC_PATH(self->job->inputs.pipe));
+    fc_report_free(&self->report);
+    FC_TRY(fc_fit_read(&self->fit, self->job, &self->report, error));
+    self->state.rows = self->report.rows;
+    self->state.skipped = self->report.skipped;
+    self->has_all_rows = true;
+    return FC_OK;
+}
+
+static fc_status merge_states(fc_fit_job *self, fc_error *error) {
+    const fc_inputs *states = &self->job->inputs;
+    if (self->job->split.count > 0)
+        self->state.split_from = "this command has";
+    for (size_t i = 0; i < states->path_count; i++)
+        FC_TRY(fc_state_merge(&self->state, &self->fit, states->paths[i], error));
+    return self->is_partial ? FC_OK : fc_coverage_check_whole(&self->state.coverage, error);
+}
+
+static fc_status gather(fc_fit_job *self, fc_error *error) {
+    self->has_all_rows = false;
+    FC_TRY(fc_fit_begin_pass(&self->fit, error));
+    FC_TRY(fc_job_adopt(self->job, &self->fit.program, error));
+    self->state.split = fc_split_id(self->job);
+    return self->merges ? merge_states(self, error) : read_rows(self, error);
+}
+
+static fc_status write_state(fc_fit_job *self, fc_error *error) {
+    FC_TRY(fc_stage_file(self->stage, self->path, &self->state_file, error));
+    FC_TRY(gather(self, error));
+    return fc_state_save(&self->state, &self->fit, self->merges ? NULL : &self->job->inputs,
+                         &self->state_file, error);
+}
+
+static fc_status write_folder(fc_fit_job *self, fc_error *error) {
+    FC_TRY(fc_fitted_open(&self->target, self->stage, self->path, error));
+    do {
+        FC_TRY(gather(self, error));
+        FC_TRY(fc_fit_finish_pass(&self->fit, &self->target, error));
+    } while (self->fit.waiting != NULL && !self->merges);
+    return fc_fit_write(&self->fit, &self->target, self->path, error);
+}
+
+fc_status fc_fit_job_run(fc_fit_job *self, fc_error *error) {
+    self->stage->syncs = true; /* tensors can be made again, but a model needs its own fit */
+    FC_TRY(fc_fit_start(&self->fit, error));
+    return self->is_partial ? write_state(self, error) : write_folder(self, error);
+}
+
+void fc_fit_job_free(fc_fit_job *self) {
+    fc_file_abandon(&self->state_file);
+    fc_report_free(&self->report);
+    fc_coverage_free(&self->state.coverage);
+    fc_fit_free(&self->fit);
+}

@@ -1,0 +1,37 @@
+/* Puts the workers' chunks back into the order in which they were read, without making a thread
+ * wait: a worker that is ready too early is parked, and its thread takes an idle one. Else every
+ * core would go at the pace of the slowest. */
+#pragma once
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/threads.h"
+
+struct fc_worker;
+
+typedef struct {
+    pthread_mutex_t lock;
+    pthread_cond_t freed;
+    size_t worker_count;     /* the room in each of the two arrays */
+    struct fc_worker **idle; /* a stack, so that the next one taken is still in cache */
+    size_t idle_count;
+    struct fc_worker **parked; /* [serial % worker_count], or NULL */
+    uint64_t current;
+    atomic_bool stopped;
+} fc_turns;
+
+#define FC_TURNS_INIT                                                                              \
+    { .lock = PTHREAD_MUTEX_INITIALIZER, .freed = PTHREAD_COND_INITIALIZER }
+
+/* Waits for an idle worker. One comes free in the end, also when the run is stopped. */
+struct fc_worker *fc_turns_take(fc_turns *turns);
+/* Gives back a worker that found nothing to read. */
+void fc_turns_give_back(fc_turns *turns, struct fc_worker *worker);
+/* Returns the worker if it is the turn of its chunk. Else parks it, and returns NULL. */
+struct fc_worker *fc_turns_arrive(fc_turns *turns, struct fc_worker *worker, uint64_t serial);
+/* Ends the worker's turn; with `stop`, it was the last. Returns the parked worker whose turn it now
+ * is, for the caller to see to, or NULL. */
+struct fc_worker *fc_turns_pass(fc_turns *turns, struct fc_worker *worker, bool stop);

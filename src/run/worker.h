@@ -1,0 +1,58 @@
+/* What the workers of one run share, and what each has to itself. */
+#pragma once
+
+#include "run/engine.h"
+#include "run/turns.h"
+
+/* Smaller chunks spend more on taking turns, and larger ones fall out of the L2 cache. */
+#define FC_CHUNK_BYTES (256 * FC_KIB)
+
+typedef struct {
+    const fc_job *job;
+    const fc_consumer *consumer;
+    atomic_size_t chunk_bytes; /* shrinks when rows grow a lot on their way out */
+
+    pthread_mutex_t reading; /* guards the next three */
+    void *source;
+    uint64_t chunks_read;
+    bool reader_ended;
+
+    fc_turns turns; /* whose turn it is may touch the rest */
+    fc_report *report;
+
+    fc_error failure;
+} fc_pipeline;
+
+/* What a worker has done since it last committed. */
+typedef struct {
+    uint64_t rows;
+    uint64_t left_out[FC_LEFT_OUT_KINDS];
+    fc_totals *shares;
+    fc_buffer bad_rows;
+    fc_arena faults; /* theirs */
+    bool is_fatal;   /* the last fault ends the run */
+    size_t waiting;  /* bytes that the consumer holds */
+} fc_progress;
+
+/* All that one chunk needs on its way. One thread at a time runs it, but not always the same. */
+typedef struct fc_worker {
+    fc_pipeline *pipeline;
+    void *local; /* the consumer's */
+    void *part;  /* the source's */
+    fc_claim claim;
+    fc_frame frame;
+    fc_window window;
+    fc_progress progress;
+
+    fc_status status; /* of reading and preparing the chunk */
+    fc_error error;
+    size_t next;      /* the first row that is not yet taken */
+    fc_budget budget; /* the whole run's until the worker has the turn; then exact */
+} fc_worker;
+
+/* Takes chunks until there are none or the run stops. For pthread_create. */
+void *fc_pipeline_work(void *pipeline);
+void fc_worker_free(fc_worker *worker);
+
+/* Zeroed totals for each share of the job; NULL if memory ran out. */
+fc_totals *fc_new_shares(const fc_job *job, fc_arena *arena);

@@ -1,0 +1,80 @@
+#include "sink/format.h"
+
+#include <unistd.h>
+
+#include "base/settings.h"
+
+const fc_format *const FC_FORMATS[] = {
+    &FC_NPY, &FC_NPZ, &FC_SAFETENSORS, &FC_TFRECORD, &FC_LIBSVM, &FC_JSONL, &FC_CSV, &FC_RAW, NULL};
+
+/* Drops the ending from the path, if it is there in any letter case. */
+static bool take_ending(fc_text *path, const char *ending) {
+    size_t size = strlen(ending);
+    if (path->size < size ||
+        !fc_text_equal_ignoring_case(fc_text_after(*path, path->size - size), fc_text_of(ending)))
+        return false;
+    path->size -= size;
+    return true;
+}
+
+const fc_format *fc_format_of_path(const char *path, fc_packing *packing) {
+    fc_text rest = fc_text_of(path);
+    *packing = take_ending(&rest, FC_PACKING_ENDINGS[FC_PACK_GZIP])   ? FC_PACK_GZIP
+               : take_ending(&rest, FC_PACKING_ENDINGS[FC_PACK_ZSTD]) ? FC_PACK_ZSTD
+                                                                      : FC_PACK_NONE;
+    for (const fc_format *const *format = FC_FORMATS; *format != NULL; format++)
+        for (const char *const *ending = (*format)->endings; ending && *ending; ending++)
+            if (take_ending(&rest, *ending))
+                return *format;
+    return NULL;
+}
+
+static bool can_hold(const fc_format *format, const fc_request *request, fc_error *why) {
+    if (request->packing != FC_PACK_NONE && format->stream == NULL) {
+        fc_error_set(why, FC_BAD_USAGE, "it is never compressed, but the path ends in %s",
+                     FC_PACKING_ENDINGS[request->packing]);
+        return false;
+    }
+    return format->check == NULL || format->check(request, why) == FC_OK;
+}
+
+fc_status fc_format_check(const fc_format *format, const fc_request *request, fc_error *error) {
+    fc_error why;
+    if (can_hold(format, request, &why))
+        return FC_OK;
+    fc_buffer others = {0};
+    for (const fc_format *const *other = FC_FORMATS; *other != NULL; other++)
+        if (can_hold(*other, request, error))
+            fc_buffer_format(&others, "%s%s",
+                             others.size > 0 ? ", " : ". Formats that can: ", (*other)->name);
+    fc_error_set(error, FC_BAD_USAGE, "%s cannot hold this result: %s%s", format->name, why.message,
+                 fc_buffer_string(&others));
+    fc_buffer_free(&others);
+    return FC_BAD_USAGE;
+}
+
+fc_status fc_sink_open_file(const fc_sink *sink, fc_file *file, fc_error *error) {
+    if (sink->folder != NULL)
+        return fc_stage_member(sink->stage, sink->folder, sink->path, file, error);
+    FC_TRY(fc_stage_file(sink->stage, sink->path, file, error));
+    bool is_text = sink->format->is_text && sink->request.packing == FC_PACK_NONE;
+    if (is_text || !isatty(file->descriptor))
+        return FC_OK;
+    return fc_fail(error, FC_BAD_USAGE,
+                   "%s is a terminal, and this %s is binary; use -o PATH or a pipe, or -f jsonl to "
+                   "read the rows",
+                   FC_PATH(file->name), sink->format->name);
+}
+
+fc_status fc_check_fixed_width(const fc_request *request, fc_error *error) {
+    const fc_program *program = request->program;
+    for (size_t i = 0; i < program->output_count; i++) {
+        const fc_output *output = program->outputs[i];
+        if (!output->is_fixed)
+            return fc_fail(error, FC_BAD_USAGE,
+                           "output %s is %s, so its rows have no fixed width; leave it out with "
+                           "%s",
+                           FC_NAME(output->name), output->type->name, FC_SETTINGS.only);
+    }
+    return FC_OK;
+}

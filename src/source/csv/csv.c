@@ -1,0 +1,133 @@
+/* CSV files as a source: a part is a chunk of whole records, and a row is a record. */
+#include <inttypes.h>
+
+#include "base/hash.h"
+#include "source/csv/reader.h"
+#include "source/csv/table.h"
+
+typedef struct {
+    fc_reader reader;
+    uint64_t lines; /* of the current file, before the next part to be entered */
+} csv;
+
+typedef struct {
+    fc_chunk chunk;
+    fc_table table;
+    uint64_t line_ends;
+    uint64_t lines_before;
+    size_t counted; /* bytes of the chunk that have been counted, to place a row */
+    uint64_t count; /* their line ends or, if the chunk has an offset, their size in the file */
+} csv_part;
+
+static void open_csv(void *self, const fc_source_request *request) {
+    ((csv *)self)->reader = (fc_reader){*request->inputs,
+                                        &request->program->model->dialect,
+                                        fc_program_wanted(request->program),
+                                        request->simd,
+                                        request->stop,
+                                        request->hashes_whole_rows};
+}
+
+static fc_status claim_chunk(void *self, void *context, size_t bytes, fc_claim *claim,
+                             fc_error *error) {
+    fc_reader *reader = &((csv *)self)->reader;
+    csv_part *part = context;
+    const fc_chunk *chunk = &part->chunk;
+    fc_status status = fc_reader_next(reader, bytes, &part->chunk, error);
+    part->table.dialect = reader->dialect;
+    part->table.simd = reader->simd;
+    part->line_ends = part->counted = part->count = 0;
+    *claim =
+        (fc_claim){chunk->text.size, chunk->bytes_read, chunk->starts_epoch, chunk->ends_input};
+    return status;
+}
+
+static bool hash_row(void *self, size_t row, size_t slot, fc_arena *arena, uint64_t *hash) {
+    const fc_table *table = self;
+    const fc_record *record = &fc_scan_records(&table->scan)[row];
+    const uint32_t *order =
+        slot != FC_WHOLE_ROW ? &table->binding->positions[slot] : table->binding->order;
+    for (size_t i = 0; i < (slot != FC_WHOLE_ROW ? 1 : record->cell_count); i++) {
+        size_t at = order != NULL ? order[i] : i;
+        fc_text cell = fc_record_span(&table->scan, table->text.data, record, at, at + 1);
+        if ((cell = fc_cell_content(&table->binding->syntax, cell, arena)).data == NULL)
+            return false;
+        *hash = fc_xxh3(cell.data, cell.size, *hash);
+    }
+    return true;
+}
+
+static fc_status load_chunk(void *context, fc_frame *frame, fc_error *error) {
+    csv_part *part = context;
+    fc_table *table = &part->table;
+    if (!fc_table_load(table, part->chunk.binding, fc_buffer_text(&part->chunk.text)))
+        return fc_fail_memory(error);
+    size_t rows = fc_scan_record_count(&table->scan);
+    part->line_ends = table->scan.has_escapes ? fc_count_line_ends(table->text) : rows;
+    *frame = (fc_frame){table,          rows,          !table->scan.has_non_ascii,
+                        fc_table_cells, fc_table_sift, hash_row};
+    return FC_OK;
+}
+
+static void enter_chunk(void *context, void *entered, fc_passed *passed) {
+    csv *self = context;
+    csv_part *part = entered;
+    const fc_preamble *preamble = &part->chunk.preamble;
+    part->lines_before = part->chunk.starts_file ? preamble->lines : self->lines;
+    self->lines = part->lines_before + part->line_ends;
+    for (size_t kind = 0; kind < FC_PASSED_KINDS; kind++)
+        passed->counts[kind] += preamble->passed[kind];
+    if (preamble->doubtful_line > 0 && passed->doubt_count++ == 0)
+        (void)fc_fail_in(
+            &passed->first_doubt, FC_BAD_DATA, part->chunk.name, preamble->doubtful_line,
+            "this line may be data, but it is passed over because the header is on line %" PRIu64
+            "; if that is right, set \"skip_lines\": %" PRIu64,
+            preamble->header_line, preamble->header_line - 1);
+}
+
+static fc_location locate_record(void *context, size_t row, fc_text *text) {
+    csv_part *part = context;
+    const fc_chunk *chunk = &part->chunk;
+    const fc_scan *scan = &part->table.scan;
+    const char *start = fc_buffer_text(&chunk->text).data;
+    *text = row != FC_START_OF_PART ? fc_record_text(scan, start, &fc_scan_records(scan)[row])
+                                    : (fc_text){start, 0};
+    size_t at = (size_t)(text->data - start);
+    if (at < part->counted)
+        part->counted = part->count = 0;
+    fc_text before = {start + part->counted, at - part->counted};
+    part->counted = at;
+    part->count += chunk->has_offset
+                       ? fc_size_in_file(before, part->table.dialect->encoding != NULL)
+                       : fc_count_line_ends(before);
+    return chunk->has_offset
+               ? (fc_location){chunk->name, .has_offset = true, chunk->offset + part->count}
+               : (fc_location){chunk->name, part->lines_before + part->count + 1};
+}
+
+static bool take_record_apart(void *part, size_t row, fc_arena *arena, fc_names *names,
+                              fc_names *cells) {
+    const fc_table *table = &((csv_part *)part)->table;
+    const fc_dialect *dialect = table->dialect;
+    const fc_record *record = &fc_scan_records(&table->scan)[row];
+    fc_text *spans = fc_arena_alloc(arena, record->cell_count, sizeof *spans);
+    for (size_t i = 0; spans != NULL && i < record->cell_count; i++)
+        spans[i] = fc_record_span(&table->scan, table->text.data, record, i, i + 1);
+    *names = dialect->name_count > 0 ? (fc_names){dialect->names, dialect->name_count}
+                                     : table->binding->header;
+    *cells = (fc_names){spans, record->cell_count};
+    return spans != NULL;
+}
+
+static void release_chunk(void *part) {
+    fc_buffer_free(&((csv_part *)part)->chunk.text);
+    fc_scan_free(&((csv_part *)part)->table.scan);
+}
+
+static void close_csv(void *self) {
+    fc_reader_close(&((csv *)self)->reader);
+}
+
+const fc_source_type FC_CSV_SOURCE = {
+    sizeof(csv), sizeof(csv_part), open_csv,          claim_chunk,   load_chunk,
+    enter_chunk, locate_record,    take_record_apart, release_chunk, close_csv};

@@ -1,0 +1,80 @@
+/* The one definition of the CSV grammar: a state machine that takes a record at a time. The fast
+ * scanners must agree with it, and hand it whatever is unusual. */
+#pragma once
+
+#include "base/buffer.h"
+#include "model/node/dialect.h"
+
+typedef enum {
+    FC_RECORD_CELLS,
+    FC_RECORD_COMMENT,
+    FC_RECORD_TEXT_AFTER_QUOTE,
+    FC_RECORD_UNCLOSED_QUOTE,
+} fc_record_kind;
+
+/* Cell k lies between the bytes at bounds[first + k] and bounds[first + k + 1]. The bound before
+ * a text's first byte is UINT32_MAX. */
+typedef struct {
+    uint32_t first;
+    uint32_t cell_count;
+    fc_record_kind kind;
+} fc_record;
+
+/* Where the records and cells of a text lie. All zeros is an empty scan. */
+typedef struct {
+    fc_buffer bounds;  /* uint32_t */
+    fc_buffer records; /* fc_record */
+    /* Each is true if the text may hold such a thing, so that later stages can skip looking. */
+    bool has_quotes;
+    bool has_blanks;
+    bool has_escapes; /* a doubled quote, or a line end inside quotes */
+    bool has_non_ascii;
+} fc_scan;
+
+static inline const fc_record *fc_scan_records(const fc_scan *scan) {
+    return (const fc_record *)scan->records.data;
+}
+
+static inline size_t fc_scan_record_count(const fc_scan *scan) {
+    return scan->records.size / sizeof(fc_record);
+}
+
+/* The bytes from the start of cell `from` to the end of the cell before `to`, as they stand. */
+static inline fc_text fc_record_span(const fc_scan *scan, const char *text, const fc_record *record,
+                                     size_t from, size_t to) {
+    const uint32_t *bounds = (const uint32_t *)scan->bounds.data + record->first;
+    uint32_t start = bounds[from] + 1;
+    return (fc_text){text + start, bounds[to] - start};
+}
+
+static inline fc_text fc_record_text(const fc_scan *scan, const char *text,
+                                     const fc_record *record) {
+    return fc_record_span(scan, text, record, 0, record->cell_count);
+}
+
+void fc_scan_clear(fc_scan *scan);
+void fc_scan_free(fc_scan *scan);
+
+/* Reads the record that begins at `*at`, adds it to `scan` (which may be NULL) and moves `*at` past
+ * its line end. Returns whether more text could not have changed the record. */
+bool fc_parse_record(const fc_syntax *syntax, fc_text text, size_t *at, fc_scan *scan);
+
+/* A cell's content: trimmed if the syntax says so, without its quotes, and with doubled quotes made
+ * single, in memory from `arena`. `data` is NULL if that ran out. */
+fc_text fc_cell_content(const fc_syntax *syntax, fc_text cell, fc_arena *arena);
+
+/* The content of each of the record's cells, which may point into the text. NULL if memory ran out.
+ */
+fc_text *fc_record_cells(const fc_syntax *syntax, const fc_scan *scan, const char *text,
+                         const fc_record *record, fc_arena *arena);
+
+/* Those that a file may have, in the order in which they are tried. */
+static inline fc_text fc_possible_delimiters(const fc_dialect *dialect) {
+    if (dialect->syntax.delimiter != 0)
+        return (fc_text){&dialect->syntax.delimiter, 1};
+    /* One column reads alike with any delimiter, but a decimal comma must not cut it. */
+    return fc_text_of(dialect->decimal == ',' ? "\t;|," : ",\t;|");
+}
+
+/* Counts LF, CRLF and CR. */
+uint64_t fc_count_line_ends(fc_text text);

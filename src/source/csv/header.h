@@ -1,0 +1,37 @@
+/* The top of a file: its titles, its delimiter, its header, and where the wanted cells stand. */
+#pragma once
+
+#include "base/names.h"
+#include "source/csv/stream.h"
+#include "source/source.h"
+
+enum { FC_SEARCHED_RECORDS = 100 };
+
+/* How one file's records are read. */
+typedef struct {
+    fc_syntax syntax;
+    size_t cell_count;
+    const uint32_t *positions; /* of each wanted name */
+    const bool *fell_back;     /* whether that is its fallback's */
+    fc_names header;           /* empty if the file has none */
+    size_t known_count;        /* of the header's cells, those that the spec names */
+    const uint32_t *order;     /* NULL, or the positions in the order that the run's files share */
+} fc_binding;
+
+typedef struct {
+    uint64_t lines; /* physical lines before the data, or before the place of a failure */
+    uint64_t bytes; /* the same as fc_size_in_file counts it */
+    uint64_t passed[FC_PASSED_KINDS];
+    uint64_t doubtful_line; /* one above the header that may be data, or 0 */
+    uint64_t header_line;
+} fc_preamble;
+
+/* Takes from the stream all that stands before the first data record. The binding lives in
+ * `arena`. A message about bad data does not name the place. */
+fc_status fc_read_header(fc_stream *stream, const fc_dialect *dialect, const fc_wanted *wanted,
+                         fc_arena *arena, fc_binding *binding, fc_preamble *preamble,
+                         fc_error *error) FC_CHECKED;
+
+/* Whether every cell of the record is empty: a blank line, or `,,,`. */
+bool fc_record_is_empty(const fc_syntax *syntax, const fc_scan *scan, const char *text,
+                        const fc_record *record);

@@ -1,0 +1,305 @@
+#include "source/csv/input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <iconv.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "source/csv/unpack.h"
+#include "source/inputs.h"
+
+enum {
+    PACKED_READ_BYTES = 128 << 10,
+    PIPE_BYTES = 1 << 20,
+    LONGEST_UTF8_BYTES = 4,
+    TAIL_BYTES = 64
+};
+
+struct fc_input {
+    const char *name;
+    int descriptor;
+    struct stat opened;
+    bool can_wait; /* not a regular file */
+    int patience_ms;
+    bool is_quiet;
+    uint64_t offset;       /* of the next byte in a regular file */
+    char tail[TAIL_BYTES]; /* the bytes before that, as they were read */
+    size_t tail_size;
+    uint64_t position;
+    bool is_bounded; /* by fc_input_select, to `left` more bytes */
+    uint64_t left;
+    bool file_ended;
+
+    bool sniffed;
+    fc_unpacker *unpacker; /* NULL for plain bytes */
+    fc_buffer packed;      /* read, but not yet unpacked or passed on */
+    size_t packed_used;
+    bool bytes_ended;
+
+    const char *encoding;
+    iconv_t converter;
+    fc_buffer encoded; /* unpacked, but not yet converted */
+};
+
+static fc_status open_source(fc_input *source, const char *path, const char *encoding,
+                             fc_error *error) {
+    /* Non-blocking, so that a FIFO with no writer yet is waited for in poll, like any pipe. */
+    source->descriptor = strcmp(path, "-") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3)
+                                                : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (source->descriptor < 0 || fstat(source->descriptor, &source->opened) != 0)
+        return fc_fail_errno(error, errno, "read", source->name);
+    source->can_wait = !S_ISREG(source->opened.st_mode);
+    off_t offset = source->can_wait ? 0 : lseek(source->descriptor, 0, SEEK_CUR);
+    source->offset = (uint64_t)FC_MAX(offset, 0);
+    if (S_ISFIFO(source->opened.st_mode)) /* lets the writer work on while we do */
+        (void)fcntl(source->descriptor, F_SETPIPE_SZ, PIPE_BYTES);
+    if (encoding != NULL && (intptr_t)(source->converter = iconv_open("UTF-8", encoding)) == -1)
+        return fc_fail_errno(error, errno, "convert the encoding of", source->name);
+    source->encoding = encoding;
+    return FC_OK;
+}
+
+fc_status fc_input_open(const char *path, const char *encoding, fc_input **source,
+                        fc_error *error) {
+    *source = calloc(1, sizeof **source);
+    if (*source == NULL)
+        return fc_fail_memory(error);
+    (*source)->name = fc_input_name(path);
+    fc_status status = open_source(*source, path, encoding, error);
+    if (status != FC_OK) {
+        fc_input_close(*source);
+        *source = NULL;
+    }
+    return status;
+}
+
+void fc_input_close(fc_input *source) {
+    if (source == NULL)
+        return;
+    if (source->descriptor >= 0)
+        close(source->descriptor);
+    if (source->encoding != NULL)
+        iconv_close(source->converter);
+    fc_unpacker_free(source->unpacker);
+    fc_buffer_free(&source->packed);
+    fc_buffer_free(&source->encoded);
+    free(source);
+}
+
+static fc_status fail_shrunk(const fc_input *source, fc_error *error) {
+    return fc_fail(error, FC_SYSTEM, "cannot read %s: it became shorter during the run",
+                   FC_PATH(source->name));
+}
+
+fc_status fc_input_expect(const fc_input *source, uint64_t size, fc_error *error) {
+    return source->can_wait || (uint64_t)source->opened.st_size >= size
+               ? FC_OK
+               : fail_shrunk(source, error);
+}
+
+/* The size alone would miss a file that was cut and has grown again, as under `export > file`. */
+static fc_status check_tail(fc_input *source, fc_text fresh, fc_error *error) {
+    char now[TAIL_BYTES];
+    FC_TRY(
+        fc_input_peek(source, source->offset - source->tail_size, now, source->tail_size, error));
+    if (memcmp(now, source->tail, source->tail_size) != 0)
+        return fc_fail(error, FC_SYSTEM, "cannot read %s: it was rewritten during the run",
+                       FC_PATH(source->name));
+    source->offset += fresh.size;
+    source->tail_size = FC_MIN(fresh.size, TAIL_BYTES);
+    memcpy(source->tail, fresh.data + fresh.size - source->tail_size, source->tail_size);
+    return FC_OK;
+}
+
+/* Files under /sys end before their stated size, but then it has not changed. */
+static fc_status check_end(const fc_input *source, fc_error *error) {
+    struct stat now;
+    if (source->offset >= (uint64_t)source->opened.st_size)
+        return FC_OK;
+    if (fstat(source->descriptor, &now) != 0)
+        return fc_fail_errno(error, errno, "read", source->name);
+    bool has_changed = now.st_size != source->opened.st_size ||
+                       memcmp(&now.st_ctim, &source->opened.st_ctim, sizeof now.st_ctim) != 0;
+    return has_changed ? fail_shrunk(source, error) : FC_OK;
+}
+
+static fc_status read_file(fc_input *source, size_t wanted, fc_buffer *out, fc_error *error) {
+    if (source->is_bounded)
+        wanted = (size_t)FC_MIN(wanted, source->left);
+    char *room = fc_buffer_reserve(out, wanted);
+    if (room == NULL)
+        return fc_fail_memory(error);
+    struct pollfd waiting = {source->descriptor, POLLIN, 0};
+    source->is_quiet =
+        source->can_wait && !source->file_ended && poll(&waiting, 1, source->patience_ms) <= 0;
+    if (source->file_ended || source->is_quiet)
+        return FC_OK;
+    ssize_t size = read(source->descriptor, room, wanted);
+    if (size < 0)
+        return errno == EINTR || errno == EAGAIN
+                   ? FC_OK
+                   : fc_fail_errno(error, errno, "read", source->name);
+    if (!source->can_wait && source->opened.st_size > 0)
+        FC_TRY(check_tail(source, (fc_text){room, (size_t)size}, error));
+    if (size == 0 && wanted > 0 && !source->can_wait)
+        FC_TRY(source->is_bounded ? fail_shrunk(source, error) : check_end(source, error));
+    source->left -= source->is_bounded ? (size_t)size : 0;
+    source->file_ended = size == 0;
+    source->position += (size_t)size;
+    out->size += (size_t)size;
+    return FC_OK;
+}
+
+static fc_status sniff(fc_input *source, fc_error *error) {
+    FC_TRY(read_file(source, FC_UNPACK_MAGIC_BYTES - source->packed.size, &source->packed, error));
+    fc_text start = fc_buffer_text(&source->packed);
+    source->sniffed = source->file_ended || start.size == FC_UNPACK_MAGIC_BYTES ||
+                      memchr(start.data, '\n', start.size) != NULL;
+    return source->sniffed ? fc_unpacker_for(start, &source->unpacker, error) : FC_OK;
+}
+
+static fc_status unpack(fc_input *source, size_t wanted, fc_buffer *out, fc_error *error) {
+    size_t size_before = out->size;
+    fc_text packed = fc_text_after(fc_buffer_text(&source->packed), source->packed_used);
+    FC_TRY(fc_unpack(source->unpacker, &packed, wanted, out, error));
+    source->packed_used = source->packed.size - packed.size;
+    if (packed.size > 0 || out->size > size_before)
+        return FC_OK;
+    if (source->file_ended) {
+        source->bytes_ended = true;
+        return fc_unpack_finish(source->unpacker, error);
+    }
+    source->packed.size = source->packed_used = 0;
+    return read_file(source, PACKED_READ_BYTES, &source->packed, error);
+}
+
+static fc_status read_bytes(fc_input *source, size_t wanted, fc_buffer *out, fc_error *error) {
+    if (!source->sniffed)
+        return sniff(source, error);
+    if (source->unpacker != NULL)
+        return unpack(source, wanted, out, error);
+    if (source->packed.size > 0) {
+        fc_buffer_append(out, source->packed.data, source->packed.size);
+        source->packed.size = 0;
+        return fc_buffer_status(out, error);
+    }
+    FC_TRY(read_file(source, wanted, out, error));
+    source->bytes_ended = source->file_ended;
+    return FC_OK;
+}
+
+/* Some converters hold a letter back in case an accent follows. */
+static fc_status flush_converter(fc_input *source, fc_buffer *out, fc_error *error) {
+    size_t room = (size_t)4 * LONGEST_UTF8_BYTES;
+    char *to = fc_buffer_reserve(out, room);
+    if (to == NULL)
+        return fc_fail_memory(error);
+    if (iconv(source->converter, NULL, NULL, &to, &room) == (size_t)-1)
+        return fc_fail_errno(error, errno, "convert the encoding of", source->name);
+    out->size = (size_t)(to - out->data);
+    return FC_OK;
+}
+
+static fc_status convert(fc_input *source, fc_buffer *out, fc_error *error) {
+    char *from = source->encoded.data;
+    size_t left = source->encoded.size;
+    int code = E2BIG;
+    while (left > 0 && code == E2BIG) {
+        size_t room = (left + 4) * LONGEST_UTF8_BYTES;
+        char *to = fc_buffer_reserve(out, room);
+        if (to == NULL)
+            return fc_fail_memory(error);
+        code = iconv(source->converter, &from, &left, &to, &room) == (size_t)-1 ? errno : 0;
+        out->size = (size_t)(to - out->data);
+    }
+    fc_buffer_drop_front(&source->encoded, source->encoded.size - left);
+    if (code == EILSEQ || (left > 0 && source->bytes_ended))
+        return fc_fail(error, FC_BAD_DATA,
+                       "the text is not valid %s; state the file's real \"encoding\"",
+                       FC_NAME(source->encoding));
+    return source->bytes_ended ? flush_converter(source, out, error) : FC_OK;
+}
+
+fc_status fc_input_read(fc_input *source, size_t wanted, int patience_ms, fc_buffer *out,
+                        fc_error *error) {
+    source->patience_ms = patience_ms;
+    source->is_quiet = false;
+    if (source->encoding == NULL)
+        return read_bytes(source, wanted, out, error);
+    fc_status status = read_bytes(source, wanted, &source->encoded, error);
+    FC_TRY(convert(source, out, error));
+    return status;
+}
+
+bool fc_input_is_quiet(const fc_input *source) {
+    return source->is_quiet;
+}
+
+bool fc_input_ended(const fc_input *source) {
+    return source->bytes_ended;
+}
+
+uint64_t fc_input_position(const fc_input *source) {
+    return source->position;
+}
+
+/* Whether each byte alone is one character or none that is valid, and the line ends are ASCII's. */
+static bool is_single_byte(iconv_t converter) {
+    for (int code = 0; code <= UINT8_MAX; code++) {
+        char byte = (char)code;
+        char converted[2 * LONGEST_UTF8_BYTES] = "";
+        size_t room = sizeof converted;
+        bool failed = iconv(converter, &(char *){&byte}, &(size_t){1}, &(char *){converted},
+                            &room) == (size_t)-1;
+        bool is_invalid = failed && errno == EILSEQ;
+        bool is_one = fc_size_in_file((fc_text){converted, sizeof converted - room}, true) == 1;
+        bool ends_line = fc_is_line_end(byte) || fc_is_line_end(converted[0]);
+        (void)iconv(converter, NULL, NULL, NULL, NULL);
+        if (!(is_one || is_invalid) || (ends_line && converted[0] != byte))
+            return false;
+    }
+    return true;
+}
+
+fc_status fc_input_can_cut(fc_input *source, bool *can_cut, fc_error *error) {
+    while (!source->sniffed)
+        FC_TRY(sniff(source, error));
+    *can_cut =
+        source->unpacker == NULL && (source->encoding == NULL || is_single_byte(source->converter));
+    return FC_OK;
+}
+
+fc_status fc_input_peek(const fc_input *source, uint64_t offset, char *bytes, size_t size,
+                        fc_error *error) {
+    for (size_t done = 0; done < size;) {
+        ssize_t got = pread(source->descriptor, bytes + done, size - done, (off_t)(offset + done));
+        if (got == 0)
+            return fail_shrunk(source, error);
+        if (got < 0 && errno != EINTR)
+            return fc_fail_errno(error, errno, "read", source->name);
+        done += (size_t)FC_MAX(got, 0);
+    }
+    return FC_OK;
+}
+
+fc_status fc_input_select(fc_input *source, uint64_t start, uint64_t end, fc_error *error) {
+    if (lseek(source->descriptor, (off_t)start, SEEK_SET) < 0)
+        return fc_fail_errno(error, errno, "read", source->name);
+    source->is_bounded = true;
+    source->left = end - start;
+    source->offset = start;
+    source->tail_size = 0;
+    source->position = source->packed.size = source->encoded.size = 0;
+    source->file_ended = source->bytes_ended = false;
+    return FC_OK;
+}
+
+uint64_t fc_size_in_file(fc_text text, bool is_converted) {
+    uint64_t size = text.size;
+    for (size_t i = 0; is_converted && i < text.size; i++)
+        size -= (text.data[i] & 0xC0) == 0x80;
+    return size;
+}

@@ -1,0 +1,53 @@
+/* Cuts any number of files into chunks of whole records. One thread at a time may use a reader. */
+#pragma once
+
+#include "base/cpu.h"
+#include "source/csv/header.h"
+#include "source/csv/order.h"
+#include "source/csv/shard.h"
+#include "source/csv/titles.h"
+
+/* All zeros is an empty chunk. Its text is reused by the next read into it. */
+typedef struct {
+    fc_buffer text;            /* whole records of one file, then FC_SLACK zeros */
+    const fc_binding *binding; /* lives as long as the reader */
+    const char *name;          /* of the file, for messages */
+    bool starts_file;
+    bool starts_epoch;    /* one after the first */
+    fc_preamble preamble; /* what stood before it, if it starts the file */
+    uint64_t bytes_read;  /* from all files so far, before unpacking */
+    bool ends_input;      /* it is empty, and no chunk follows */
+    bool has_offset;      /* a shard has not counted the lines before it, but knows this: */
+    uint64_t offset;      /* where the text begins in the file */
+} fc_chunk;
+
+/* Set the first six members, and zero the rest. */
+typedef struct {
+    fc_inputs inputs;
+    const fc_dialect *dialect;
+    fc_wanted wanted;
+    fc_simd simd;
+    const atomic_bool *stop; /* see fc_stream */
+    bool orders_cells;       /* bindings get an `order` */
+
+    uint64_t files_opened;
+    uint64_t bytes_of_closed_files;
+    const char *name;
+    fc_stream stream;
+    struct fc_kept_binding *bindings; /* the newest first */
+    fc_judge judge;
+    size_t records_to_watch; /* for a rival of the header */
+    fc_cell_orders orders;
+    size_t files_ordered;
+
+    fc_portion *portions; /* the shard's, one for each path */
+    bool has_offset;      /* of the open file, only the portion is read */
+    bool is_cut;          /* and another shard reads on from its end */
+    uint64_t offset;      /* of the stream's text */
+} fc_reader;
+
+/* Reads about `size` bytes, or one record if that is longer. A chunk may be empty. On failure the
+ * chunk is empty and says where; a message about bad data does not name the place. */
+fc_status fc_reader_next(fc_reader *reader, size_t size, fc_chunk *chunk,
+                         fc_error *error) FC_CHECKED;
+void fc_reader_close(fc_reader *reader);

@@ -1,0 +1,23 @@
+/* One of N parts of the inputs' bytes. Each cut moves forward to where a line begins, and a shard
+ * reads from one cut to the next. No shard can know whether its first line lies in a quoted cell,
+ * but the shard before it finds that quote still open at its own end, and fails. So if all shards
+ * succeed, every cut fell between two records. */
+#pragma once
+
+#include "source/csv/stream.h"
+
+/* A shard's part of one file. */
+typedef struct {
+    uint64_t from; /* equal to `to` if it has none of the bytes */
+    uint64_t to;
+    uint64_t file_size;
+    bool has_middle; /* a file that cannot be cut goes whole to the shard of which this is true */
+} fc_portion;
+
+/* Gives shard `index` of `count` its portion of each of the files, whose `file_size` is set. */
+void fc_shard_deal(uint64_t index, uint64_t count, fc_portion *portions, size_t file_count);
+
+/* Makes the stream give just the lines that begin in the portion and not before `*start`, which is
+ * then moved to the first of them. `is_cut` says whether the file goes on after the last. */
+fc_status fc_shard_select(fc_stream *stream, const fc_portion *portion, uint64_t *start,
+                          bool *is_cut, fc_error *error) FC_CHECKED;

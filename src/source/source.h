@@ -1,0 +1,63 @@
+/* A source cuts its inputs into parts, and gives each part to the evaluator as a frame. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "model/evaluate.h"
+#include "source/inputs.h"
+
+/* Lines that hold no data. They are counted, so that nothing goes unnoticed. */
+typedef enum {
+    FC_PASSED_TITLE, /* above the header, `skip_lines` included */
+    FC_PASSED_BLANK,
+    FC_PASSED_COMMENT,
+    FC_PASSED_EMPTY_ROW,
+    FC_PASSED_HEADER, /* a repeat of it */
+    FC_PASSED_KINDS,
+} fc_passed_kind;
+
+typedef struct {
+    uint64_t counts[FC_LEFT_OUT_KINDS];
+    uint64_t doubt_count; /* of the files in which such a line may be data after all */
+    fc_error first_doubt;
+} fc_passed;
+
+typedef struct {
+    const fc_inputs *inputs;
+    const fc_program *program;
+    fc_simd simd;
+    bool hashes_whole_rows;
+    const atomic_bool *stop; /* if another thread sets it, waiting ends as if the input had */
+} fc_source_request;
+
+/* What is known of a part before it is loaded. */
+typedef struct {
+    size_t bytes;        /* 0 if it has no rows to load */
+    uint64_t bytes_read; /* from all inputs so far, before unpacking */
+    bool starts_epoch;   /* one after the first */
+    bool ends_input;     /* it is empty, and no part follows */
+} fc_claim;
+
+#define FC_START_OF_PART SIZE_MAX
+
+/* `self` and each `part` start as zeros. A part is used again and again. */
+typedef struct {
+    size_t size, part_size;
+    void (*open)(void *self, const fc_source_request *request);
+    /* In order, one at a time: makes the part the next `bytes` or so. After FC_BAD_DATA the part is
+     * empty, and its start is the place. */
+    fc_status (*claim)(void *self, void *part, size_t bytes, fc_claim *claim, fc_error *error);
+    /* On any thread. */
+    fc_status (*load)(void *part, fc_frame *frame, fc_error *error);
+    /* In order, once the part is loaded or known to be empty: counts what stood before its rows. */
+    void (*enter)(void *self, void *part, fc_passed *passed);
+    /* After that: a row's place, and its text as it stands there. It is quickest if rows rise. */
+    fc_location (*locate)(void *part, size_t row, fc_text *text);
+    /* For a row that is not sound: the names that it should have, and its cells as they stand.
+     * Returns false if the arena gives no memory. */
+    bool (*take_apart)(void *part, size_t row, fc_arena *arena, fc_names *names, fc_names *cells);
+    void (*release)(void *part);
+    void (*close)(void *self);
+} fc_source_type;
+
+extern const fc_source_type FC_CSV_SOURCE;

@@ -1,6 +1,0 @@
-core_sources += files(
-  'compile.c',
-  'input.c',
-  'plan.c',
-  'resolver.c',
-)

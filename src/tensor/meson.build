@@ -1,8 +1,0 @@
-core_sources += files(
-  'batch.c',
-  'cast.c',
-  'dtype.c',
-  'npy.c',
-  'shape.c',
-  'value.c',
-)

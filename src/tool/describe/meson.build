@@ -1,1 +1,0 @@
-core_sources += files('grid.c', 'json.c', 'layout.c', 'parse_spec.c', 'text.c')

@@ -1,1 +1,0 @@
-core_sources += files('explain.c', 'find.c', 'outputs.c', 'values.c')

@@ -1,5 +1,0 @@
-core_sources += files(
-  'classes.c',
-  'features.c',
-  'import.c',
-)

@@ -1,8 +1,0 @@
-core_sources += files(
-  'draft.c',
-  'guess.c',
-  'init.c',
-  'layout.c',
-  'reading.c',
-  'sample.c',
-)

@@ -1,6 +1,0 @@
-subdir('check')
-subdir('describe')
-subdir('explain')
-subdir('import')
-subdir('init')
-subdir('inspect')

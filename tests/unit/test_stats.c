@@ -1,0 +1,116 @@
+/* The statistics of a fit, held against plain arrays. */
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "stats/moments.h"
+#include "stats/quantiles.h"
+#include "stats/ranking.h"
+#include "unit.h"
+
+enum { WORDS = 3000, WORD_BYTES = 24 };
+
+/* Short and long words are stored in different ways. */
+START_TEST(counts_equal_a_tally_and_are_ranked) {
+    static char bytes[WORDS * WORD_BYTES + FC_SLACK];
+    static uint64_t tally[WORDS];
+    static fc_counted entries[WORDS];
+    uint64_t random = 5;
+    fc_counts counts = {0};
+    memset(tally, 0, sizeof tally);
+    ck_assert(fc_counts_start(&counts, _i == 0 ? 1 : 8));
+    for (size_t i = 0; i < (size_t)10 * WORDS; i++) {
+        size_t number = random_below(&random, 1 + random_below(&random, WORDS));
+        char *word = bytes + number * WORD_BYTES;
+        fc_text text = {
+            word, (size_t)snprintf(word, WORD_BYTES, number % 2 ? "%zu" : "%zu is long", number)};
+        uint64_t amount = 1 + random_below(&random, 3);
+        uint8_t is_passed_over = i % 7 == 0;
+        expect(fc_counts_add(&counts, &text, &amount, &is_passed_over, 1), "out of memory");
+        tally[number] += is_passed_over ? 0 : amount;
+    }
+    size_t frequent = 0;
+    for (size_t number = 0; number < WORDS; number++)
+        frequent += tally[number] >= 3;
+    ck_assert_uint_eq(fc_counts_drain(&counts, 3, entries), frequent);
+    fc_rank_words(entries, frequent, false);
+    for (size_t i = 0; i < frequent; i++) {
+        fc_text word = fc_counted_word(&entries[i]);
+        expect(entries[i].count == tally[strtoul(word.data, NULL, 10)], "the count at %zu", i);
+        expect(i == 0 || entries[i - 1].count > entries[i].count ||
+                   (entries[i - 1].count == entries[i].count &&
+                    fc_text_compare(fc_counted_word(&entries[i - 1]), word) < 0),
+               "the order at %zu", i);
+    }
+    fc_counts_free(&counts);
+}
+END_TEST
+
+START_TEST(moments_lose_nothing_to_rounding) {
+    fc_moments moments = {0};
+    fc_moments_add(&moments, (double[]){1e300, 3, -1e300, 5}, 4);
+    ck_assert(fc_moments_mean(&moments) == 2 && moments.lowest == -1e300 &&
+              moments.highest == 1e300);
+    moments = (fc_moments){0};
+    /* The textbook's 2, 4, 4, 4, 5, 5, 7, 9, far from 0. */
+    for (const char *digit = "24445579"; *digit != '\0'; digit++)
+        fc_moments_add(&moments, &(double){1e15 + (*digit - '0')}, 1);
+    ck_assert(fc_moments_mean(&moments) == 1e15 + 5 && fc_moments_deviation(&moments) == 2);
+}
+END_TEST
+
+START_TEST(moments_do_not_depend_on_order) {
+    enum { COUNT = 1000 };
+    double values[COUNT];
+    uint64_t random = 6;
+    fc_moments forward = {0};
+    fc_moments backward = {0};
+    for (size_t i = 0; i < COUNT; i++)
+        values[i] =
+            ldexp((double)(int64_t)random_bits(&random), (int)random_below(&random, 200) - 150);
+    fc_moments_add(&forward, values, COUNT);
+    for (size_t i = COUNT; i-- > 0;)
+        fc_moments_add(&backward, &values[i], 1);
+    ck_assert(fc_moments_mean(&forward) == fc_moments_mean(&backward));
+    ck_assert(fc_moments_deviation(&forward) == fc_moments_deviation(&backward));
+}
+END_TEST
+
+static int compare_keys(const void *a, const void *b) {
+    return (*(const uint64_t *)a > *(const uint64_t *)b) -
+           (*(const uint64_t *)a < *(const uint64_t *)b);
+}
+
+/* Exact among few distinct values; among many, within 0.1% of the rank. */
+START_TEST(quantiles_equal_those_of_the_sorted_values) {
+    enum { COUNT = 200000, CUTS = 99 };
+    static uint64_t keys[COUNT];
+    const size_t distinct = _i == 0 ? FC_EXACT_KEYS : SIZE_MAX;
+    const size_t slack = _i == 0 ? 0 : COUNT / 1000;
+    uint64_t random = 7;
+    uint64_t positions[CUTS];
+    uint64_t found[CUTS];
+    fc_quantiles summary = {0};
+    for (size_t i = 0; i < COUNT; i++)
+        keys[i] =
+            fc_key_of_number(FC_KIND_FLOAT64, sqrt((double)random_below(&random, distinct)) - 100);
+    for (size_t i = 0; i < CUTS; i++)
+        positions[i] = (i + 1) * COUNT / (CUTS + 1);
+    ck_assert(fc_quantiles_add(&summary, keys, COUNT) &&
+              fc_quantiles_find(&summary, positions, CUTS, found));
+    qsort(keys, COUNT, sizeof *keys, compare_keys);
+    ck_assert(summary.lowest == keys[0] && summary.highest == keys[COUNT - 1]);
+    ck_assert((summary.dropped > 0) == (slack > 0));
+    for (size_t i = 0; i < CUTS; i++)
+        expect(keys[positions[i] - slack] <= found[i] && found[i] <= keys[positions[i] + slack],
+               "cut %zu", i);
+    fc_quantiles_free(&summary);
+}
+END_TEST
+
+void add_stats_tests(TCase *tests) {
+    tcase_add_loop_test(tests, counts_equal_a_tally_and_are_ranked, 0, 2);
+    tcase_add_test(tests, moments_lose_nothing_to_rounding);
+    tcase_add_test(tests, moments_do_not_depend_on_order);
+    tcase_add_loop_test(tests, quantiles_equal_those_of_the_sorted_values, 0, 2);
+}
