@@ -2,7 +2,9 @@
 #
 #   make            build $(BUILD)/featcol
 #   make demo       run the census spec on a sample and show the result
-#   make test       the unit tests and the command-line tests
+#   make python     build the Python package, for PYTHONPATH=$(BUILD)/python
+#   make wheel      pack it, with the command and their libraries, into build-wheel/
+#   make test       the tests of the core, the command and the package; with ARGS, of the command
 #   make lint       formatters and linters; FILES="a.c b.py" for just those
 #   make fuzz       each fuzz target for FUZZ_SECONDS
 #   make interop    compare with the real TensorFlow and other readers; ARGS go to pytest
@@ -12,7 +14,7 @@
 #   make schema     write share/featcol.schema.json anew, after a table of members has changed
 #   make install    install under PREFIX (and DESTDIR)
 #   make deb        pack build-deb/featcol_VERSION_ARCHITECTURE.deb
-#   make test-install   install and pack a clone of the last commit, and run both
+#   make test-install   install a clone of the last commit in every way, and run each
 
 BUILD ?= build
 MESON_OPTIONS ?=
@@ -26,7 +28,7 @@ export FEATCOL = $(abspath $(BUILD))/featcol
 # Configuring anew lets Meson see packages that were installed since the last time, such as Check.
 CONFIGURE = meson setup $(if $(wildcard $(BUILD)/build.ninja),--reconfigure) $(BUILD) $(MESON_OPTIONS)
 
-.PHONY: all demo test lint fuzz interop bench aarch64 compilers schema install deb test-install clean
+.PHONY: all python wheel demo test lint fuzz interop bench aarch64 compilers schema install deb test-install clean
 .NOTPARALLEL:
 
 all:
@@ -34,18 +36,28 @@ all:
 	$(if $(wildcard $(BUILD)/build.ninja),$(if $(MESON_OPTIONS),$(CONFIGURE)),$(CONFIGURE))
 	meson compile -C $(BUILD) featcol:executable
 
+python: all
+	@scripts/setup.sh python
+	$(CONFIGURE)
+	meson compile -C $(BUILD) _core
+
+wheel:
+	@scripts/setup.sh build
+	scripts/wheel.sh build-wheel
+
 demo: all
 	@scripts/demo.sh $(BUILD)/demo
 
 test:
-	@scripts/setup.sh build test
+	@scripts/setup.sh build python test
 	$(CONFIGURE)
 	meson compile -C $(BUILD)
 	meson test -C $(BUILD) --print-errorlogs
 	$(PYTHON) -m pytest tests/cli $(ARGS)
+	$(if $(ARGS),,scripts/test-python.sh)
 
 lint:
-	@scripts/setup.sh build test lint
+	@scripts/setup.sh build python test lint
 	$(CONFIGURE)
 	BUILD=$(BUILD) scripts/lint.sh $(FILES)
 
@@ -53,11 +65,12 @@ fuzz:
 	@scripts/setup.sh build fuzz
 	tests/fuzz/run.sh $(FUZZ_SECONDS)
 
-interop: all
+interop: python
 	scripts/interop.sh $(ARGS)
 
-bench: all
+bench: python
 	@scripts/setup.sh bench
+	meson compile -C $(BUILD) serve
 	$(PYTHON) bench/run.py $(ARGS)
 
 aarch64: all
@@ -75,14 +88,15 @@ schema: all
 install: all
 	meson configure $(BUILD) --prefix=$(PREFIX)
 	meson install -C $(BUILD)
+	$(if $(DESTDIR)$(filter-out /usr /usr/local,$(PREFIX)),,-ldconfig)
 
 deb:
 	@scripts/setup.sh build deb
 	scripts/deb.sh build-deb
 
 test-install:
-	@scripts/setup.sh build deb test
+	@scripts/setup.sh build deb python test
 	$(PYTHON) -m pytest tests/install $(ARGS)
 
 clean:
-	rm -rf $(BUILD) build-aarch64 build-asan build-clang build-deb build-fuzz build-gcc-11 build-tsan
+	rm -rf $(BUILD) build-aarch64 build-asan build-clang build-deb build-fuzz build-gcc-11 build-tsan build-wheel

@@ -15,6 +15,8 @@ add_project_arguments(
   # Nothing reads errno or the exception flags after arithmetic, and loops vectorise without them.
   '-fno-math-errno',
   '-fno-trapping-math',
+  # The core goes into shared libraries too, whose functions nobody may replace.
+  '-fno-semantic-interposition',
   '-Wconversion',
   '-Wformat=2',
   '-Wno-format-nonliteral',
@@ -40,15 +42,15 @@ libraries = [
   dependency('zlib'),
 ]
 
-if cc.has_header('xxh_x86dispatch.h') and cc.has_function(
-  'XXH3_64bits_update_dispatch',
-  dependencies: dependency('libxxhash'),
-)
-  libraries += declare_dependency(compile_args: '-DFC_HAS_XXH_DISPATCH')
-endif
-
 subdir('src')
 featcol = executable('featcol', cli_sources, dependencies: core, install: true)
 
+subdir('python')
+if get_option('wheel')
+  subdir_done()
+endif
+
+subdir('bench')
+subdir('examples')
 subdir('share')
 subdir('tests')

@@ -50,14 +50,19 @@ def criteo_numbers(ours: Path, theirs: Path) -> None:
 
 
 def hash_job(ours: Path, name: str, theirs: Path) -> str:
-    criteo_numbers(ours, theirs)
+    require_equal(ours, theirs, "label")
+    return "label, " + request_job(ours, name, theirs)
+
+
+def request_job(ours: Path, name: str, theirs: Path) -> str:
+    require_equal(ours, theirs, "dense", tolerance=1e-6)
     if name == "TensorFlow":
         require_equal(ours, theirs, "ids")
-        return "label, dense and ids"
+        return "dense and ids"
     ids = load(theirs, "ids")
     require(ids.shape == load(ours, "ids").shape, "the shape of ids")
     require(ids.min() >= 0 and ids.max() < BUCKETS, "the range of ids")
-    return "label and dense; its ids come from another hash function"
+    return "dense; its ids come from another hash function"
 
 
 def vocabulary_job(ours: Path, _name: str, theirs: Path) -> str:

@@ -40,8 +40,13 @@ def draw_job(job: dict[str, Any], top: int) -> list[str]:
 
 
 def draw(results: dict[str, Any]) -> str:
-    # Only peers have a version of their own.
-    jobs = [job for job in results["jobs"].values() if job["contenders"][-1]["version"]]
+    # Only peers have a version of their own, but for the jobs that time a library from within.
+    jobs = [
+        job
+        for job in results["jobs"].values()
+        if job["contenders"][-1]["version"] and job["contenders"][0]["name"] == "featcol"
+        if not job["contenders"][0]["version"]
+    ]
     if not jobs:
         sys.exit("These results hold no job with a peer.")
     parts, top = [], MARGIN + BAR

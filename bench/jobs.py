@@ -1,9 +1,12 @@
 """The benchmark's jobs and their targets. A new job is a function and a row of JOBS."""
 
 import json
+import statistics
 import subprocess
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -52,17 +55,30 @@ class Bench:
         run = self.command("run", "fitted/spec.json", [file], "-o", "out")
         return Contender(name, [fit, run], [file], self.runs)
 
-    def peer(self, key: str, job: str, file: Path) -> Contender:
+    def python(self, key: str) -> Path:
         name, environment = PEERS[key]
         made = subprocess.run(
             [ROOT / "scripts/environment.sh", environment], stdout=subprocess.PIPE, text=True
         )
         if made.returncode:
             raise Failure(f"{name} could not be installed; --peers '' leaves the peers out")
-        python = Path(made.stdout.strip()) / "bin/python"
-        command: Command = [python, ROOT / f"bench/peer_{key}.py", job, file, "out"]
+        return Path(made.stdout.strip()) / "bin/python"
+
+    def peer(self, key: str, job: str, file: Path) -> Contender:
+        command: Command = [self.python(key), ROOT / f"bench/peer_{key}.py", job, file, "out"]
         runs = self.runs if key == "polars" else self.slow_runs
-        return Contender(name, [command], [file], runs, is_peer=True)
+        return Contender(PEERS[key][0], [command], [file], runs, is_peer=True)
+
+    def script(self, name: str, key: str, script: str, file: Path, *arguments: Any) -> Contender:
+        """It can import featcol, and runs in the peer's Python if that peer takes part."""
+        python = self.python(key) if key in self.peers else sys.executable
+        command = [
+            "env",
+            f"PYTHONPATH={self.binary.parent}/python",
+            python,
+            ROOT / "bench" / script,
+        ]
+        return Contender(name, [[*command, *arguments]], [file], self.runs, is_peer=True)
 
     def spec(self, name: str, cells: str, column: dict[str, Any], output: str, **more: Any) -> Path:
         """Write a spec with one kind of column over the cells, which may be a group."""
@@ -114,6 +130,55 @@ def vocabulary_job(bench: Bench) -> Job:
     ours = bench.fit_and_run("featcol", VOCABULARY_SPEC, inputs.criteo(bench.rows))
     title = "Criteo vocabulary, fit and run"
     return against_peers(bench, "vocabulary", title, ours, {"polars": 4}, agreement.vocabulary_job)
+
+
+def request_job(rows: int, against_plain: float, against_others: float, bench: Bench) -> Job:
+    file = inputs.criteo(rows)
+
+    def server(name: str, key: str, who: str) -> Contender:
+        return bench.script(name, key, "serve.py", file, who, file, "out")
+
+    ours = server("featcol", "polars", "featcol")
+    command: Command = [bench.binary.parent / "bench/serve", HASH_SPEC, file]
+    in_c = Contender("featcol in C", [command], [file], bench.runs, True, writes_output=False)
+    peers = [
+        (server(name, key, who), target)
+        for name, key, who, target in [
+            ("plain Python", "polars", "plain", against_plain),
+            ("Polars", "polars", "polars", against_others),
+            ("TensorFlow", "tensorflow", "tensorflow", against_others),
+        ]
+        if key in bench.peers
+    ]
+
+    def figures() -> list[Figure]:
+        tail = statistics.median(report["tail"] for report in in_c.reports)
+        return [
+            *(
+                Figure(f"speed against {peer.name}", peer.median / ours.median, at_least=target)
+                for peer, target in peers
+            ),
+            Figure("the C call's median", in_c.median * 1e6, "µs"),
+            Figure("the C call's 99th percentile", tail * 1e6, "µs"),
+        ]
+
+    contenders = [ours, in_c, *(peer for peer, _ in peers)]
+    return Job(f"A request of {rows} Criteo row(s)", contenders, figures, agreement.request_job)
+
+
+def batches_job(bench: Bench) -> Job:
+    file = inputs.criteo(bench.rows)
+    run = bench.run("run, to npy", HASH_SPEC, [file])
+    batches = bench.script("batches", "polars", "batches.py", file, file)
+
+    def figures() -> list[Figure]:
+        grown = max(report["grown_mib"] for report in batches.reports)
+        return [
+            Figure("speed against run", run.median / batches.median, at_least=1),
+            Figure("memory beyond the interpreter", grown, "MiB", at_most=MEMORY_LIMIT_MIB),
+        ]
+
+    return Job("Criteo hash in Python's batches", [run, batches], figures)
 
 
 def quoted_job(bench: Bench) -> Job:
@@ -239,6 +304,9 @@ JOBS: dict[str, Callable[[Bench], Job]] = {
     "hash": hash_job,
     "census": census_job,
     "vocabulary": vocabulary_job,
+    "request1": partial(request_job, 1, 1, 40),
+    "request100": partial(request_job, 100, 4, 8),
+    "batches": batches_job,
     "quoted": quoted_job,
     "threads": threads_job,
     "startup": startup_job,

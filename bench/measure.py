@@ -30,6 +30,8 @@ class Contender:
     version: str = ""
     seconds: list[float] = field(default_factory=list)
     peak_mib: float = 0
+    reports: list[dict[str, Any]] = field(default_factory=list)  # a peer's, one for each run
+    writes_output: bool = True
 
     @property
     def median(self) -> float:
@@ -92,6 +94,7 @@ def run_command(contender: Contender, command: Command, folder: Path) -> float:
     if contender.is_peer:
         report: dict[str, Any] = json.loads(done.stdout)
         contender.version, seconds = report["version"], report["seconds"]
+        contender.reports.append(report)
     return seconds
 
 
@@ -107,7 +110,7 @@ def run_job(job: Job, scratch: Path) -> list[str]:
             contender.seconds.append(
                 sum(run_command(contender, command, folder) for command in contender.commands)
             )
-            if job.agree and turn == 0:
+            if job.agree and turn == 0 and contender.writes_output:
                 if place == 0:
                     (folder / "out").rename(scratch / "first")
                 else:

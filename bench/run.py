@@ -95,7 +95,7 @@ def print_result(result: dict[str, Any]) -> None:
         name, median = f"{entry['name']} {entry['version']}", entry["median"]
         peak = f"{entry['peak_mib']:.1f}" if entry["peak_mib"] else "-"
         rates = f"{entry['rows'] / median:>13,.0f}{entry['input_bytes'] / median / 1e6:>7.0f}"
-        print(f"    {name:<38}{median:>9.3f}{len(entry['seconds']):>6}{rates}{peak:>10}")
+        print(f"    {name:<38}{median:>9.3g}{len(entry['seconds']):>6}{rates}{peak:>10}")
     for text in result["equal"]:
         print(f"  equal in {text}")
     for figure in result["figures"]:

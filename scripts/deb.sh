@@ -22,8 +22,12 @@ mkdir "$root/DEBIAN"
 (cd "$root" && find usr -type f -exec md5sum {} + | sort -k2 >DEBIAN/md5sums)
 
 touch debian/control
-depends=$(dpkg-shlibdeps -O "$root/usr/bin/featcol")
+library=$(find "$root/usr/lib" -type f -name 'libfeatcol.so.*')
+chmod 644 "$library"
+depends=$(dpkg-shlibdeps -O "$root/usr/bin/featcol" "$library")
 read -r _ version _ < <("$root/usr/bin/featcol" --version)
+echo "libfeatcol 0 featcol (>= $version)" >"$root/DEBIAN/shlibs"
+echo "activate-noawait ldconfig" >"$root/DEBIAN/triggers"
 
 cat >"$root/DEBIAN/control" <<END
 Package: featcol
@@ -38,6 +42,7 @@ Priority: optional
 Description: turn CSV into tensors, with the ids of TensorFlow's feature columns
  featcol applies a JSON spec of hashed, bucketized, crossed and embedded
  features to CSV files, and writes tensors for NumPy, PyTorch, TensorFlow and
- other readers. A driver for Spark is included.
+ other readers. A C library that serves the same features, and a driver for
+ Spark, are included.
 END
 dpkg-deb --root-owner-group --build "$root" "$PWD"

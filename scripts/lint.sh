@@ -19,6 +19,7 @@ for file in "${files[@]}"; do
     *.c | *.cc | *.cpp) c_files+=("$file") c_sources+=("$file") ;;
     *.h) c_files+=("$file") ;;
     tests/*.py) python_files+=("$file") ;;
+    *.pyi) python_files+=("$file") ;;
     *.py) python_files+=("$file") python_sources+=("$file") ;;
     *.sh | *.bash | .ci/run) shell_files+=("$file") ;;
     esac

@@ -1,14 +1,15 @@
 # A folder includes only from those above it, and the tools from no tool but `common`.
 layers = {
+  'public': [],
   'base': ['arena.c', 'buffer.c', 'cpu.c', 'digits.cc', 'error.c', 'farmhash.cc', 'file.c',
     'hash.c', 'hash_avx2.c', 'names.c', 'normal.c', 'quota.c', 'text.c', 'threads.c', 'words.c'],
-  'tensor': ['batch.c', 'cast.c', 'dtype.c', 'npy.c', 'shape.c', 'value.c'],
+  'tensor': ['batch.c', 'cast.c', 'dtype.c', 'npy.c', 'shape.c', 'typed.c', 'value.c'],
   'json': ['diagnostics.c', 'document.c', 'groups.c', 'members.c', 'object.c', 'print.c',
     'writer.c'],
   'stats': ['blocks.c', 'counts.c', 'moments.c', 'quantiles.c', 'ranking.c', 'sketch.c'],
   'model/node': ['facts.c', 'learner.c'],
-  'model/field': ['declare.c', 'evaluate.c', 'items.c', 'parse.c', 'short_integers.c', 'state.c',
-    'time.c', 'time_format.c', 'unreachable.c'],
+  'model/field': ['by_value.c', 'declare.c', 'evaluate.c', 'items.c', 'parse.c',
+    'short_integers.c', 'state.c', 'time.c', 'time_format.c', 'typed.c', 'unreachable.c'],
   'model/expr': ['bind.c', 'evaluate.c', 'functions.c', 'log1p.c', 'parser.c'],
   'model/column': ['bucketized.c', 'bucketized_fit.c', 'categorical.c', 'column.c', 'crossed.c',
     'embedding.c', 'embedding_table.c', 'hash_bucket.c', 'identity.c', 'indicator.c', 'numeric.c',
@@ -16,16 +17,19 @@ layers = {
   'model/output': ['dense.c', 'entries.c', 'ids.c', 'output.c', 'ragged.c', 'sequence.c',
     'sparse.c'],
   'model': ['compile.c', 'evaluate.c', 'features.c', 'input.c', 'model.c', 'program.c',
-    'resolver.c'],
+    'resolver.c', 'skew.c'],
   'source': ['inputs.c'],
   'source/csv': ['csv.c', 'grammar.c', 'header.c', 'input.c', 'order.c', 'reader.c', 'scan.c',
     'shard.c', 'stream.c', 'table.c', 'titles.c', 'unpack.c'],
+  'source/typed': ['array.c', 'arrow.c', 'feed.c', 'table.c'],
   'sink/stage': ['listing.c', 'place.c', 'stage.c', 'swap.c'],
-  'sink': ['archive.c', 'csv.c', 'example.c', 'folder.c', 'format.c', 'jsonl.c', 'libsvm.c',
-    'manifest.c', 'npy.c', 'npz.c', 'pack.c', 'raw.c', 'record.c', 'safetensors.c', 'slots.c',
-    'stream.c', 'tensors.c', 'tfrecord.c', 'tfrecord_fields.c', 'zip.c'],
+  'sink': ['archive.c', 'csv.c', 'example.c', 'folder.c', 'format.c', 'jsonl.c', 'lanes.c',
+    'libsvm.c', 'manifest.c', 'memory.c', 'npy.c', 'npz.c', 'pack.c', 'raw.c', 'record.c',
+    'safetensors.c', 'slots.c', 'stream.c', 'tensors.c', 'tfrecord.c', 'tfrecord_fields.c',
+    'zip.c'],
   'run': ['engine.c', 'load.c', 'rejects.c', 'transform.c', 'turns.c', 'worker.c'],
   'run/fit': ['coverage.c', 'fit.c', 'folder.c', 'job.c', 'rewrite.c', 'state.c'],
+  'task': ['batches.c', 'destination.c', 'fit.c', 'run.c', 'split.c', 'task.c', 'warnings.c'],
   'tool/common': ['decimal.c', 'draft.c', 'grid.c', 'layout.c'],
   'tool/check': ['check.c', 'collisions.c', 'compare.c', 'data.c', 'meaning.c', 'report.c',
     'warnings.c'],
@@ -35,16 +39,21 @@ layers = {
   'tool/import': ['classes.c', 'features.c', 'import.c'],
   'tool/inspect': ['cursor.c', 'inspect.c', 'print.c', 'safetensors.c', 'stats.c', 'store.c',
     'verify.c', 'view.c'],
+  'api': ['model.c', 'session.c', 'settings.c'],
   'cli': ['check.c', 'command.c', 'describe.c', 'explain.c', 'fit.c', 'help.c', 'import.c',
-    'init.c', 'inspect.c', 'job.c', 'main.c', 'progress.c', 'request.c', 'run.c', 'settings.c',
-    'signals.c', 'split.c', 'summary.c'],
+    'init.c', 'inspect.c', 'job.c', 'main.c', 'progress.c', 'run.c', 'settings.c', 'signals.c',
+    'summary.c'],
 }
 
+# The doors each name the settings in their own way, so neither is a part of the core.
 core_sources = []
+api_sources = []
 cli_sources = []
 foreach folder, names : layers
   foreach name : names
-    if folder == 'cli'
+    if folder == 'api'
+      api_sources += files(folder / name)
+    elif folder == 'cli'
       cli_sources += files(folder / name)
     else
       core_sources += files(folder / name)
@@ -57,9 +66,30 @@ configure_file(
   configuration: {'FEATCOL_VERSION': '"' + meson.project_version() + '"'},
 )
 
-core_library = static_library('featcol', core_sources, dependencies: libraries)
+core_library = static_library('featcol-core', core_sources, dependencies: libraries)
 core = declare_dependency(
   link_with: core_library,
   dependencies: libraries,
   include_directories: include_directories('.'),
 )
+
+# Only what it calls is taken from the core, so it needs none of the formats' libraries.
+libfeatcol = shared_library(
+  'featcol',
+  api_sources,
+  dependencies: core,
+  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'api/exports.map',
+  link_depends: 'api/exports.map',
+  soversion: 0,
+  version: meson.project_version(),
+  build_by_default: not get_option('wheel'),
+  install: not get_option('wheel'),
+)
+if not get_option('wheel')
+  install_headers('public/featcol.h')
+  import('pkgconfig').generate(
+    name: 'featcol',
+    description: 'The features of a featcol spec, for one request at a time',
+    libraries: ['-L${libdir}', '-lfeatcol'],
+  )
+endif

@@ -1,12 +1,11 @@
 #include "base/arena.h"
 
-#include <sanitizer/asan_interface.h>
 #include <stdalign.h>
 #include <stdlib.h>
 
 #include "base/c_locale.h"
 
-enum { ALIGNMENT = 16, FIRST_BLOCK_BYTES = 4096 };
+enum { FIRST_BLOCK_BYTES = 4096 };
 
 /* The fault sweeps give each piece an allocation of its own, so that each can be made to fail. */
 #ifdef FC_ARENA_PIECES_APART
@@ -18,7 +17,7 @@ enum { LARGEST_SHARED_BLOCK_BYTES = 8 << 20 };
 typedef struct fc_arena_block {
     struct fc_arena_block *earlier;
     size_t capacity;
-    alignas(ALIGNMENT) char data[];
+    alignas(FC_ARENA_ALIGNMENT) char data[];
 } block;
 
 static void open_block(fc_arena *arena, block *opened) {
@@ -41,25 +40,16 @@ static bool add_block(fc_arena *arena, size_t size) {
     return true;
 }
 
-void *fc_arena_alloc(fc_arena *arena, size_t count, size_t item_size) {
-    size_t size;
-    if (__builtin_mul_overflow(count, item_size, &size) || size > SIZE_MAX / 4)
-        size = SIZE_MAX / 4;
-    size = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+bool fc_arena_make_room(fc_arena *arena, size_t size) {
     if (arena->limit != 0 && arena->used + size > arena->limit) {
         arena->over_limit = true;
-        return NULL;
+        return false;
     }
     if ((arena->blocks == NULL || size > arena->room) && !add_block(arena, size)) {
         arena->out_of_memory = true;
-        return NULL;
+        return false;
     }
-    char *piece = arena->next;
-    arena->next += size;
-    arena->room -= size;
-    arena->used += size;
-    ASAN_UNPOISON_MEMORY_REGION(piece, size + FC_SLACK);
-    return piece;
+    return true;
 }
 
 void *fc_arena_zeroed(fc_arena *arena, size_t count, size_t item_size) {

@@ -1,6 +1,7 @@
 /* Memory that is handed out piece by piece and given back all at once. */
 #pragma once
 
+#include <sanitizer/asan_interface.h>
 #include <stdarg.h>
 
 #include "base/error.h"
@@ -21,8 +22,28 @@ typedef struct {
     bool out_of_memory;
 } fc_arena;
 
+enum { FC_ARENA_ALIGNMENT = 16 };
+
+/* For the next function: whether there is room, after perhaps adding some. */
+bool fc_arena_make_room(fc_arena *arena, size_t size);
+
 /* Room for `count` items, aligned for any of them and not initialised; NULL on failure. */
-void *fc_arena_alloc(fc_arena *arena, size_t count, size_t item_size) FC_CHECKED;
+FC_CHECKED static inline void *fc_arena_alloc(fc_arena *arena, size_t count, size_t item_size) {
+    size_t size;
+    if (__builtin_mul_overflow(count, item_size, &size) || size > SIZE_MAX / 4)
+        size = SIZE_MAX / 4;
+    size = (size + FC_ARENA_ALIGNMENT - 1) / FC_ARENA_ALIGNMENT * FC_ARENA_ALIGNMENT;
+    bool is_easy = size < arena->room && arena->used + size <= arena->limit - 1;
+    if (!is_easy && !fc_arena_make_room(arena, size))
+        return NULL;
+    char *piece = arena->next;
+    arena->next += size;
+    arena->room -= size;
+    arena->used += size;
+    ASAN_UNPOISON_MEMORY_REGION(piece, size + FC_SLACK);
+    return piece;
+}
+
 void *fc_arena_zeroed(fc_arena *arena, size_t count, size_t item_size) FC_CHECKED;
 /* A copy that ends with a NUL byte. */
 char *fc_arena_copy(fc_arena *arena, fc_text text) FC_CHECKED;

@@ -1,6 +1,6 @@
 #include "base/error.h"
 
-#include <errno.h>
+#include <inttypes.h>
 
 #include "base/c_locale.h"
 #include "base/text.h"
@@ -28,10 +28,24 @@ void fc_error_set(fc_error *error, fc_status status, const char *format, ...) {
     va_end(arguments);
     error->status = status;
     error->code = CODES[status];
+    error->system_code = 0;
     error->where = (fc_location){0};
 }
 
 void fc_error_set_errno(fc_error *error, int code, const char *action, const char *path) {
     fc_error_set(error, code == EPIPE ? FC_PIPE_CLOSED : FC_SYSTEM, "cannot %s %s: %s", action,
                  FC_PATH(path), fc_errno_text(code));
+    error->system_code = code;
+}
+
+const char *fc_place_text(const fc_location *where, char out[FC_PLACE_BYTES]) {
+    const char *format = where->has_offset ? "%s: byte %" PRIu64 ": "
+                         : where->line > 0 ? "%s:%" PRIu64 ": "
+                                           : "%s: ";
+    if (where->file != NULL)
+        (void)snprintf(out, FC_PLACE_BYTES, format, FC_PATH(where->file),
+                       where->has_offset ? where->offset : where->line);
+    else if (where->row > 0) /* those who give typed rows count them from 0 */
+        (void)snprintf(out, FC_PLACE_BYTES, "row %" PRIu64 ": ", where->row - 1);
+    return out;
 }

@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -31,17 +32,23 @@ typedef struct {
     uint64_t line;
     bool has_offset; /* a shard does not know its lines, but the bytes before the place */
     uint64_t offset;
-    uint64_t row;     /* from 1, among the good and bad rows so far */
+    uint64_t row;     /* from 1: among the good and bad rows so far, or in a typed source */
     const char *node; /* the field, column or output */
 } fc_location;
 
 typedef struct {
     fc_status status;
     const char *code; /* for programs: "missing-value", or else one for each status */
+    int system_code;  /* an errno value, or 0 */
     fc_location where;
     size_t cause_size;              /* of the message, without the "; " and hint that may follow */
     char message[FC_MESSAGE_BYTES]; /* without the file and line */
 } fc_error;
+
+/* "FILE:LINE: " or the like, to stand before a message; empty if there is no place. */
+enum { FC_PLACE_BYTES = 832 };
+const char *fc_place_text(const fc_location *where, char out[FC_PLACE_BYTES]);
+#define FC_PLACE(where) fc_place_text(where, (char[FC_PLACE_BYTES]){0})
 
 /* Returns from the calling function unless `call` gives FC_OK. */
 #define FC_TRY(call)                                                                               \
@@ -83,7 +90,9 @@ void fc_error_set_errno(fc_error *error, int code, const char *action, const cha
      (status))
 
 static inline fc_status fc_fail_memory(fc_error *error) {
-    return fc_fail(error, FC_SYSTEM, "out of memory");
+    fc_error_set(error, FC_SYSTEM, "out of memory");
+    error->system_code = ENOMEM;
+    return FC_SYSTEM;
 }
 
 /* "cannot ACTION PATH: reason", for the errno value `code`. EPIPE gives FC_PIPE_CLOSED. */

@@ -8,6 +8,13 @@ typedef struct {
     fc_buffer lowered;
 } name_index;
 
+fc_names fc_names_of(const char *const *strings, size_t count, fc_arena *arena) {
+    fc_text *names = fc_arena_alloc(arena, count, sizeof *names);
+    for (size_t i = 0; names != NULL && i < count; i++)
+        names[i] = fc_text_of(strings[i]);
+    return (fc_names){names, count};
+}
+
 void fc_append_lowered(fc_buffer *out, fc_text name) {
     char *lowered = fc_buffer_extend(out, name.size);
     for (size_t i = 0; lowered != NULL && i < name.size; i++)

@@ -1,11 +1,10 @@
 #include "base/normal.h"
 
-#include <stdlib.h>
 #include <utf8proc.h>
 
 #include "base/limits.h"
 
-enum { LONGEST_DECOMPOSITION = 18 };
+enum { LONGEST_DECOMPOSITION = 18, FEW_CODES = 256 };
 
 static utf8proc_option_t options_of(fc_normal_form form) {
     return UTF8PROC_STABLE | UTF8PROC_COMPOSE | (form == FC_NORMALIZE_NFKC ? UTF8PROC_COMPAT : 0);
@@ -42,16 +41,20 @@ bool fc_can_normalize(fc_normal_form form, fc_text text) {
 fc_text fc_normalize(fc_normal_form form, fc_text text, fc_arena *arena) {
     if (is_ascii(text) || !fc_can_normalize(form, text))
         return text;
-    uint8_t *normal = NULL;
-    ptrdiff_t size =
-        utf8proc_map((const uint8_t *)text.data, (ptrdiff_t)text.size, &normal, options_of(form));
-    if (size >= 0)
-        text =
-            (fc_text){fc_arena_copy(arena, (fc_text){(char *)normal, (size_t)size}), (size_t)size};
-    if (size == UTF8PROC_ERROR_NOMEM) {
-        arena->out_of_memory = true;
-        text.data = NULL;
+    /* utf8proc_map would do these steps, but allocates for each text. */
+    const uint8_t *bytes = (const uint8_t *)text.data;
+    int32_t few[FEW_CODES + 1];
+    int32_t *codes = few;
+    ptrdiff_t count =
+        utf8proc_decompose(bytes, (ptrdiff_t)text.size, codes, FEW_CODES, options_of(form));
+    if (count > FEW_CODES) {
+        if ((codes = fc_arena_alloc(arena, (size_t)count + 1, sizeof *codes)) == NULL)
+            return (fc_text){NULL, 0};
+        count = utf8proc_decompose(bytes, (ptrdiff_t)text.size, codes, count, options_of(form));
     }
-    free(normal);
-    return text;
+    ptrdiff_t size = count >= 0 ? utf8proc_reencode(codes, count, options_of(form)) : count;
+    if (size < 0)
+        return text;
+    fc_text normal = {(const char *)codes, (size_t)size};
+    return (fc_text){codes == few ? fc_arena_copy(arena, normal) : normal.data, normal.size};
 }

@@ -1,14 +1,28 @@
-/* What the door that a user came through calls the settings that messages speak of. The core only
- * declares it: each program that links the core defines it. */
+/* The settings that a user can give, whichever door they come through. */
 #pragma once
 
-typedef struct {
-    const char *delimiter, *encoding, *decimal, *thousands, *skip_lines;
-    const char *on_error, *max_errors, *rejects, *shard, *split, *split_by, *seed;
-    const char *format, *only, *passthrough, *fields, *escape_formulas;
-    const char *partial, *merge, *extend;
-    const char *data, *max_missing, *max_oov, *all, *slice;
-    const char *label, *header, *dates, *names, *lists, *separator, *length;
-} fc_setting_names;
+/* clang-format off */
+#define FC_EACH_SETTING(X)                                                                         \
+    X(delimiter) X(encoding) X(decimal) X(thousands) X(skip_lines)                                 \
+    X(threads) X(on_error) X(max_errors) X(rejects) X(shard) X(split) X(split_by) X(seed)          \
+    X(output) X(format) X(only) X(passthrough) X(fields) X(escape_formulas) X(index_base)          \
+    X(limit) X(epochs) X(summary) X(share) X(partial) X(merge) X(extend)                           \
+    X(data) X(max_missing) X(max_oov) X(all) X(slice)                                              \
+    X(label) X(header) X(dates) X(names) X(lists) X(separator) X(length)
+/* clang-format on */
 
-extern const fc_setting_names FC_SETTINGS;
+#define FC_DECLARE_SETTING(member) const char *member;
+#define FC_NUMBER_SETTING(member) FC_SETTING_##member,
+enum { FC_EACH_SETTING(FC_NUMBER_SETTING) FC_SETTING_COUNT };
+
+/* A text for each: its name, or the value given, which is NULL if there is none. */
+typedef union {
+    struct {
+        FC_EACH_SETTING(FC_DECLARE_SETTING)
+    };
+    const char *each[FC_SETTING_COUNT];
+} fc_settings;
+
+/* What the door calls them, for messages. The core only declares this: each program that links the
+ * core defines it. */
+extern const fc_settings FC_SETTINGS;

@@ -43,6 +43,13 @@ bool fc_text_is_utf8(fc_text text) {
     return true;
 }
 
+bool fc_text_is_lower(fc_text text) {
+    for (size_t i = 0; i < text.size; i++)
+        if (fc_lower(text.data[i]) != text.data[i])
+            return false;
+    return true;
+}
+
 bool fc_text_is_identifier(fc_text text) {
     for (size_t i = 0; i < text.size; i++) {
         char byte = fc_lower(text.data[i]);

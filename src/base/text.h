@@ -73,6 +73,21 @@ static inline fc_text fc_take_until(fc_text *rest, char separator) {
     return taken;
 }
 
+/* Copies the text without reading past its end, and says whether it is all ASCII. */
+static inline bool fc_copy_is_ascii(char *restrict out, fc_text text) {
+    uint64_t bits = 0;
+    for (size_t at = 0; text.size < sizeof bits && at < text.size; at++)
+        bits |= (uint8_t)(out[at] = text.data[at]);
+    for (size_t at = 0; text.size >= sizeof bits && at < text.size; at += sizeof bits) {
+        size_t from = at + sizeof bits <= text.size ? at : text.size - sizeof bits;
+        uint64_t word;
+        memcpy(&word, text.data + from, sizeof word);
+        memcpy(out + from, &word, sizeof word);
+        bits |= word;
+    }
+    return (bits & UINT64_C(0x8080808080808080)) == 0;
+}
+
 #define FC_LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
 /* Whether the text is in such a list, ignoring ASCII case. */
 bool fc_is_one_of(fc_text text, const char *const *list);
@@ -81,6 +96,8 @@ bool fc_text_equal_ignoring_case(fc_text a, fc_text b);
 /* Bytewise order, as memcmp gives it; a prefix comes first. */
 int fc_text_compare(fc_text a, fc_text b);
 bool fc_text_is_utf8(fc_text text);
+/* Whether it has no ASCII capital. */
+bool fc_text_is_lower(fc_text text);
 bool fc_text_is_identifier(fc_text text);
 bool fc_ends_with(const char *string, const char *ending);
 fc_text fc_text_without_mark(fc_text text);

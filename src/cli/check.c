@@ -55,7 +55,8 @@ static fc_status read_request(const cli_arguments *arguments, const fc_overrides
     }
     FC_TRY(read_rate(arguments, "max-missing", &request->gates.max_missing, error));
     FC_TRY(read_rate(arguments, "max-oov", &request->gates.max_oov, error));
-    return request->data.count > 0 ? cli_read_job(arguments, &request->job, error) : FC_OK;
+    fc_settings given = cli_settings(arguments);
+    return request->data.count > 0 ? fc_read_job(&given, &request->job, error) : FC_OK;
 }
 
 static void say_findings(const fc_check_request *request, const fc_check_report *report,

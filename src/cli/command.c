@@ -1,13 +1,12 @@
 #include "cli/command.h"
 
 #include <getopt.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "base/c_locale.h"
-#include "json/object.h"
+#include "task/task.h"
 
 extern const cli_command CLI_RUN, CLI_FIT, CLI_INIT, CLI_CHECK, CLI_DESCRIBE, CLI_EXPLAIN,
     CLI_INSPECT, CLI_IMPORT;
@@ -166,45 +165,22 @@ const char *cli_next_value(const cli_arguments *arguments, const char *name, siz
     return NULL;
 }
 
+enum { FLAG_BYTES = 32 };
+
+static const char *flag_of(const char *name, char out[FLAG_BYTES]) {
+    (void)snprintf(out, FLAG_BYTES, "--%s", name);
+    return out;
+}
+#define FLAG(name) flag_of(name, (char[FLAG_BYTES]){0})
+
 fc_status cli_count(const cli_arguments *arguments, const char *name, uint64_t low, uint64_t high,
                     uint64_t *count, fc_error *error) {
-    const char *value = cli_value(arguments, name);
-    int64_t read = 0;
-    if (value == NULL)
-        return FC_OK;
-    if (fc_string_is_integer(value, &read) && read >= 0 && (uint64_t)read >= low &&
-        (uint64_t)read <= high) {
-        *count = (uint64_t)read;
-        return FC_OK;
-    }
-    if (high >= INT64_MAX)
-        return fc_fail(error, FC_BAD_USAGE,
-                       "--%s must be a whole number, %" PRIu64 " or more, not %s", name, low,
-                       FC_NAME(value));
-    return fc_fail(error, FC_BAD_USAGE,
-                   "--%s must be a whole number from %" PRIu64 " to %" PRIu64 ", not %s", name, low,
-                   high, FC_NAME(value));
+    return fc_read_count(FLAG(name), cli_value(arguments, name), low, high, count, error);
 }
 
 fc_status cli_choice(const cli_arguments *arguments, const char *name, const char *const *choices,
                      int *choice, fc_error *error) {
-    const char *value = cli_value(arguments, name);
-    char listed[256] = "";
-    for (int i = 0; value != NULL && choices[i] != NULL; i++) {
-        if (strcmp(value, choices[i]) == 0) {
-            *choice = i;
-            return FC_OK;
-        }
-        size_t size = strlen(listed);
-        (void)snprintf(listed + size, sizeof listed - size, "%s%s",
-                       i == 0           ? ""
-                       : choices[i + 1] ? ", "
-                                        : " or ",
-                       choices[i]);
-    }
-    return value == NULL ? FC_OK
-                         : fc_fail(error, FC_BAD_USAGE, "--%s must be %s, not %s", name, listed,
-                                   FC_NAME(value));
+    return fc_read_choice(FLAG(name), cli_value(arguments, name), choices, choice, error);
 }
 
 fc_status cli_print(fc_buffer *text, fc_error *error) {
@@ -214,17 +190,6 @@ fc_status cli_print(fc_buffer *text, fc_error *error) {
     return status;
 }
 
-const char *cli_place(const fc_error *error, char out[CLI_PLACE_BYTES]) {
-    const fc_location *where = &error->where;
-    const char *format = where->has_offset ? "%s: byte %" PRIu64 ": "
-                         : where->line > 0 ? "%s:%" PRIu64 ": "
-                                           : "%s: ";
-    if (where->file != NULL)
-        (void)snprintf(out, CLI_PLACE_BYTES, format, FC_PATH(where->file),
-                       where->has_offset ? where->offset : where->line);
-    return out;
-}
-
 void cli_say(const char *format, ...) {
     char line[2 * FC_MESSAGE_BYTES];
     va_list arguments;
@@ -232,4 +197,14 @@ void cli_say(const char *format, ...) {
     (void)fc_vformat(line, sizeof line, format, arguments);
     va_end(arguments);
     (void)fprintf(stderr, "%s\n", line);
+}
+
+void cli_say_lines(const char *prefix, fc_buffer *lines) {
+    for (fc_text rest = fc_buffer_text(lines); rest.size > 0;) {
+        fc_text line = fc_take_until(&rest, '\n');
+        cli_say("%s%.*s", prefix, FC_TEXT_ARGS(line));
+    }
+    if (lines->failed)
+        cli_say("featcol: out of memory, so there is more that could not be said");
+    fc_buffer_free(lines);
 }

@@ -63,9 +63,8 @@ fc_status cli_choice(const cli_arguments *arguments, const char *name, const cha
 
 /* Writes to standard output, and frees the buffer. */
 fc_status cli_print(fc_buffer *text, fc_error *error) FC_CHECKED;
-/* "FILE:LINE: " or the like, to stand before the error's message; empty if it has no place. */
-enum { CLI_PLACE_BYTES = 832 };
-const char *cli_place(const fc_error *error, char out[CLI_PLACE_BYTES]);
-#define CLI_PLACE(error) cli_place(error, (char[CLI_PLACE_BYTES]){0})
+
 /* A line on standard error, where a failure to write has nowhere to be told. */
 void cli_say(const char *format, ...) FC_PRINTF(1);
+/* The same for each of the lines, after a prefix. It frees the buffer. */
+void cli_say_lines(const char *prefix, fc_buffer *lines);

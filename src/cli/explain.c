@@ -18,7 +18,7 @@ static fc_status explain_row(const cli_arguments *arguments, fc_model *model, fc
         return fc_fail(error, FC_BAD_USAGE, "give --row or --line, not both");
     FC_TRY(cli_count(arguments, "row", 1, INT64_MAX, &query.row, error));
     FC_TRY(cli_count(arguments, "line", 1, INT64_MAX, &query.line, error));
-    FC_TRY(cli_choose_simd(&query.simd, error));
+    FC_TRY(fc_choose_simd(&query.simd, error));
     FC_TRY(cli_load_model(arguments, model, error));
     FC_TRY(fc_program_start(program, model, FC_TO_RUN, error));
     FC_TRY(fc_program_add_outputs(program, (fc_names){0}, error));

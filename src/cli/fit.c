@@ -3,9 +3,7 @@
 
 #include "cli/progress.h"
 #include "cli/summary.h"
-#include "run/fit/job.h"
-
-enum { MOST_WARNINGS = 50 };
+#include "task/fit.h"
 
 static const cli_option OPTIONS[] = {
     {"output", 'o', "PATH", "The folder to write; with --partial, the state file."},
@@ -15,88 +13,47 @@ static const cli_option OPTIONS[] = {
     {0},
 };
 
-static fc_status check_options(const fc_fit_job *self, const cli_arguments *arguments,
-                               fc_error *error) {
-    if (self->path == NULL)
-        return fc_fail(error, FC_BAD_USAGE, "fit needs -o %s", self->is_partial ? "STATE" : "DIR");
-    if (!self->is_partial && strcmp(self->path, "-") == 0)
-        return fc_fail(error, FC_BAD_USAGE, "fit writes a folder, so -o cannot be -");
-    if (self->merges && arguments->operand_count < 2)
-        return fc_fail(error, FC_BAD_USAGE, "--merge needs at least one STATE after the spec");
-    for (const char *const *name = FC_LIST("shard", "rejects"); self->merges && *name; name++)
-        if (cli_value(arguments, *name) != NULL)
-            return fc_fail(error, FC_BAD_USAGE, "--merge reads no rows, so it takes no --%s",
-                           *name);
-    if (cli_value(arguments, "shard") != NULL && !self->is_partial)
-        return fc_fail(error, FC_BAD_USAGE,
-                       "--shard needs --partial; merge all the shards' states with --merge");
-    return FC_OK;
-}
-
-/* These are about the files written, so not even --quiet hides them. */
-static void say_fit_warnings(const fc_fit_job *self) {
-    const fc_buffer *warnings = &self->fit.warnings;
-    size_t count = 0;
-    for (size_t at = 0; at < warnings->size; at += strlen(warnings->data + at) + 1)
-        if (count++ < MOST_WARNINGS)
-            cli_say("warning: %s", warnings->data + at);
-    if (count > MOST_WARNINGS)
-        cli_say("warning: and %zu more about columns", count - MOST_WARNINGS);
-    if (self->is_partial)
-        return;
-    if (self->merges && self->state.skipped > 0)
-        cli_say("warning: the states left out %" PRIu64 " bad row(s)", self->state.skipped);
-    if (self->fit.waiting != NULL)
-        cli_say("warning: column %s needs a second round: repeat these steps with --extend, on the "
-                "spec %s/" FC_UNFINISHED_SPEC,
-                FC_NAME(self->fit.waiting->name), FC_PATH(self->path));
-}
-
-static void say_summary(const fc_fit_job *self, double seconds) {
+static void say_summary(const fc_fit_job *self, double seconds, fc_buffer *warnings) {
     if (self->merges) {
         cli_say("merged %zu state(s) of %" PRIu64 " row(s) in %.2f s", self->job->inputs.path_count,
                 self->state.rows, seconds);
         return;
     }
     cli_say_summary(&self->report, seconds);
-    cli_say_warnings(&self->fit.program, &self->report);
+    fc_warn_of_values(&self->fit.program, &self->report, warnings);
 }
 
-static fc_status fit_spec(fc_fit_job *self, const cli_arguments *arguments, cli_job *job,
-                          fc_error *error) {
+static fc_status fit_spec(fc_fit_job *self, const cli_arguments *arguments, fc_task *task,
+                          fc_buffer *warnings, fc_error *error) {
     double start = fc_now();
-    FC_TRY(check_options(self, arguments, error));
     FC_TRY(cli_load_model(arguments, self->fit.model, error));
-    FC_TRY(cli_job_start(job, arguments, self->fit.model, error));
-    FC_TRY(cli_job_split(job, arguments, error));
-    self->fit.threads = job->job.threads;
+    FC_TRY(fc_fit_prepare(self, task, cli_inputs(arguments), error));
     cli_progress bar = {0};
-    cli_progress_start(&bar, job);
+    cli_progress_start(&bar, arguments, &task->job);
     fc_status status = fc_fit_job_run(self, error);
     cli_progress_end(&bar);
     if (status == FC_BAD_DATA && self->has_all_rows) /* they may be why a column has no values */
-        cli_say_skipped(&self->report, NULL);
+        fc_warn_of_skipped(&self->report, NULL, warnings);
     FC_TRY(status);
-    FC_TRY(cli_job_publish(job, arguments, error));
-    if (!job->quiet)
-        say_summary(self, fc_now() - start);
-    say_fit_warnings(self);
-    cli_say_skipped(&self->report, cli_value(arguments, "rejects"));
+    FC_TRY(fc_task_publish(task, error));
+    if (cli_value(arguments, "quiet") == NULL)
+        say_summary(self, fc_now() - start, warnings);
+    fc_warn_of_fit(self, warnings);
+    fc_warn_of_skipped(&self->report, task->given.rejects, warnings);
     return FC_OK;
 }
 
 static fc_status fit(const cli_arguments *arguments, fc_error *error) {
     fc_model model = {0};
-    cli_job job = {0};
-    fc_fit_job self = {{&model, cli_overrides(arguments), cli_value(arguments, "extend") != NULL},
-                       &job.job,
-                       arguments->stage,
-                       cli_value(arguments, "output"),
-                       cli_value(arguments, "merge") != NULL,
-                       cli_value(arguments, "partial") != NULL};
-    fc_status status = fit_spec(&self, arguments, &job, error);
+    fc_task task = {cli_settings(arguments), arguments->stage};
+    fc_fit_job self;
+    fc_buffer warnings = {0};
+    fc_status status = fc_fit_choose(&self, &task, &model, arguments->operand_count - 1, error);
+    if (status == FC_OK)
+        status = fit_spec(&self, arguments, &task, &warnings, error);
+    cli_warn(&warnings);
     fc_fit_job_free(&self);
-    cli_job_free(&job);
+    fc_task_free(&task);
     fc_model_free(&model);
     return status;
 }

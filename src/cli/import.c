@@ -22,8 +22,10 @@ static fc_status import(const cli_arguments *arguments, fc_error *error) {
     fc_draft draft = {0};
     fc_diagnostics faults = {0};
     fc_status status = fc_import(&options, &draft, &faults, error);
+    fc_buffer lines = {0};
     for (size_t i = 0; status == FC_BAD_SPEC && i < faults.count; i++)
-        cli_say_diagnostic(&faults.items[i]);
+        fc_diagnostic_write(&faults.items[i], &lines);
+    cli_say_lines("", &lines);
     fc_diagnostics_free(&faults);
     return cli_print_draft(status, &draft, error);
 }

@@ -62,7 +62,7 @@ static fc_status dispatch(int argc, char **argv, fc_stage *stage, fc_error *erro
     fc_buffer text = {0};
     if (strcmp(first, "--version") == 0) {
         fc_simd simd = FC_SIMD_SCALAR;
-        FC_TRY(cli_choose_simd(&simd, error));
+        FC_TRY(fc_choose_simd(&simd, error));
         fc_buffer_format(&text, "featcol " FEATCOL_VERSION " (scanner: %s)\n", fc_simd_name(simd));
         return cli_print(&text, error);
     }
@@ -92,6 +92,6 @@ int main(int argc, char **argv) {
     /* A fault of a spec or of a row begins with its place, as a compiler's does. */
     if (status != FC_OK && error.message[0] != '\0')
         cli_say("%s%s%s", status == FC_BAD_USAGE || status == FC_SYSTEM ? "featcol: " : "",
-                CLI_PLACE(&error), error.message);
+                FC_PLACE(&error.where), error.message);
     return (int)status;
 }

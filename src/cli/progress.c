@@ -6,8 +6,6 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "cli/summary.h"
-
 #define SECONDS_BETWEEN_DRAWINGS 0.1
 #define ERASE_TO_END "\033[K"
 
@@ -91,14 +89,14 @@ static void draw(void *context, const fc_report *report) {
     fc_buffer_free(&figures);
 }
 
-void cli_progress_start(cli_progress *progress, cli_job *job) {
-    if (job->quiet || !is_capable_terminal())
+void cli_progress_start(cli_progress *progress, const cli_arguments *arguments, fc_job *job) {
+    if (cli_value(arguments, "quiet") != NULL || !is_capable_terminal())
         return;
     double now = fc_now();
-    uint64_t bytes = job->job.inputs.bytes * job->job.inputs.epochs;
-    *progress = (cli_progress){bytes, job->job.limit, now, now + SECONDS_BETWEEN_DRAWINGS};
-    job->job.on_progress = draw;
-    job->job.progress_context = progress;
+    uint64_t bytes = job->inputs.bytes * job->inputs.epochs;
+    *progress = (cli_progress){bytes, job->limit, now, now + SECONDS_BETWEEN_DRAWINGS};
+    job->on_progress = draw;
+    job->progress_context = progress;
 }
 
 void cli_progress_end(cli_progress *progress) {

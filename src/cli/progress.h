@@ -14,9 +14,9 @@ typedef struct {
     bool is_drawn;
 } cli_progress;
 
-/* Hooks the bar into the job, unless that is quiet or standard error is no terminal. Call it once
- * the job's limit and epochs are set. */
-void cli_progress_start(cli_progress *progress, cli_job *job);
+/* Hooks the bar into the job, unless it is to be quiet or standard error is no terminal. Call it
+ * once the job's limit and epochs are set. */
+void cli_progress_start(cli_progress *progress, const cli_arguments *arguments, fc_job *job);
 /* Wipes the bar. Call it before anything else is said, whatever the outcome. */
 void cli_progress_end(cli_progress *progress);
 

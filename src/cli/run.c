@@ -2,9 +2,25 @@
 #include <unistd.h>
 
 #include "cli/progress.h"
-#include "cli/request.h"
 #include "cli/summary.h"
-#include "sink/stage/place.h"
+
+static const cli_option OUTPUT_OPTIONS[] = {
+    {"output", 'o', "PATH",
+     "The file or folder to write; by default, standard output. A further ending of .gz or .zst "
+     "compresses the formats that stream."},
+    {"format", 'f', "FORMAT",
+     "npy, npz or safetensors; or, streaming: tfrecord, libsvm, jsonl, csv or raw. By default, "
+     "what PATH's ending says, else npy; without -o, jsonl."},
+    {"only", 0, "A,B", "Write just these outputs, and read just the fields that they need."},
+    {"passthrough", 0, "A,B",
+     "Copy these cells row for row: inline in jsonl and csv, else into passthrough.csv in the "
+     "folder, or PATH.passthrough.csv."},
+    {"escape-formulas", 0, NULL,
+     "In CSV, put ' before a copied cell or name that a spreadsheet would run, such as =3+3."},
+    {"fields", 0, NULL, "For tfrecord: write the parsed fields instead of the outputs."},
+    {"index-base", 0, "0|1", "For libsvm: the first feature's index; by default, 0."},
+    {0},
+};
 
 static const cli_option ROW_OPTIONS[] = {
     {"limit", 0, "N", "Stop after N rows."},
@@ -13,91 +29,44 @@ static const cli_option ROW_OPTIONS[] = {
     {0},
 };
 
-static fc_status read_row_options(cli_job *job, const cli_arguments *arguments, fc_error *error) {
-    FC_TRY(cli_count(arguments, "limit", 0, INT64_MAX, &job->job.limit, error));
-    FC_TRY(cli_count(arguments, "epochs", 1, INT32_MAX, &job->job.inputs.epochs, error));
-    if (job->job.inputs.epochs > 1 && job->job.inputs.pipe != NULL)
-        return fc_fail(error, FC_BAD_USAGE,
-                       "--epochs reads its input again, but %s is a pipe; name a file",
-                       FC_PATH(job->job.inputs.pipe));
-    return FC_OK;
-}
-
-typedef struct {
-    const cli_arguments *arguments;
-    fc_model model;
-    fc_program program;
-    cli_job job;
-    fc_destination destination;
-    fc_file summary;
-    fc_report report;
-    fc_hazards hazards[FC_HAZARD_KINDS];
-} running;
-
-static fc_status prepare(running *self, fc_error *error) {
-    const cli_arguments *arguments = self->arguments;
-    cli_job *job = &self->job;
-    FC_TRY(cli_choose_destination(arguments, &job->arena, &self->destination, error));
-    FC_TRY(cli_load_model(arguments, &self->model, error));
-    FC_TRY(fc_program_start(&self->program, &self->model, FC_TO_RUN, error));
-    FC_TRY(cli_select_request(arguments, &self->program, &self->destination.request, error));
-    FC_TRY(cli_job_start(job, arguments, &self->model, error));
-    FC_TRY(read_row_options(job, arguments, error));
-    FC_TRY(cli_job_split(job, arguments, error));
-    FC_TRY(fc_job_adopt(&job->job, &self->program, error));
-    self->destination.share_names = job->share_names;
-    /* Row by row, a compressed stream would hardly be compressed. */
-    job->job.inputs.is_eager |=
-        fc_is_stream(self->destination.path) && self->destination.request.packing == FC_PACK_NONE;
-    const char *summary = cli_value(arguments, "summary");
-    return summary != NULL ? fc_stage_file(arguments->stage, summary, &self->summary, error)
-                           : FC_OK;
-}
-
-static fc_status write_result(running *self, fc_error *error) {
+static fc_status write_result(fc_run *run, const cli_arguments *arguments, fc_error *error) {
     cli_progress progress = {0};
     /* Rows on the terminal would break into the bar. */
-    if (!cli_is_standard_output(self->destination.path) || !isatty(STDOUT_FILENO))
-        cli_progress_start(&progress, &self->job);
-    fc_status status = fc_transform(&self->job.job, &self->destination, self->arguments->stage,
-                                    &self->report, self->hazards, error);
+    if (!fc_is_standard_output(run->destination.path) || !isatty(STDOUT_FILENO))
+        cli_progress_start(&progress, arguments, &run->task->job);
+    fc_status status = fc_run_write(run, error);
     cli_progress_end(&progress);
     return status;
 }
 
-static fc_status write_summary(running *self, fc_error *error) {
-    if (!fc_file_is_open(&self->summary))
-        return FC_OK;
-    fc_buffer text = {0};
-    cli_write_counts(&self->destination, &self->report, &text);
-    return fc_file_complete(&self->summary, &text, error);
-}
-
-static fc_status transform(running *self, fc_error *error) {
+static fc_status transform(fc_run *run, const cli_arguments *arguments, fc_model *model,
+                           fc_error *error) {
     double start = fc_now();
-    FC_TRY(prepare(self, error));
-    FC_TRY(write_result(self, error));
-    FC_TRY(write_summary(self, error));
-    FC_TRY(cli_job_publish(&self->job, self->arguments, error));
-    if (!self->job.quiet) {
-        cli_say_summary(&self->report, fc_now() - start);
-        cli_say_result(&self->destination, &self->report);
-        cli_say_warnings(&self->program, &self->report);
+    FC_TRY(fc_run_choose(run, error));
+    FC_TRY(cli_load_model(arguments, model, error));
+    FC_TRY(fc_run_prepare(run, model, cli_inputs(arguments), error));
+    FC_TRY(write_result(run, arguments, error));
+    FC_TRY(fc_task_publish(run->task, error));
+    fc_buffer warnings = {0};
+    if (cli_value(arguments, "quiet") == NULL) {
+        cli_say_summary(&run->report, fc_now() - start);
+        cli_say_result(&run->destination, &run->report);
+        fc_warn_of_values(&run->program, &run->report, &warnings);
     }
-    cli_say_skipped(&self->report, cli_value(self->arguments, "rejects"));
-    cli_say_hazards(&self->destination, self->hazards);
-    cli_say_stale_passthrough(&self->destination);
+    fc_warn_of_skipped(&run->report, run->task->given.rejects, &warnings);
+    fc_warn_of_result(run, &warnings);
+    cli_warn(&warnings);
     return FC_OK;
 }
 
 static fc_status run(const cli_arguments *arguments, fc_error *error) {
-    running self = {arguments};
-    fc_status status = transform(&self, error);
-    fc_file_abandon(&self.summary);
-    fc_report_free(&self.report);
-    cli_job_free(&self.job);
-    fc_program_free(&self.program);
-    fc_model_free(&self.model);
+    fc_model model = {0};
+    fc_task task = {cli_settings(arguments), arguments->stage};
+    fc_run self = {&task};
+    fc_status status = transform(&self, arguments, &model, error);
+    fc_run_free(&self);
+    fc_task_free(&task);
+    fc_model_free(&model);
     return status;
 }
 
@@ -107,7 +76,7 @@ const cli_command CLI_RUN = {
     .summary = "Transform rows into tensors.",
     .description = "Applies the spec to CSV files, read in order as one data set. With no FILE, or "
                    "with -, it reads standard input. gzip and zstd are unpacked.",
-    .option_lists = (const cli_option *const[]){CLI_OUTPUT_OPTIONS, ROW_OPTIONS, CLI_SPLIT_OPTIONS,
+    .option_lists = (const cli_option *const[]){OUTPUT_OPTIONS, ROW_OPTIONS, CLI_SPLIT_OPTIONS,
                                                 CLI_JOB_OPTIONS, CLI_INPUT_OPTIONS, NULL},
     .examples =
         FC_LIST("featcol run spec.json train.csv -o train",

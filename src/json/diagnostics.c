@@ -30,6 +30,26 @@ void fc_diagnostics_add(fc_diagnostics *list, const fc_diagnostic *diagnostic) {
         FC_APPEND(arena, list->items, list->count, kept);
 }
 
+void fc_diagnostic_write(const fc_diagnostic *diagnostic, fc_buffer *out) {
+    fc_buffer_add(out, FC_PATH(diagnostic->file));
+    if (diagnostic->line > 0)
+        fc_buffer_format(out, ":%zu:%zu", diagnostic->line, diagnostic->column);
+    fc_buffer_format(out, ": %s%s%s%s\n", diagnostic->is_warning ? "warning: " : "",
+                     diagnostic->message, diagnostic->hint != NULL ? "; " : "",
+                     diagnostic->hint != NULL ? diagnostic->hint : "");
+}
+
+void fc_diagnostics_write(const fc_diagnostics *list, bool warnings, fc_buffer *out) {
+    enum { MOST_SHOWN = 20 };
+    size_t count = 0;
+    for (size_t i = 0; i < list->count; i++)
+        if (list->items[i].is_warning == warnings && count++ < MOST_SHOWN)
+            fc_diagnostic_write(&list->items[i], out);
+    if (count > MOST_SHOWN)
+        fc_buffer_format(out, "%s: and %zu more\n", FC_PATH(list->items->file),
+                         count - MOST_SHOWN + list->dropped);
+}
+
 void fc_diagnostics_free(fc_diagnostics *list) {
     fc_arena_free(&list->arena);
     *list = (fc_diagnostics){0};

@@ -1,7 +1,7 @@
 /* The faults and warnings found in one JSON document, each with its place. */
 #pragma once
 
-#include "base/arena.h"
+#include "base/buffer.h"
 
 typedef struct {
     bool is_warning;
@@ -29,4 +29,8 @@ typedef struct {
 /* Copies the diagnostic, but for its code. One with the place, code and hint of another is dropped:
  * the members of a group share their faults. A failure shows in the arena. */
 void fc_diagnostics_add(fc_diagnostics *list, const fc_diagnostic *diagnostic);
+/* Appends "FILE:LINE:COLUMN: message; hint" and a line end. */
+void fc_diagnostic_write(const fc_diagnostic *diagnostic, fc_buffer *out);
+/* The same for the first few warnings or errors, and a line that counts the rest. */
+void fc_diagnostics_write(const fc_diagnostics *list, bool warnings, fc_buffer *out);
 void fc_diagnostics_free(fc_diagnostics *list);

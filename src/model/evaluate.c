@@ -16,10 +16,35 @@ typedef struct {
 
 static bool pull(const pass *self, size_t slot) {
     fc_batch *batch = &self->rows->batch;
+    const fc_frame *frame = self->frame;
+    if (batch->typed != NULL) {
+        if (batch->typed[slot] == NULL)
+            batch->typed[slot] =
+                frame->values(frame->self, slot, self->row_numbers, batch->rows, batch->arena);
+        return batch->typed[slot] != NULL;
+    }
     if (batch->cells[slot] == NULL)
-        batch->cells[slot] = self->frame->cells(self->frame->self, slot, self->row_numbers,
-                                                batch->rows, batch->arena);
+        batch->cells[slot] =
+            frame->cells(frame->self, slot, self->row_numbers, batch->rows, batch->arena);
     return batch->cells[slot] != NULL;
+}
+
+/* Gives a typed cell its texts, for those who copy it. */
+static bool spell(const pass *self, size_t slot) {
+    fc_batch *batch = &self->rows->batch;
+    fc_text *texts = fc_batch_alloc(batch, batch->rows, sizeof *texts);
+    for (size_t row = 0; texts != NULL && row < batch->rows; row++) {
+        const featcol_value *value = &batch->typed[slot][row];
+        if ((texts[row] = fc_spell(value, FC_MAX_RECORD_BYTES, batch->arena)).data == NULL)
+            return false;
+        if (texts[row].size > FC_MAX_RECORD_BYTES || value->kind == FEATCOL_IS_UNREADABLE)
+            fc_batch_reject(batch, row, "bad-cell", "the value of %s %s",
+                            FC_QUOTE(self->program->cells[slot]),
+                            value->kind == FEATCOL_IS_UNREADABLE
+                                ? fc_text_show(fc_text_in(value), false, (char[256]){0}, 256)
+                                : "is over the limit of 16 MiB");
+    }
+    return (batch->cells[slot] = texts) != NULL;
 }
 
 /* Whether a trace holds something back, since the value of its input is only a placeholder. */
@@ -85,11 +110,15 @@ static bool evaluate_rows(fc_window *window, const pass *self, size_t count) {
                    .fingerprints = fc_arena_zeroed(arena, program->step_count, sizeof(uint64_t *)),
                    .faults = fc_arena_zeroed(arena, count, sizeof(fc_fault *))};
     self->rows->blocks = fc_arena_alloc(arena, program->output_count, sizeof(fc_block));
+    if (self->frame->values != NULL)
+        self->rows->batch.typed = fc_arena_zeroed(arena, program->cell_count, sizeof(void *));
     bool ok = !arena->over_limit && !arena->out_of_memory;
     for (size_t slot = 0; ok && slot < program->step_count; slot++)
         ok = evaluate_step(self, slot);
-    for (size_t slot = 0; ok && slot < program->cell_count; slot++)
-        ok = pull(self, slot);
+    self->rows->batch.node = NULL;
+    for (size_t i = 0; ok && i < program->named_count; i++)
+        ok = pull(self, program->named_cells[i]) &&
+             (self->frame->values == NULL || spell(self, program->named_cells[i]));
     for (size_t i = 0; ok && i < program->output_count; i++)
         ok = evaluate_output(self, i);
     self->rows->batch.node = NULL;

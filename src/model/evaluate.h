@@ -34,6 +34,9 @@ typedef struct {
     /* For a split: folds the cell in that slot, or FC_WHOLE_ROW, into the hash. Returns false if
      * the arena gives no memory. */
     bool (*hash)(void *self, size_t row, size_t slot, fc_arena *arena, uint64_t *hash);
+    /* In place of `cells`, for typed rows. Their texts need no slack. */
+    const featcol_value *(*values)(void *self, size_t slot, const uint32_t *rows, size_t count,
+                                   fc_arena *arena);
 } fc_frame;
 
 /* How rows are dealt into shares. */

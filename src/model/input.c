@@ -107,6 +107,7 @@ fc_status fc_override_dialect(fc_dialect *dialect, const fc_overrides *overrides
                  {FC_SETTINGS.decimal, overrides->decimal, set_decimal},
                  {FC_SETTINGS.thousands, overrides->thousands, set_thousands},
                  {FC_SETTINGS.skip_lines, overrides->skip_lines, set_skip_lines}};
+    dialect->is_typed = overrides->is_typed;
     for (size_t i = 0; i < FC_COUNT(given); i++) {
         const char *expected =
             given[i].value != NULL ? given[i].set(dialect, given[i].value) : NULL;

@@ -11,6 +11,7 @@ typedef struct {
     const char *decimal;
     const char *thousands;
     const char *skip_lines;
+    bool is_typed; /* as in a dialect */
 } fc_overrides;
 
 /* Gives the vocabularies and tables that a spec names. */

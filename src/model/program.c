@@ -83,7 +83,10 @@ fc_status fc_program_add_cell(fc_program *program, const char *setting, const ch
     fc_text first = prefers_cell ? own : of_field;
     fc_text fallback = fc_text_equal(first, of_field) ? NO_FALLBACK : of_field;
     FC_TRY(check_named(&program->model->dialect, first, fallback, error));
-    return add_cell(program, first, fallback, slot, error);
+    FC_TRY(add_cell(program, first, fallback, slot, error));
+    return FC_APPEND(&program->arena, program->named_cells, program->named_count, *slot)
+               ? FC_OK
+               : fc_fail_memory(error);
 }
 
 static fc_status prepare(fc_program *program, const fc_node *node, fc_error *error) {

@@ -22,6 +22,8 @@ typedef struct {
     fc_text *cells;     /* the names that a source must find; a cell's slot is its place here */
     fc_text *fallbacks; /* see fc_wanted */
     size_t cell_count;
+    size_t *named_cells; /* the slots of those that fc_program_add_cell gave */
+    size_t named_count;
     fc_words cell_names;
     fc_slots slots;
 } fc_program;

@@ -2,6 +2,7 @@
 
 #include "base/settings.h"
 #include "run/worker.h"
+#include "source/typed/feed.h"
 
 /* A little room after each worker's state keeps two of them off one cache line. */
 enum { CACHE_LINE_BYTES = 128 };
@@ -41,6 +42,8 @@ static fc_status run_pipeline(fc_pipeline *pipeline, fc_arena *arena, fc_error *
         if (consumer->end != NULL)
             consumer->end(consumer->self, workers[i]->local);
     }
+    if (atomic_load(turns->stopped) && !pipeline->has_stopped_itself)
+        return fc_fail_stopped(error);
     if (pipeline->failure.status != FC_OK)
         *error = pipeline->failure;
     return pipeline->failure.status;
@@ -48,9 +51,14 @@ static fc_status run_pipeline(fc_pipeline *pipeline, fc_arena *arena, fc_error *
 
 fc_status fc_job_measure(fc_job *job, fc_arena *arena, fc_error *error) {
     enum { BYTES_WORTH_A_THREAD = 4096 };
-    FC_TRY(fc_inputs_measure(&job->inputs, arena, error));
-    uint64_t useful =
-        job->inputs.pipe != NULL ? FC_MAX_THREADS : job->inputs.bytes / BYTES_WORTH_A_THREAD + 1;
+    fc_inputs *inputs = &job->inputs;
+    job->source = inputs->feed != NULL ? &FC_FEED_SOURCE : &FC_CSV_SOURCE;
+    FC_TRY(fc_inputs_measure(inputs, arena, error));
+    if (inputs->feed != NULL && inputs->feed->is_one_shot)
+        inputs->pipe = "the stream";
+    uint64_t useful = inputs->pipe != NULL || inputs->feed != NULL
+                          ? FC_MAX_THREADS
+                          : inputs->bytes / BYTES_WORTH_A_THREAD + 1;
     size_t cpus = job->threads == 0 && useful > 1 ? fc_cpu_count() : 1;
     job->threads = job->threads > 0 ? job->threads : FC_MIN(cpus, useful);
     return FC_OK;
@@ -68,13 +76,14 @@ fc_status fc_job_adopt(fc_job *job, fc_program *program, fc_error *error) {
 fc_status fc_engine_run(const fc_job *job, const fc_consumer *consumer, fc_report *report,
                         fc_error *error) {
     *report = (fc_report){.share_count = fc_share_count(&job->split)};
+    atomic_bool stop = false;
     fc_pipeline pipeline = {
         .job = job,
         .consumer = consumer,
         .chunk_bytes = job->chunk_bytes != 0 ? job->chunk_bytes : FC_CHUNK_BYTES,
         .reading = PTHREAD_MUTEX_INITIALIZER,
         .source = fc_arena_zeroed(&report->arena, 1, job->source->size),
-        .turns = FC_TURNS_INIT,
+        .turns = FC_TURNS_INIT(job->stop != NULL ? job->stop : &stop),
         .report = report,
     };
     if (pipeline.source == NULL || (report->shares = fc_new_shares(job, &report->arena)) == NULL)
@@ -82,7 +91,7 @@ fc_status fc_engine_run(const fc_job *job, const fc_consumer *consumer, fc_repor
     bool hashes_whole_rows = job->split.count > 1 && job->split.cell == FC_WHOLE_ROW;
     job->source->open(pipeline.source,
                       &(fc_source_request){&job->inputs, job->program, job->simd, hashes_whole_rows,
-                                           &pipeline.turns.stopped});
+                                           pipeline.turns.stopped});
     fc_arena arena = {0};
     fc_status status = run_pipeline(&pipeline, &arena, error);
     fc_arena_free(&arena);

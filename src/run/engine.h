@@ -56,6 +56,10 @@ typedef struct {
     fc_split split;
     const char *split_key; /* the field or cell that is hashed; NULL for the whole row */
 
+    /* Optional. If another thread sets it, the job soon fails. The job sets it too, when it ends
+     * early. */
+    atomic_bool *stop;
+
     /* Both optional, and called in input order. */
     fc_status (*on_reject)(void *context, const fc_reject *reject, fc_error *error);
     void *reject_context;
@@ -63,8 +67,13 @@ typedef struct {
     void *progress_context;
 } fc_job;
 
-/* Measures the inputs, and settles the number of threads. */
+/* Measures the inputs, and settles their source and the number of threads. */
 fc_status fc_job_measure(fc_job *job, fc_arena *arena, fc_error *error) FC_CHECKED;
+/* For a job whose `stop` was set. */
+static inline fc_status fc_fail_stopped(fc_error *error) {
+    return fc_fail(error, FC_SYSTEM, "interrupted");
+}
+
 /* Makes the program the job's, once the cell that the split hashes is added to it. */
 fc_status fc_job_adopt(fc_job *job, fc_program *program, fc_error *error) FC_CHECKED;
 

@@ -9,13 +9,18 @@ static int read_named_file(const void *self, const char *path, fc_buffer *conten
 
 const fc_loader FC_FILE_LOADER = {read_named_file};
 
+fc_status fc_read_spec(const char *path, fc_buffer *text, fc_error *error) {
+    int code = fc_read_file(path, FC_MAX_SPEC_BYTES, text);
+    return code == 0 ? FC_OK : fc_fail_errno(error, code, "read the spec", path);
+}
+
 fc_status fc_model_load(fc_model *model, const char *path, fc_overrides overrides,
                         fc_diagnostics *diagnostics, fc_error *error) {
     fc_buffer text = {0};
-    int code = fc_read_file(path, FC_MAX_SPEC_BYTES, &text);
+    fc_status status = fc_read_spec(path, &text, error);
     fc_spec spec = {path, fc_buffer_text(&text), FC_FILE_LOADER, overrides};
-    fc_status status = code == 0 ? fc_model_compile(model, &spec, diagnostics, error)
-                                 : fc_fail_errno(error, code, "read the spec", path);
+    if (status == FC_OK)
+        status = fc_model_compile(model, &spec, diagnostics, error);
     fc_buffer_free(&text);
     return status;
 }

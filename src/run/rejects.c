@@ -12,8 +12,12 @@ static fc_status add_reject(void *context, const fc_reject *reject, fc_error *er
     fc_rejects *rejects = context;
     fc_buffer *out = &rejects->lines;
     fc_json_writer line = fc_json_open_object(&(fc_json_writer){out}, NULL, FC_JSON_INLINE);
-    fc_json_put_string(&line, "file", reject->where.file);
-    fc_json_put_place(&line, "line", reject->where.line);
+    if (reject->where.file != NULL) {
+        fc_json_put_string(&line, "file", reject->where.file);
+        fc_json_put_place(&line, "line", reject->where.line);
+    } else {
+        fc_json_put_count(&line, "row", reject->where.row - 1);
+    }
     if (reject->where.has_offset)
         fc_json_put_count(&line, "offset", reject->where.offset);
     fc_json_put_string(&line, "reason", reject->fault->reason);

@@ -33,7 +33,7 @@ struct fc_worker *fc_turns_pass(fc_turns *turns, struct fc_worker *worker, bool 
     fc_lock_eagerly(&turns->lock);
     struct fc_worker *next = NULL;
     if (stop) {
-        atomic_store(&turns->stopped, true);
+        atomic_store(turns->stopped, true);
     } else {
         size_t place = ++turns->current % turns->worker_count;
         next = turns->parked[place];

@@ -20,11 +20,11 @@ typedef struct {
     size_t idle_count;
     struct fc_worker **parked; /* [serial % worker_count], or NULL */
     uint64_t current;
-    atomic_bool stopped;
+    atomic_bool *stopped;
 } fc_turns;
 
-#define FC_TURNS_INIT                                                                              \
-    { .lock = PTHREAD_MUTEX_INITIALIZER, .freed = PTHREAD_COND_INITIALIZER }
+#define FC_TURNS_INIT(flag)                                                                        \
+    { .lock = PTHREAD_MUTEX_INITIALIZER, .freed = PTHREAD_COND_INITIALIZER, .stopped = (flag) }
 
 /* Waits for an idle worker. One comes free in the end, also when the run is stopped. */
 struct fc_worker *fc_turns_take(fc_turns *turns);

@@ -129,7 +129,8 @@ static fc_status commit_bad_row(fc_worker *self, const bad_row *bad, bool is_fat
     fc_report *report = self->pipeline->report;
     fc_reject reject = {.fault = bad->fault};
     reject.where = job->source->locate(self->part, bad->row, &reject.record);
-    reject.where.row = report->rows + bad->before + report->skipped + 1;
+    if (reject.where.row == 0)
+        reject.where.row = report->rows + bad->before + report->skipped + 1;
     reject.where.node = bad->fault->node;
     if (is_fatal || report->skipped == job->max_errors)
         return fail_at(&reject, job->skips_errors && !is_fatal, error);
@@ -230,11 +231,17 @@ static bool use_turn(fc_worker *self) {
     return self->status != FC_OK || self->budget.rows == 0;
 }
 
+/* Once the job is stopped from outside, a chunk may end in the midst of a row. */
+static bool stops_after_turn(fc_worker *self) {
+    fc_pipeline *pipeline = self->pipeline;
+    return atomic_load(pipeline->turns.stopped) || (pipeline->has_stopped_itself = use_turn(self));
+}
+
 /* Returns false if there is nothing more to read. */
 static bool read_chunk(fc_worker *self, uint64_t *serial) {
     fc_pipeline *pipeline = self->pipeline;
     fc_lock_eagerly(&pipeline->reading);
-    bool reads = !pipeline->reader_ended && !atomic_load(&pipeline->turns.stopped);
+    bool reads = !pipeline->reader_ended && !atomic_load(pipeline->turns.stopped);
     if (reads) {
         *serial = pipeline->chunks_read++;
         self->status = pipeline->job->source->claim(pipeline->source, self->part,
@@ -254,7 +261,7 @@ void *fc_pipeline_work(void *pipeline) {
         if (worker->status == FC_OK && worker->claim.bytes > 0)
             worker->status = prepare_chunk(worker, &worker->error);
         for (worker = fc_turns_arrive(turns, worker, serial); worker != NULL;)
-            worker = fc_turns_pass(turns, worker, use_turn(worker));
+            worker = fc_turns_pass(turns, worker, stops_after_turn(worker));
     }
     fc_turns_give_back(turns, worker);
     return NULL;

@@ -20,6 +20,7 @@ typedef struct {
     fc_turns turns; /* whose turn it is may touch the rest */
     fc_report *report;
 
+    bool has_stopped_itself;
     fc_error failure;
 } fc_pipeline;
 

@@ -61,9 +61,9 @@ fc_status fc_sink_open_file(const fc_sink *sink, fc_file *file, fc_error *error)
     if (is_text || !isatty(file->descriptor))
         return FC_OK;
     return fc_fail(error, FC_BAD_USAGE,
-                   "%s is a terminal, and this %s is binary; use -o PATH or a pipe, or -f jsonl to "
+                   "%s is a terminal, and this %s is binary; use %s PATH or a pipe, or %s jsonl to "
                    "read the rows",
-                   FC_PATH(file->name), sink->format->name);
+                   FC_PATH(file->name), sink->format->name, FC_SETTINGS.output, FC_SETTINGS.format);
 }
 
 fc_status fc_check_fixed_width(const fc_request *request, fc_error *error) {

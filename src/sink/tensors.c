@@ -1,13 +1,15 @@
 #include "sink/tensors.h"
 
 #include <xxhash.h>
-#ifdef FC_HAS_XXH_DISPATCH
-#include <xxh_x86dispatch.h> /* the same calls then use AVX2 where the CPU has it */
-#endif
 
 #include "sink/folder.h"
-#include "tensor/cast.h"
+#include "sink/lanes.h"
 #include "tensor/npy.h"
+
+/* It uses AVX2 where the CPU has it. Only some builds of xxHash have it, and in Python's process
+ * the build that is loaded need not be the one that was linked. */
+__attribute__((weak)) XXH_errorcode XXH3_64bits_update_dispatch(XXH3_state_t *state,
+                                                                const void *bytes, size_t size);
 
 static fc_status add_tensor(fc_tensor_set *set, fc_tensor tensor, fc_error *error) {
     if (tensor.name == NULL || !FC_APPEND(&set->arena, set->tensors, set->count, tensor) ||
@@ -15,13 +17,6 @@ static fc_status add_tensor(fc_tensor_set *set, fc_tensor tensor, fc_error *erro
         return fc_fail_memory(error);
     XXH3_64bits_reset(set->tensors[set->count - 1].hash);
     return FC_OK;
-}
-
-/* The shape of the part for no rows. */
-static fc_shape shape_of(const fc_output *output, fc_part_role role) {
-    if (role == FC_PART_VALUES && output->is_fixed)
-        return fc_shape_prepend(0, &output->shape);
-    return role == FC_PART_COORDINATES ? (fc_shape){.rank = 2, .dims = {0, 2}} : fc_shape_vector(0);
 }
 
 static fc_status add_table(fc_tensor_set *set, const fc_random_table *table, fc_error *error) {
@@ -44,8 +39,7 @@ fc_status fc_tensors_start(fc_sink *sink, fc_error *error) {
             FC_TRY(add_tensor(
                 set,
                 (fc_tensor){fc_arena_format(&set->arena, "%s%s", output->name, part->suffix),
-                            part->dtype, shape_of(output, part->role), .output = i,
-                            .role = part->role},
+                            part->dtype, fc_part_shape(output, part, 0), .output = i, .part = part},
                 error));
     }
     for (size_t i = 0; i < program->step_count; i++)
@@ -55,100 +49,41 @@ fc_status fc_tensors_start(fc_sink *sink, fc_error *error) {
     return FC_OK;
 }
 
-static int64_t *integers_of(const fc_buffer *lane) {
-    return (int64_t *)lane->data;
-}
-
-/* Each row's end, counted from the parcel's start. */
-static void encode_offsets(const fc_block *block, size_t rows, fc_buffer *lane) {
-    int64_t start = lane->size > 0 ? integers_of(lane)[lane->size / sizeof(int64_t) - 1] : 0;
-    int64_t *ends = fc_buffer_extend(lane, rows * sizeof *ends);
-    for (size_t row = 0; ends != NULL && row < rows; row++)
-        ends[row] = start + block->offsets[row + 1];
-}
-
-static void encode_coordinates(const fc_block *block, size_t rows, uint64_t first_row,
-                               fc_buffer *lane) {
-    int64_t *pairs = fc_buffer_extend(lane, block->count * 2 * sizeof *pairs);
-    for (size_t row = 0; pairs != NULL && row < rows; row++)
-        for (size_t i = block->offsets[row]; i < block->offsets[row + 1]; i++) {
-            pairs[2 * i] = (int64_t)(first_row + row);
-            pairs[2 * i + 1] =
-                block->indices ? block->indices[i] : (int64_t)(i - block->offsets[row]);
-        }
-}
-
-static void encode_longest_row(const fc_block *block, size_t rows, fc_buffer *lane) {
-    int64_t longest = 0;
-    for (size_t row = 0; row < rows; row++)
-        longest = FC_MAX(longest, block->offsets[row + 1] - block->offsets[row]);
-    fc_buffer_append(lane, &longest, sizeof longest);
-}
-
-static void encode_tensor(const fc_tensor *tensor, const fc_block *block, size_t rows,
-                          uint64_t first_row, fc_buffer *lane) {
-    size_t bytes = block->count * fc_dtype_size(tensor->dtype);
-    void *room = NULL;
-    switch (tensor->role) {
-    case FC_PART_VALUES:
-        fc_buffer_append(lane, block->values, bytes);
-        break;
-    case FC_PART_WEIGHTS:
-        fc_buffer_append(lane, block->weights, bytes);
-        break;
-    case FC_PART_INDICES:
-        if ((room = fc_buffer_extend(lane, bytes)) != NULL)
-            (void)fc_cast(FC_KIND_INT64, block->indices, block->count, tensor->dtype, room);
-        break;
-    case FC_PART_LENGTHS:
-        fc_buffer_append(lane, block->lengths, rows * sizeof *block->lengths);
-        break;
-    case FC_PART_OFFSETS:
-        encode_offsets(block, rows, lane);
-        break;
-    case FC_PART_COORDINATES:
-        encode_coordinates(block, rows, first_row, lane);
-        break;
-    case FC_PART_SHAPE:
-        if (block->indices == NULL)
-            encode_longest_row(block, rows, lane);
-    }
-}
-
 void fc_tensors_encode(const fc_sink *sink, const fc_rows *rows, fc_parcel *parcel) {
     const fc_tensor_set *set = sink->state;
     for (size_t i = 0; i < set->count && set->tensors[i].table == NULL; i++)
-        encode_tensor(&set->tensors[i], &rows->blocks[set->tensors[i].output], rows->batch.rows,
-                      parcel->rows, &parcel->lanes[i]);
+        fc_part_encode(set->tensors[i].part, &rows->blocks[set->tensors[i].output],
+                       rows->batch.rows, parcel->rows, &parcel->lanes[i]);
 }
 
 static fc_status append(fc_tensor *tensor, const void *bytes, size_t size, fc_error *error) {
-    XXH3_64bits_update(tensor->hash, bytes, size);
+    (XXH3_64bits_update_dispatch != NULL ? XXH3_64bits_update_dispatch
+                                         : XXH3_64bits_update)(tensor->hash, bytes, size);
     tensor->bytes += size;
     return fc_file_write(&tensor->file, bytes, size, error);
 }
 
 static fc_status begin_offsets(fc_tensor *tensor, fc_error *error) {
-    bool is_due = tensor->role == FC_PART_OFFSETS && tensor->bytes == 0;
+    bool is_due = tensor->part->role == FC_PART_OFFSETS && tensor->bytes == 0;
     return is_due ? append(tensor, &(int64_t){0}, sizeof(int64_t), error) : FC_OK;
 }
 
-static fc_status commit_lane(fc_tensor *tensor, uint64_t first_row, fc_buffer *lane,
+static fc_status commit_lane(const fc_tensor_set *set, fc_tensor *tensor, fc_buffer *lane,
                              fc_error *error) {
-    int64_t *integers = integers_of(lane);
+    int64_t *integers = (int64_t *)lane->data;
     size_t count = lane->size / sizeof *integers;
-    if (tensor->role == FC_PART_SHAPE) {
-        for (size_t i = 0; i < count; i++)
-            tensor->running = FC_MAX(tensor->running, integers[i]);
+    if (tensor->part->role == FC_PART_SHAPE) {
+        tensor->running =
+            fc_part_width(set->program->outputs[tensor->output], lane, tensor->running);
         return FC_OK;
     }
-    if (tensor->role == FC_PART_OFFSETS) {
+    if (tensor->part->role == FC_PART_OFFSETS) {
         for (size_t i = 0; i < count; i++)
             integers[i] += tensor->running;
         tensor->running = integers[count - 1];
     }
-    for (size_t i = 0; tensor->role == FC_PART_COORDINATES && i < count; i += 2)
-        integers[i] += (int64_t)first_row;
+    for (size_t i = 0; tensor->part->role == FC_PART_COORDINATES && i < count; i += 2)
+        integers[i] += (int64_t)set->rows;
     FC_TRY(begin_offsets(tensor, error));
     return append(tensor, lane->data, lane->size, error);
 }
@@ -157,7 +92,7 @@ fc_status fc_tensors_commit(fc_sink *sink, fc_parcel *parcel, fc_error *error) {
     fc_tensor_set *set = sink->state;
     for (size_t i = 0; i < set->count; i++)
         if (parcel->lanes[i].size > 0)
-            FC_TRY(commit_lane(&set->tensors[i], set->rows, &parcel->lanes[i], error));
+            FC_TRY(commit_lane(set, &set->tensors[i], &parcel->lanes[i], error));
     set->rows += parcel->rows;
     return FC_OK;
 }
@@ -167,14 +102,13 @@ static fc_status finish_tensor(const fc_tensor_set *set, fc_tensor *tensor, fc_e
         return append(tensor, set->program->slots.prepared[tensor->table->owner].data,
                       (size_t)fc_shape_size(&tensor->shape) * sizeof(float), error);
     FC_TRY(begin_offsets(tensor, error));
-    if (tensor->role == FC_PART_SHAPE) {
-        const fc_output *output = set->program->outputs[tensor->output];
-        int64_t shape[] = {(int64_t)set->rows, output->holds_ids ? tensor->running : output->width};
+    const fc_output *output = set->program->outputs[tensor->output];
+    if (tensor->part->role == FC_PART_SHAPE) {
+        int64_t shape[] = {(int64_t)set->rows,
+                           fc_part_width(output, &(fc_buffer){0}, tensor->running)};
         FC_TRY(append(tensor, shape, sizeof shape, error));
     }
-    tensor->shape.dims[0] = 1;
-    tensor->shape.dims[0] =
-        (int64_t)(tensor->bytes / fc_dtype_size(tensor->dtype)) / fc_shape_size(&tensor->shape);
+    tensor->shape = fc_part_shape(output, tensor->part, tensor->bytes);
     return FC_OK;
 }
 

@@ -12,10 +12,10 @@ typedef struct {
     uint64_t bytes; /* of the data */
     uint64_t xxh3;  /* of the data, at the end */
 
-    size_t output; /* its place in the program */
-    fc_part_role role;
+    size_t output;                /* its place in the program */
+    const fc_part *part;          /* NULL for a table */
     const fc_random_table *table; /* if set, the tensor is this and belongs to no output */
-    int64_t running;              /* the last offset, or the longest row */
+    int64_t running;              /* the last offset, or the width */
     struct XXH3_state_s *hash;
 } fc_tensor;
 

@@ -11,6 +11,8 @@ typedef struct {
     uint64_t shard_count; /* 0 if the inputs are read whole; else they must be measured */
     bool is_eager; /* somebody waits for each row, so what a pipe has given is used at once */
 
+    struct fc_feed *feed; /* if set, the rows come from this, and there are no paths */
+
     /* Set by fc_inputs_measure. */
     const uint64_t *sizes;
     uint64_t bytes;   /* of one epoch; 0 if not known; for a shard, an estimate */
@@ -19,6 +21,14 @@ typedef struct {
 
 /* Checks, before any work is done, that each input exists. */
 fc_status fc_inputs_measure(fc_inputs *inputs, fc_arena *arena, fc_error *error) FC_CHECKED;
+
+/* The mend for a feed that cannot be read twice. */
+#define FC_HOW_TO_REPEAT "give a table, or a function that makes the same stream anew"
+
+/* Where a shard begins among that many bytes or rows. */
+static inline uint64_t fc_shard_start(uint64_t total, uint64_t index, uint64_t count) {
+    return (uint64_t)((__uint128_t)total * index / count);
+}
 
 /* What messages call the input at `path`. */
 static inline const char *fc_input_name(const char *path) {

@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "base/cpu.h"
+#include "tensor/typed.h"
 #include "tensor/value.h"
 
 /* What the summary and the manifest report of one field or column. */
@@ -12,6 +13,8 @@ typedef struct {
     uint64_t oov;
     uint64_t rounded;  /* whole numbers that a float32 field could not hold */
     uint64_t narrowed; /* whole numbers of a column that an output's float dtype could not hold */
+    uint64_t padded;   /* typed words with blanks around them, which a CSV cell would have lost */
+    uint64_t bools;    /* typed bools that became words */
 } fc_tally;
 
 static inline void fc_tally_add(fc_tally *tally, const fc_tally *more) {
@@ -20,6 +23,8 @@ static inline void fc_tally_add(fc_tally *tally, const fc_tally *more) {
     tally->oov += more->oov;
     tally->rounded += more->rounded;
     tally->narrowed += more->narrowed;
+    tally->padded += more->padded;
+    tally->bools += more->bools;
 }
 
 /* Why a row is bad. */
@@ -50,6 +55,7 @@ typedef struct {
     bool is_ascii; /* no cell has a byte above 127 */
     fc_slots slots;
     const fc_text **cells;         /* [slot of a cell][row] */
+    const featcol_value **typed;   /* likewise, if the rows are typed; fields then read these */
     fc_value *values;              /* [slot of a node] */
     fc_tally *tallies;             /* likewise */
     const uint64_t **fingerprints; /* likewise: its strings' FarmHashes, once one has asked */

@@ -59,7 +59,7 @@ def test_the_model_calls_nothing_of_files_threads_or_csv():
     objects = [each["output"] for each in COMMANDS if "/src/model/" in each["file"]]
     assert len(objects) == len(list((SOURCE / "model").rglob("*.c")))
     called = subprocess.check_output(["nm", "-uj", *objects], cwd=BINARY.parent, text=True).split()
-    assert "fc_arena_alloc" in called
+    assert "fc_arena_zeroed" in called
     banned = re.compile(
         r"_*(f?open|p?read|p?write|f?stat|f?puts|f?printf|getenv|exit)(64|_chk|_2)?"
         r"|(pthread|csv|fc_(read_file|file|stage|scan|reader|stream))(_\w+)?"

@@ -11,7 +11,13 @@
 #include <string.h>
 #include <sys/types.h>
 
+#include "faults.h"
+
 static atomic_long allocations_left, writes_left;
+
+long fail_allocation(long number) {
+    return atomic_exchange(&allocations_left, number);
+}
 
 static bool fails(atomic_long *left, int code) {
     if (atomic_fetch_sub(left, 1) != 1)
@@ -36,6 +42,8 @@ static bool fails(atomic_long *left, int code) {
 WRAP_ALLOCATION(malloc, (size_t size), (size))
 WRAP_ALLOCATION(calloc, (size_t count, size_t size), (count, size))
 WRAP_ALLOCATION(realloc, (void *old, size_t size), (old, size))
+WRAP_ALLOCATION(reallocarray, (void *old, size_t count, size_t size), (old, count, size))
+WRAP_ALLOCATION(aligned_alloc, (size_t alignment, size_t size), (alignment, size))
 WRAP_WRITE(ssize_t, write, (int file, const void *bytes, size_t size), (file, bytes, size))
 WRAP_WRITE(ssize_t, pwrite64, (int file, const void *bytes, size_t size, off_t at),
            (file, bytes, size, at))

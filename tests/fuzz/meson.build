@@ -1,5 +1,7 @@
 # Other builds list the targets too, without building them, so that clang-tidy finds their flags.
-foreach target : ['archive', 'csv', 'expr', 'import', 'init', 'npy', 'spec', 'state', 'time']
+foreach target : [
+  'archive', 'columns', 'csv', 'expr', 'import', 'init', 'npy', 'spec', 'state', 'time',
+]
   executable(
     'fuzz_' + target,
     [target + '.c', 'fuzz.c'],

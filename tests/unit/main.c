@@ -20,6 +20,7 @@ int main(void) {
     srunner_add_suite(runner, suite_of("numbers", add_numbers_tests));
     srunner_add_suite(runner, suite_of("scan", add_scan_tests));
     srunner_add_suite(runner, suite_of("model", add_model_tests));
+    srunner_add_suite(runner, suite_of("library", add_library_tests));
     srunner_add_suite(runner, suite_of("stage", add_stage_tests));
     srunner_add_suite(runner, suite_of("stats", add_stats_tests));
     srunner_run_all(runner, CK_ENV);

@@ -3,7 +3,7 @@ if not check.found()
   subdir_done()
 endif
 
-suites = ['base', 'engine', 'model', 'numbers', 'scan', 'stage', 'stats']
+suites = ['base', 'engine', 'library', 'model', 'numbers', 'scan', 'stage', 'stats']
 unit_sources = ['main.c']
 foreach suite : suites
   unit_sources += 'test_' + suite + '.c'

@@ -7,6 +7,7 @@
 
 void add_base_tests(TCase *tests);
 void add_engine_tests(TCase *tests);
+void add_library_tests(TCase *tests);
 void add_model_tests(TCase *tests);
 void add_numbers_tests(TCase *tests);
 void add_scan_tests(TCase *tests);

@@ -299,6 +299,10 @@ static const int64_t *fingerprint_unknown(const fc_node *column, fc_batch *batch
     return keys != NULL ? prints : NULL;
 }
 
+static bool knows_word(const fc_node *column, fc_text word) {
+    return fc_words_find(&((const fc_vocabulary *)column->options)->words, word) >= 0;
+}
+
 static void release_vocabulary(fc_node *column) {
     if (column->lender == NULL)
         fc_words_free(&((fc_vocabulary *)column->options)->words);
@@ -322,5 +326,6 @@ const fc_node_type FC_VOCABULARY = {
     .state = state_vocabulary,
     .warn = warn_of_vocabulary,
     .fingerprints = fingerprint_unknown,
+    .knows = knows_word,
     .release = release_vocabulary,
 };

@@ -71,6 +71,12 @@ static void read_from(fc_field *field, fc_object *object, fc_arena *arena) {
         field->from[field->from_count++] = fc_text_of(names.items[i].name);
 }
 
+/* A typed list needs no separator. A text is then one item, since no word has a NUL byte. */
+static void take_only_lists(fc_field *field) {
+    field->is_split = true;
+    field->separator = (fc_text){"", 1};
+}
+
 static void read_shape(fc_field *field, fc_object *object) {
     field->is_split = field->node.shape.is_list = field->stated_separator != NULL;
     field->separator = fc_text_of(field->is_split ? field->stated_separator : "");
@@ -81,7 +87,11 @@ static void read_shape(fc_field *field, fc_object *object) {
     if (size > (int64_t)FC_MAX_RECORD_BYTES)
         fc_object_fault(object, shape, "limit",
                         "\"shape\" has more elements than fit the limit of 16 MiB a record");
-    else if (!field->is_split && size != (int64_t)field->from_count)
+    else if (field->is_split || size == (int64_t)field->from_count)
+        return;
+    else if (field->dialect->is_typed && field->from_count == 1)
+        take_only_lists(field);
+    else
         fc_object_fault(
             object, shape, "bad-shape",
             "\"shape\" %s does not fit the field's %zu cell(s); give a \"separator\", or "
@@ -244,17 +254,25 @@ static void read_map(fc_field *field, fc_object *object, fc_arena *arena) {
 
 /* Settles the dtype, now that every use is known, and reads the members that are values of it. */
 static void bind_field(fc_node *node, fc_scope *scope) {
-    infer_kind(node->options, &scope->object);
+    fc_field *field = node->options;
+    infer_kind(field, &scope->object);
     if (scope->object.failed)
         return;
-    read_default(node->options, &scope->object, scope->arena);
-    read_map(node->options, &scope->object, scope->arena);
+    read_default(field, &scope->object, scope->arena);
+    read_map(field, &scope->object, scope->arena);
+    if (!field->dialect->is_typed || scope->object.failed)
+        return;
+    fc_index_by_value(&field->na_index, field, field->na_values, false, scope->arena);
+    fc_index_by_value(&field->map_index, field, &field->map,
+                      field->lower && node->kind == FC_KIND_TEXT, scope->arena);
 }
 
 static void release_field(fc_node *node) {
     fc_field *field = node->options;
     fc_words_free(&field->own_na_values);
     fc_words_free(&field->map);
+    fc_value_index_free(&field->na_index);
+    fc_value_index_free(&field->map_index);
 }
 
 const fc_node_type FC_FIELD = {

@@ -1,11 +1,10 @@
 /* A field's items to its value: map, parse, default. */
-#include <math.h>
 
 #include "base/cpu.h"
-#include "base/digits.h"
 #include "model/field/items.h"
 #include "model/field/parse.h"
 #include "model/field/short_integers.h"
+#include "model/field/typed.h"
 
 /* What stands for a missing item; NULL if nothing does. */
 static const fc_item *default_for(const fc_field *field, const fc_batch *batch,
@@ -52,25 +51,19 @@ typedef struct {
     const fc_field *field;
     fc_batch *batch;
     const fc_value *items;
-    const int64_t *places; /* NULL without a map */
+    const featcol_value **typed; /* as in fc_items */
+    const int64_t *places;       /* NULL without a map */
     void *numbers;
     uint8_t *missing;
 } parsing;
 
-static bool rounds_whole_number(fc_text text, double rounded) {
-    text = fc_text_trim(text);
-    text = fc_text_after(text, text.data[0] == '+');
-    double exact = rounded;
-    if (memchr(text.data, 'e', text.size) == NULL && memchr(text.data, 'E', text.size) == NULL)
-        (void)fc_read_float64(text.data, text.size, &exact);
-    return exact != rounded && exact == floor(exact);
-}
-
 __attribute__((cold)) static void reject(const parsing *self, size_t item, const char *fault) {
     const fc_field *field = self->field;
-    fc_text text = self->items->texts[item];
+    bool is_typed = self->typed != NULL && self->typed[item] != NULL;
+    fc_text text =
+        is_typed ? fc_typed_show(self->typed[item], self->batch) : self->items->texts[item];
     bool names_cell = fc_text_equal_ignoring_case(text, field->from[item % field->from_count]);
-    if (names_cell && !field->dialect->header)
+    if (names_cell && !field->dialect->header && self->typed == NULL)
         fault = "is not a number but the cell's name; set \"header\": true";
     fc_batch_reject_item(self->batch, self->items, item, "bad-cell", "field %s: %s " FC_CAUSE,
                          FC_NAME(field->node.name), FC_QUOTE(text), FC_REASON_ARGS(fault));
@@ -80,27 +73,21 @@ static void parse_slowly(const parsing *self, size_t i) {
     const fc_field *field = self->field;
     fc_text text = self->items->texts[i];
     fc_item item = {.is_missing = true};
-    if (text.size > 0 && self->places != NULL && self->places[i] >= 0) {
+    const char *fault = NULL;
+    if (text.size > 0 && self->typed != NULL && self->typed[i] != NULL)
+        fault = fc_typed_number(field, self->typed[i], self->batch, &item);
+    else if (text.size > 0 && self->places != NULL && self->places[i] >= 0)
         item = field->map_values[self->places[i]];
-    } else if (text.size > 0) {
-        const char *fault = fc_parse_item(field, text, self->batch->arena, &item);
-        if (fault != NULL)
-            reject(self, i, fault);
-        else if (field->node.kind == FC_KIND_FLOAT32 && fabs(item.number) >= 0x1p24)
-            fc_tally_of(&field->node, self->batch)->rounded +=
-                rounds_whole_number(text, item.number);
-    }
+    else if (text.size > 0)
+        fault = fc_parse_counted(field, text, self->batch, &item);
+    if (fault != NULL)
+        reject(self, i, fault);
     const fc_item *fallback =
         item.is_missing ? default_for(field, self->batch, self->items, i) : NULL;
     if (fallback != NULL)
         item = *fallback;
     self->missing[i] = item.is_missing;
-    if (field->node.kind == FC_KIND_INT64)
-        ((int64_t *)self->numbers)[i] = item.integer;
-    else if (field->node.kind == FC_KIND_FLOAT32)
-        ((float *)self->numbers)[i] = (float)item.number;
-    else
-        ((double *)self->numbers)[i] = item.number;
+    fc_store_number(field->node.kind, self->numbers, i, &item);
 }
 
 /* Above this, the slow way is taken so that rounding is noticed. */
@@ -155,15 +142,17 @@ static bool parse_quickly(const parsing *self) {
     return true;
 }
 
-static bool evaluate_numbers(const fc_field *field, fc_batch *batch, const fc_value *items,
+static bool evaluate_numbers(const fc_field *field, fc_batch *batch, const fc_items *read,
                              fc_value *value) {
-    parsing self = {field, batch, items, .numbers = NULL};
+    const fc_value *items = &read->value;
+    parsing self = {field, batch, items, read->typed};
     self.numbers = fc_batch_alloc(batch, items->count, fc_kind_size(field->node.kind));
     self.missing = fc_batch_alloc(batch, items->count, 1);
     if (self.numbers == NULL || self.missing == NULL ||
         (field->map.count > 0 && (self.places = look_up(field, batch, items)) == NULL))
         return false;
-    if (field->map.count > 0 || field->default_count > 1 || field->base == 16 || field->is_time)
+    if (field->map.count > 0 || field->default_count > 1 || field->base == 16 || field->is_time ||
+        (self.typed != NULL && items->count > 0 && self.typed[0] != NULL))
         for (size_t i = 0; i < items->count; i++)
             parse_slowly(&self, i);
     else if (!parse_quickly(&self))
@@ -175,9 +164,11 @@ static bool evaluate_numbers(const fc_field *field, fc_batch *batch, const fc_va
 
 bool fc_field_evaluate(const fc_node *node, fc_batch *batch, fc_value *value) {
     const fc_field *field = fc_field_of(node);
-    fc_value items;
+    if (batch->typed != NULL && fc_typed_usual_value(field, batch, value))
+        return true;
+    fc_items items;
     return fc_field_items(field, batch, &items) &&
-           (field->node.kind == FC_KIND_TEXT ? evaluate_texts(field, batch, &items, value)
+           (field->node.kind == FC_KIND_TEXT ? evaluate_texts(field, batch, &items.value, value)
                                              : evaluate_numbers(field, batch, &items, value));
 }
 

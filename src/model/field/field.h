@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/normal.h"
+#include "model/field/by_value.h"
 #include "model/node/dialect.h"
 #include "model/node/node.h"
 
@@ -15,8 +16,17 @@ typedef struct {
     };
 } fc_item;
 
+static inline void fc_store_number(fc_kind kind, void *numbers, size_t place, const fc_item *item) {
+    if (kind == FC_KIND_INT64)
+        ((int64_t *)numbers)[place] = item->integer;
+    else if (kind == FC_KIND_FLOAT32)
+        ((float *)numbers)[place] = (float)item->number;
+    else
+        ((double *)numbers)[place] = item->number;
+}
+
 /* A node that is its own options. The compiler sets `dialect` and `na_values` before it is read. */
-typedef struct {
+typedef struct fc_field {
     fc_node node;
     const fc_dialect *dialect;
     const fc_words *na_values;
@@ -32,7 +42,8 @@ typedef struct {
     bool lower;
     fc_words map; /* its keys */
     fc_item *map_values;
-    fc_item *defaults; /* one for all elements, one for each, or a list's items */
+    fc_value_index na_index, map_index; /* empty unless the dialect `is_typed` */
+    fc_item *defaults;                  /* one for all elements, one for each, or a list's items */
     size_t default_count;
     int64_t base;
     bool is_time;

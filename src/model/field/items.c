@@ -4,13 +4,15 @@
 
 #include "base/settings.h"
 #include "model/field/parse.h"
+#include "model/field/typed.h"
 
 static bool is_missing_cell(const fc_field *field, fc_text cell) {
     return cell.size == 0 || fc_words_find(field->na_values, cell) >= 0;
 }
 
 static void check_encoding(const fc_field *field, fc_batch *batch) {
-    if (batch->is_ascii || field->node.kind != FC_KIND_TEXT || !field->dialect->check_utf8)
+    if (batch->is_ascii || batch->typed != NULL || field->node.kind != FC_KIND_TEXT ||
+        !field->dialect->check_utf8)
         return;
     for (size_t i = 0; i < field->from_count; i++) {
         const fc_text *cells = fc_cells_of(field, i, batch);
@@ -24,17 +26,55 @@ static void check_encoding(const fc_field *field, fc_batch *batch) {
     }
 }
 
-static fc_text *join_cells(const fc_field *field, fc_batch *batch, fc_value *items) {
+/* Room for the items' texts, and for what they stand for if they may be typed numbers. */
+static bool make_room(const fc_field *field, fc_batch *batch, size_t count, fc_item_room *room) {
+    bool has_numbers = batch->typed != NULL && field->node.kind != FC_KIND_TEXT;
+    *room =
+        (fc_item_room){fc_batch_alloc(batch, count, sizeof(fc_text)),
+                       has_numbers ? fc_batch_zeroed(batch, count, sizeof(void *)) : NULL, count};
+    return room->texts != NULL && (!has_numbers || room->values != NULL);
+}
+
+static fc_item_room part_of(const fc_item_room *room, size_t first, size_t count) {
+    return (fc_item_room){room->texts + first, room->values != NULL ? room->values + first : NULL,
+                          count};
+}
+
+static bool join_cells(const fc_field *field, fc_batch *batch, fc_item_room *room,
+                       fc_value *items) {
     size_t stride = field->from_count;
-    fc_text *texts = fc_batch_alloc(batch, batch->rows * stride, sizeof *texts);
-    for (size_t i = 0; texts != NULL && i < stride; i++) {
+    *items = (fc_value){.count = batch->rows * stride, .stride = stride};
+    if (!make_room(field, batch, items->count, room))
+        return false;
+    for (size_t i = 0; i < stride; i++) {
+        if (batch->typed != NULL) {
+            fc_typed_cells(field, i, batch, part_of(room, i, 0), stride);
+            continue;
+        }
         const fc_text *cells = fc_cells_of(field, i, batch);
         for (size_t row = 0; row < batch->rows; row++)
-            texts[row * stride + i] = (fc_text){
-                cells[row].data, is_missing_cell(field, cells[row]) ? 0 : cells[row].size};
+            room->texts[row * stride + i] = cells[row];
     }
-    *items = (fc_value){.count = batch->rows * stride, .texts = texts, .stride = stride};
-    return texts;
+    for (size_t i = 0; field->na_values->count > 0 && i < items->count; i++)
+        if (is_missing_cell(field, room->texts[i]))
+            room->texts[i].size = 0;
+    return true;
+}
+
+/* The texts of a field's one cell. NULL if the arena gives no memory. */
+static const fc_text *list_cells(const fc_field *field, fc_batch *batch) {
+    if (batch->typed == NULL)
+        return fc_cells_of(field, 0, batch);
+    fc_text *cells = fc_batch_alloc(batch, batch->rows, sizeof *cells);
+    if (cells != NULL)
+        fc_typed_cells(field, 0, batch, (fc_item_room){cells}, 1);
+    return cells;
+}
+
+/* The row's typed value, if that has items of its own; NULL if its text is to be cut. */
+static const featcol_value *typed_list(const fc_field *field, const fc_batch *batch, size_t row) {
+    const featcol_value *value = batch->typed != NULL ? &fc_typed_of(field, 0, batch)[row] : NULL;
+    return value != NULL && !fc_typed_is_cut(field, value) ? value : NULL;
 }
 
 /* Takes the next item, which may be empty, and its separator off the front of `rest`. */
@@ -59,13 +99,16 @@ static fc_text take_item(const fc_field *field, fc_text *rest) {
     return field->dialect->syntax.trim ? fc_text_trim(item) : item;
 }
 
-/* Counts the cell's items, and stores the first `room` of them. */
-static size_t split(const fc_field *field, fc_text cell, fc_text *texts, size_t room) {
+/* Counts the cell's items, and stores those that there is room for. */
+static size_t split(const fc_field *field, fc_batch *batch, size_t row, fc_text cell,
+                    fc_item_room into) {
+    if (typed_list(field, batch, row) != NULL)
+        return fc_typed_items(field, batch, row, into);
     size_t count = 0;
     while (cell.size > 0) {
         fc_text item = take_item(field, &cell);
-        if (item.size > 0 && count++ < room)
-            texts[count - 1] = item;
+        if (item.size > 0 && count++ < into.room)
+            into.texts[count - 1] = item;
     }
     return count;
 }
@@ -81,53 +124,77 @@ static void fill_missing(fc_text *texts, size_t count, fc_text cell) {
         texts[i] = (fc_text){cell.data, 0};
 }
 
-static fc_text *split_fixed(const fc_field *field, fc_batch *batch, fc_value *items) {
-    const fc_text *cells = fc_cells_of(field, 0, batch);
-    size_t stride = (size_t)fc_shape_size(&field->node.shape);
-    fc_text *texts = fc_batch_alloc(batch, batch->rows * stride, sizeof *texts);
-    for (size_t row = 0; texts != NULL && row < batch->rows; row++) {
-        bool missing = is_missing_list(field, cells[row]);
-        size_t count = missing ? stride : split(field, cells[row], texts + row * stride, stride);
-        if (count != stride)
-            fc_batch_reject(batch, row, "wrong-length",
-                            "field %s: %s has %zu item(s), but its \"shape\" %s needs %zu; without "
-                            "a shape, a list may have any length",
-                            FC_NAME(field->node.name), FC_QUOTE(cells[row]), count,
-                            FC_SHAPE(&field->node.shape), stride);
-        if (missing || count != stride)
-            fill_missing(texts + row * stride, stride, cells[row]);
-    }
-    *items = (fc_value){.count = batch->rows * stride, .texts = texts, .stride = stride};
-    return texts;
+static void reject_length(const fc_field *field, fc_batch *batch, size_t row, fc_text cell,
+                          size_t count) {
+    const featcol_value *list = typed_list(field, batch, row);
+    fc_batch_reject(batch, row, "wrong-length",
+                    "field %s: %s has %zu item(s), but its \"shape\" %s needs %zu; %s",
+                    FC_NAME(field->node.name),
+                    FC_QUOTE(list != NULL ? fc_typed_show(list, batch) : cell), count,
+                    FC_SHAPE(&field->node.shape), (size_t)fc_shape_size(&field->node.shape),
+                    list == NULL && field->stated_separator == NULL
+                        ? "to cut a text into items, give the field a \"separator\""
+                        : "without a shape, a list may have any length");
 }
 
-static fc_text *split_variable(const fc_field *field, fc_batch *batch, fc_value *items) {
-    const fc_text *cells = fc_cells_of(field, 0, batch);
-    size_t limit = field->node.uses & (FC_USE_WORD | FC_USE_INTEGER) ? FC_MAX_ROW_IDS : SIZE_MAX;
+static bool split_fixed(const fc_field *field, fc_batch *batch, fc_item_room *room,
+                        fc_value *items) {
+    const fc_text *cells = list_cells(field, batch);
+    size_t stride = (size_t)fc_shape_size(&field->node.shape);
+    *items = (fc_value){.count = batch->rows * stride, .stride = stride};
+    if (cells == NULL || !make_room(field, batch, items->count, room))
+        return false;
+    for (size_t row = 0; row < batch->rows; row++) {
+        fc_item_room into = part_of(room, row * stride, stride);
+        bool missing = is_missing_list(field, cells[row]);
+        size_t count = missing ? stride : split(field, batch, row, cells[row], into);
+        if (count != stride)
+            reject_length(field, batch, row, cells[row], count);
+        if (missing || count != stride)
+            fill_missing(into.texts, stride, cells[row]);
+    }
+    return true;
+}
+
+static size_t most_items(const fc_field *field, const fc_batch *batch, size_t row, fc_text cell) {
+    const featcol_value *list = typed_list(field, batch, row);
+    return list != NULL && list->kind == FEATCOL_IS_LIST
+               ? list->as.list.count
+               : cell.size / (field->separator.size > 0 ? 2 : 1) + 1;
+}
+
+static bool split_variable(const fc_field *field, fc_batch *batch, fc_item_room *room,
+                           fc_value *items) {
+    const fc_text *cells = list_cells(field, batch);
+    bool has_ids = field->node.uses & (FC_USE_WORD | FC_USE_INTEGER);
+    size_t limit = has_ids ? FC_MAX_ROW_IDS : FC_MAX_RECORD_BYTES;
     size_t most = 0;
-    for (size_t row = 0; row < batch->rows; row++)
-        most += FC_MAX(FC_MIN(cells[row].size / (field->separator.size > 0 ? 2 : 1) + 1, limit),
-                       field->default_count);
-    fc_text *texts = fc_batch_alloc(batch, most, sizeof *texts);
+    for (size_t row = 0; cells != NULL && row < batch->rows; row++)
+        most +=
+            FC_MAX(FC_MIN(most_items(field, batch, row, cells[row]), limit), field->default_count);
     uint32_t *offsets = fc_batch_alloc(batch, batch->rows + 1, sizeof *offsets);
-    if (texts == NULL || offsets == NULL)
-        return NULL;
+    if (cells == NULL || offsets == NULL || !make_room(field, batch, most, room))
+        return false;
     offsets[0] = 0;
     for (size_t row = 0; row < batch->rows; row++) {
+        fc_item_room into = part_of(room, offsets[row], limit);
         size_t count = field->default_count;
         if (is_missing_list(field, cells[row]))
-            fill_missing(texts + offsets[row], count, cells[row]);
+            fill_missing(into.texts, count, cells[row]);
         else
-            count = split(field, cells[row], texts + offsets[row], limit);
-        if (count > limit)
-            fc_batch_reject(batch, row, "limit",
-                            "field %s: its %zu items are over the limit of 2^20 (1,048,576) ids a "
-                            "row in one column",
-                            FC_NAME(field->node.name), count);
+            count = split(field, batch, row, cells[row], into);
+        if (count > limit) {
+            fc_batch_reject(batch, row, "limit", "field %s: its %zu items are over the limit of %s",
+                            FC_NAME(field->node.name), count,
+                            has_ids ? "2^20 (1,048,576) ids a row in one column"
+                                    : "2^24 in a list");
+            if (into.values != NULL)
+                memset(into.values, 0, limit * sizeof(void *));
+        }
         offsets[row + 1] = offsets[row] + (uint32_t)(count > limit ? 0 : count);
     }
-    *items = (fc_value){.count = offsets[batch->rows], .texts = texts, .offsets = offsets};
-    return texts;
+    *items = (fc_value){.count = offsets[batch->rows], .offsets = offsets};
+    return true;
 }
 
 static bool normalize_all(const fc_field *field, fc_batch *batch, const fc_value *items,
@@ -158,18 +225,23 @@ static bool lower_all(fc_text *texts, size_t count, fc_batch *batch) {
     return lowered != NULL;
 }
 
-bool fc_field_items(const fc_field *field, fc_batch *batch, fc_value *items) {
+bool fc_field_items(const fc_field *field, fc_batch *batch, fc_items *items) {
     check_encoding(field, batch);
     bool normalizes = field->normalize != FC_NORMALIZE_NONE && !batch->is_ascii;
-    if (!field->is_split && field->from_count == 1 && field->na_values->count == 0 && !normalizes &&
-        !field->lower) {
+    if (batch->typed == NULL && !field->is_split && field->from_count == 1 &&
+        field->na_values->count == 0 && !normalizes && !field->lower) {
         *items =
-            (fc_value){.count = batch->rows, .texts = fc_cells_of(field, 0, batch), .stride = 1};
+            (fc_items){{.count = batch->rows, .texts = fc_cells_of(field, 0, batch), .stride = 1}};
         return true;
     }
-    fc_text *texts = !field->is_split            ? join_cells(field, batch, items)
-                     : field->node.shape.is_list ? split_variable(field, batch, items)
-                                                 : split_fixed(field, batch, items);
-    return texts != NULL && (!normalizes || normalize_all(field, batch, items, texts)) &&
-           (!field->lower || lower_all(texts, items->count, batch));
+    fc_item_room room;
+    fc_value *value = &items->value;
+    if (!(!field->is_split            ? join_cells(field, batch, &room, value)
+          : field->node.shape.is_list ? split_variable(field, batch, &room, value)
+                                      : split_fixed(field, batch, &room, value)))
+        return false;
+    value->texts = room.texts;
+    items->typed = room.values;
+    return (!normalizes || normalize_all(field, batch, value, room.texts)) &&
+           (!field->lower || lower_all(room.texts, value->count, batch));
 }

@@ -11,6 +11,8 @@ static const char NOT_A_NUMBER[] =
     "is not a number; mend the cell, list it in \"na_values\" or \"map\" it (a list "
     "needs a \"separator\", and a date \"dtype\": \"time\")";
 
+const fc_dialect FC_PLAIN_NUMBERS = {.decimal = '.', .thousands = {"", 0}};
+
 bool fc_is_missing_marker(fc_text text) {
     return text.size <= 4 && FC_SPELLS(text, "NA", "N/A", "NaN", "null", "None", "#N/A");
 }
@@ -166,6 +168,21 @@ const char *fc_parse_item(const fc_field *field, fc_text text, fc_arena *arena, 
     if (looks_localised(text))
         return "is not a number; if the file writes numbers so, state \"decimal\" and "
                "\"thousands\" in \"input\" (for a list, the field's \"separator\")";
+    return fault;
+}
 
+static bool rounds_whole_number(fc_text text, double rounded) {
+    text = fc_text_trim(text);
+    text = fc_text_after(text, text.data[0] == '+');
+    double exact = rounded;
+    if (memchr(text.data, 'e', text.size) == NULL && memchr(text.data, 'E', text.size) == NULL)
+        (void)fc_read_float64(text.data, text.size, &exact);
+    return exact != rounded && exact == floor(exact);
+}
+
+const char *fc_parse_counted(const fc_field *field, fc_text text, fc_batch *batch, fc_item *item) {
+    const char *fault = fc_parse_item(field, text, batch->arena, item);
+    if (fault == NULL && field->node.kind == FC_KIND_FLOAT32 && fabs(item->number) >= 0x1p24)
+        fc_tally_of(&field->node, batch)->rounded += rounds_whole_number(text, item->number);
     return fault;
 }

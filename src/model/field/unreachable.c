@@ -5,13 +5,6 @@
 /* Of one vocabulary or map; the rest are counted. */
 enum { MOST_LISTED = 10 };
 
-static bool has_capital(fc_text word) {
-    for (size_t i = 0; i < word.size; i++)
-        if (fc_lower(word.data[i]) != word.data[i])
-            return true;
-    return false;
-}
-
 static bool holds_separator(const fc_field *field, fc_text word) {
     if (field->separator.size == 0)
         return word.size > 1;
@@ -27,7 +20,7 @@ static bool is_normal(fc_normal_form form, fc_text word, fc_arena *arena) {
 static const char *why_no_item(const fc_field *field, fc_text word, fc_arena *arena) {
     if (field->dialect->syntax.trim && fc_text_trim(word).size < word.size)
         return "\"trim\" drops the blanks around cells; set \"trim\": false, or respell";
-    if (field->lower && has_capital(word))
+    if (field->lower && !fc_text_is_lower(word))
         return "the field has \"lower\"; use small letters in";
     if (field->is_split && holds_separator(field, word))
         return "the field's \"separator\" cuts it; change that, or respell";

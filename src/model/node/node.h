@@ -74,6 +74,8 @@ typedef struct {
     const struct fc_learner_type *learner;
     /* Appends what an id stands for, such as a word or a range. Else it is its number. */
     void (*name_id)(const fc_node *node, int64_t id, fc_buffer *out);
+    /* For one that lists the words that it knows: whether this is one. */
+    bool (*knows)(const fc_node *node, fc_text word);
     /* Adds the facts that its values depend on, but for its inputs and what the table states. */
     void (*state)(const fc_node *node, fc_part_meaning *part);
     /* Reports what is valid, but likely not meant. */

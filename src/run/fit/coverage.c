@@ -124,6 +124,8 @@ static fc_status identify(const char *path, off_t size, input_file *file, fc_err
 
 fc_status fc_coverage_add_inputs(fc_coverage *coverage, const fc_inputs *inputs, uint64_t pipe_id,
                                  fc_error *error) {
+    if (inputs->feed != NULL) /* it has no more of a name than a pipe has */
+        return fc_coverage_add_inputs(coverage, &(fc_inputs){FC_LIST("-"), 1}, pipe_id, error);
     reading added = {FC_MAX(inputs->shard_count, 1), .state = ""};
     added.files = fc_arena_alloc(&coverage->arena, inputs->path_count, sizeof *added.files);
     if (added.files == NULL)

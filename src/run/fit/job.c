@@ -5,9 +5,10 @@ static fc_status read_rows(fc_fit_job *self, fc_error *error) {
     if (waiting != NULL && self->job->inputs.pipe != NULL && !self->is_partial)
         return fc_fail(error, FC_BAD_USAGE,
                        "column %s can be fitted only after column %s, which takes a second pass, "
-                       "but %s is a pipe and can be read only once; save it to a file",
+                       "but %s is a pipe and can be read only once; %s",
                        FC_NAME(waiting->name), FC_NAME(fc_unfitted_source(waiting)->name),
-                       FC_PATH(self->job->inputs.pipe));
+                       FC_PATH(self->job->inputs.pipe),
+                       self->job->inputs.feed != NULL ? FC_HOW_TO_REPEAT : "save it to a file");
     fc_report_free(&self->report);
     FC_TRY(fc_fit_read(&self->fit, self->job, &self->report, error));
     self->state.rows = self->report.rows;

@@ -1,10 +1,8 @@
 #include "source/csv/shard.h"
 
-enum { SEARCH_BYTES = 4096 };
+#include "source/inputs.h"
 
-static uint64_t shard_start(uint64_t total, uint64_t index, uint64_t count) {
-    return (uint64_t)((unsigned __int128)total * index / count);
-}
+enum { SEARCH_BYTES = 4096 };
 
 /* Where `position` in all the inputs lies in a file that takes `size` bytes from `start`. */
 static uint64_t within(uint64_t position, uint64_t start, uint64_t size) {
@@ -15,8 +13,8 @@ void fc_shard_deal(uint64_t index, uint64_t count, fc_portion *portions, size_t 
     uint64_t total = 0;
     for (size_t i = 0; i < file_count; i++)
         total += portions[i].file_size;
-    uint64_t from = shard_start(total, index, count);
-    uint64_t to = shard_start(total, index + 1, count);
+    uint64_t from = fc_shard_start(total, index, count);
+    uint64_t to = fc_shard_start(total, index + 1, count);
     uint64_t start = 0;
     for (fc_portion *portion = portions; portion < portions + file_count; portion++) {
         uint64_t size = portion->file_size;

@@ -51,7 +51,7 @@ static fc_status measure(checker *self, const fc_model *model, const char *data,
         (is_standard_input && self->has_read_standard_input))
         return fc_fail(error, FC_BAD_USAGE,
                        "%s can be read only once; give %s a file, or check one spec",
-                       FC_PATH(job.inputs.pipe), FC_SETTINGS.data);
+                       FC_PATH(fc_input_name(data)), FC_SETTINGS.data);
     self->has_read_standard_input |= is_standard_input;
     fc_json_document document = fc_model_document(model, &self->found);
     fc_data_summary summary;

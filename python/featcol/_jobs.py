@@ -1,0 +1,198 @@
+"""Driving the C module's jobs: options, feeding, progress and batches."""
+
+import operator
+import os
+import sys
+import time
+import weakref
+from collections.abc import Collection, Generator, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from featcol import _core
+from featcol._columns import Input
+from featcol._errors import Error, Rejected, warn
+from featcol._rows import PASSTHROUGH, Layout, Tensors
+from featcol._sources import Pieces, Wants, count_rows, is_one_shot, paths_of, pieces_of
+
+FIT, RUN, BATCHES = range(3)
+IDLE, STARTS_PASS, IS_HUNGRY, HAS_ROWS, IS_DONE = range(5)
+
+INPUT_OPTIONS = {"delimiter", "encoding", "decimal", "thousands", "skip_lines"}
+COMMON_OPTIONS = INPUT_OPTIONS | {"threads", "on_error", "max_errors", "rejects", "shard", "quiet"}
+COMMON_OPTIONS |= {"split", "split_by", "seed"}
+ROW_OPTIONS = COMMON_OPTIONS | {"only", "passthrough", "limit", "epochs"}
+OPTIONS = {
+    FIT: COMMON_OPTIONS | {"extend", "partial", "merge"},
+    RUN: ROW_OPTIONS | {"format", "escape_formulas", "fields", "index_base", "summary"},
+    BATCHES: ROW_OPTIONS | {"share"},
+}
+FLAGS = {"quiet", "extend", "partial", "merge", "escape_formulas", "fields"}
+
+
+@dataclass
+class Summary:
+    """What a job read. `rejected` has the first 100,000 of the `skipped` bad rows."""
+
+    rows: int = 0
+    skipped: int = 0
+    shares: dict[str, int] = field(default_factory=dict)
+    rejected: list[Rejected] = field(default_factory=list, repr=False)
+
+
+def spell(name: str, value: Any) -> bytes:
+    """An option's value as the command line would have it."""
+    if isinstance(value, Mapping):
+        value = [f"{share}={fraction}" for share, fraction in value.items()]
+    if isinstance(value, list | tuple | set):
+        items = list(map(str, value))
+        if any("," in item for item in items):
+            raise Error(f"{name} cannot take a name that has a comma")
+        value = ("/" if name == "shard" else ",").join(items)
+    return os.fsencode(value if isinstance(value, bytes | os.PathLike) else str(value))
+
+
+def settings_of(kind: int, options: Mapping[str, Any]) -> dict[str, bytes]:
+    if unknown := sorted(options.keys() - OPTIONS[kind]):
+        known = ", ".join(sorted(OPTIONS[kind]))
+        raise TypeError(f"there is no option {unknown[0]!r} here; there are {known}")
+    return {
+        name: spell(name, value)
+        for name, value in options.items()
+        if (value if name in FLAGS else value is not None)
+    }
+
+
+def positive(name: str, number: int) -> int:
+    if operator.index(number) < 1:
+        raise Error(f"{name} must be 1 or more, not {number}")
+    return operator.index(number)
+
+
+class Progress:
+    """A line on standard error, if that is a terminal or a notebook's."""
+
+    SECONDS_BETWEEN_DRAWINGS = 0.2
+
+    def __init__(self, quiet: bool, rows: int) -> None:
+        is_terminal = sys.stderr is not None and sys.stderr.isatty() and os.getenv("TERM") != "dumb"
+        self.is_shown = not quiet and (is_terminal or "ipykernel" in sys.modules)
+        self.total_rows = rows
+        self.due = time.monotonic() + self.SECONDS_BETWEEN_DRAWINGS
+        self.width = 0
+
+    def draw(self, job: "_core.Job") -> None:
+        if not self.is_shown or time.monotonic() < self.due:
+            return
+        self.due = time.monotonic() + self.SECONDS_BETWEEN_DRAWINGS
+        rows, read, total = _core.progress(job)
+        done, whole = (read, total) if total else (rows, self.total_rows)
+        percent = f"{min(done / whole, 1):.0%}, " if whole else ""
+        line = f"featcol: {percent}{rows:,} rows".ljust(self.width)
+        self.width = len(line)
+        print(f"\r{line}", end="", file=sys.stderr, flush=True)
+
+    def wipe(self) -> None:
+        if self.width:
+            print(f"\r{' ' * self.width}\r", end="", file=sys.stderr, flush=True)
+        self.width = 0
+
+
+class Job:
+    """It is under way once it is made, so a wrong option fails at once."""
+
+    def __init__(
+        self,
+        kind: int,
+        model: "_core.Model",
+        inputs: Mapping[str, Input],
+        source: Any,
+        settings: dict[str, bytes],
+    ) -> None:
+        self.inputs, self.source = inputs, source
+        self.summary = Summary()
+        paths = paths_of(source)
+        rows = 0 if paths else count_rows(source, inputs)
+        is_one_pass = not settings.keys() & {"shard", "epochs"}
+        self.progress = Progress("quiet" in settings, rows if is_one_pass else 0)
+        self.handle = _core.start(kind, model, settings, paths or (rows, is_one_shot(source)))
+        # Also at exit, while a producer can still take the GIL to free its arrays.
+        self.close = weakref.finalize(self, _core.close, self.handle)
+
+    def loads(self) -> Generator[tuple[int, Tensors, list[str]], None, None]:
+        """Feeds the job until it is done, and gives the rows that it has for the caller."""
+        pieces: Pieces = iter(())
+        try:
+            while (told := _core.wait(self.handle))[0] != IS_DONE:
+                event, payload = told
+                self.progress.draw(self.handle)
+                if event == STARTS_PASS:
+                    first, end, names = payload
+                    names = None if names is None else {name.lower() for name in names}
+                    pieces = pieces_of(self.source, Wants(self.inputs, names, first, end))
+                elif event == IS_HUNGRY:
+                    _core.give(self.handle, next(pieces, None))
+                elif event == HAS_ROWS:
+                    yield payload
+        finally:
+            self.close()
+            self.progress.wipe()
+        self.summary.rows, self.summary.skipped, shares, rejects, warnings = told[1]
+        self.summary.shares = dict(shares)
+        self.summary.rejected = [Rejected._make([*each, line or None]) for *each, line in rejects]
+        warn(warnings)
+
+    def finish(self) -> Summary:
+        for _ in self.loads():
+            pass
+        return self.summary
+
+
+class Batches(Iterator[Tensors]):
+    """An iterator of dicts of arrays. `summary` and `rejected` are filled in once it has ended."""
+
+    def __init__(
+        self, job: Job, size: int, drop_last: bool, ragged: Collection[str], copied: list[str]
+    ) -> None:
+        self.summary = job.summary
+        self._close_job = job.close
+        self._batches = cut_into_batches(job, size, drop_last, ragged, copied)
+
+    @property
+    def rejected(self) -> list[Rejected]:
+        return self.summary.rejected
+
+    def __next__(self) -> Tensors:
+        return next(self._batches)
+
+    def close(self) -> None:
+        """Stops the workers. Dropping the iterator does too."""
+        self._batches.close()
+        self._close_job()
+
+
+def cut_into_batches(
+    job: Job, size: int, drop_last: bool, ragged: Collection[str], copied: list[str]
+) -> Generator[Tensors, None, None]:
+    parts: list[Tensors] = []
+    room = size
+    layout = None
+    for count, tensors, cells in job.loads():
+        for place, name in enumerate(copied):
+            tensors[PASSTHROUGH + name] = np.array(cells[place :: len(copied)], object)
+        layout = layout or Layout(tensors, ragged)
+        if count < room:
+            parts.append(tensors)
+            room -= count
+            continue
+        offsets = layout.offsets(tensors, count)
+        ends = range(room, count + 1, size)
+        for end in ends:
+            yield layout.join([*parts, layout.take(tensors, offsets, slice(end - room, end))])
+            parts, room = [], size
+        if rest := count - ends[-1]:
+            parts, room = [layout.take(tensors, offsets, slice(ends[-1], count))], size - rest
+    if layout and parts and not drop_last:
+        yield layout.join(parts)

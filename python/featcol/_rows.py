@@ -1,0 +1,96 @@
+"""Cutting and joining tensors by row, ragged and sparse ones too."""
+
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Tensors = dict[str, NDArray[Any]]
+Rows = slice | NDArray[Any]
+
+OFFSETS = (".offsets", ".indptr")
+SHAPES = (".shape", ".dense_shape")
+# Not an output, but the cells that are copied, under their own names.
+PASSTHROUGH = "passthrough."
+
+
+class Layout:
+    """How some tensors belong together. `ragged` names the outputs of that type."""
+
+    def __init__(self, names: Collection[str], ragged: Collection[str]) -> None:
+        self.ragged = ragged
+        # For each output whose rows differ in length, the tensor that says where they lie.
+        self.guides: dict[str, str] = {}
+        for name in names:
+            output, dot, part = name.partition(".")
+            if dot + part in OFFSETS and not name.startswith(PASSTHROUGH):
+                self.guides[output] = name
+            elif part == "dense_shape" and not name.startswith(PASSTHROUGH):
+                self.guides[output] = f"{output}.indices"
+
+    def parts(self, tensors: Mapping[str, Any]) -> Iterator[tuple[str, str, str | None]]:
+        """Each tensor's name and output, and that output's guide."""
+        for name in tensors:
+            output = name.partition(".")[0]
+            yield name, output, self.guides.get(output)
+
+    def offsets(self, tensors: Mapping[str, NDArray[Any]], count: int) -> Tensors:
+        """Where each row's entries begin, for `take`."""
+        return {
+            output: tensors[guide]
+            if guide.endswith(OFFSETS)
+            else np.concatenate([[0], np.bincount(tensors[guide][:, 0], minlength=count).cumsum()])
+            for output, guide in self.guides.items()
+        }
+
+    def take(self, tensors: Mapping[str, NDArray[Any]], offsets: Tensors, rows: Rows) -> Tensors:
+        """Views where `rows` is a slice and nothing changes, and else copies."""
+        places = {output: entries_of(starts, rows) for output, starts in offsets.items()}
+        taken = {}
+        for name, output, guide in self.parts(tensors):
+            if guide is None:
+                taken[name] = tensors[name][rows]
+                continue
+            entries, starts = places[output]
+            lengths = np.diff(starts)
+            if name.endswith(OFFSETS):
+                taken[name] = starts
+            elif name.endswith(SHAPES):
+                width = lengths.max(initial=0) if output in self.ragged else tensors[name][1]
+                taken[name] = np.array([len(lengths), width], np.int64)
+            elif name == guide:
+                owners = np.repeat(np.arange(len(lengths)), lengths)
+                taken[name] = np.stack([owners, tensors[name][entries, 1]], axis=1)
+            else:
+                taken[name] = tensors[name][entries]
+        return taken
+
+    def join(self, parts: list[Tensors]) -> Tensors:
+        """New arrays, with the parts' rows one after another."""
+        joined = {}
+        for name, output, guide in self.parts(parts[0]):
+            arrays = [part[name] for part in parts]
+            if guide is not None and name.endswith(SHAPES):
+                rows, widths = np.stack(arrays, axis=1)
+                arrays = [np.array([rows.sum(), widths.max()])]
+            elif name == guide and name.endswith(OFFSETS):
+                arrays = [
+                    np.zeros(1, np.int64),
+                    np.concatenate(list(map(np.diff, arrays))).cumsum(),
+                ]
+            elif name == guide:
+                firsts = np.cumsum([0] + [part[f"{output}.dense_shape"][0] for part in parts])
+                arrays = [array + [first, 0] for array, first in zip(arrays, firsts)]
+            joined[name] = np.concatenate(arrays)
+        return joined
+
+
+def entries_of(offsets: NDArray[Any], rows: Rows) -> tuple[Rows, NDArray[Any]]:
+    """Where the rows' entries lie, and their offsets once they are taken."""
+    if isinstance(rows, slice):
+        starts = offsets[rows.start : rows.stop + 1]
+        return slice(starts[0], starts[-1]), starts - starts[0]
+    lengths = offsets[rows + 1] - offsets[rows]
+    starts = np.concatenate([[0], lengths.cumsum()])
+    return np.repeat(offsets[rows] - starts[:-1], lengths) + np.arange(starts[-1]), starts

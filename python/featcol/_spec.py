@@ -1,0 +1,62 @@
+"""A spec with the files that it names: all that a model is made of."""
+
+import errno
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from featcol import _core
+from featcol._errors import SpecError
+
+PathLike = str | os.PathLike[str]
+SpecLike = PathLike | Mapping[str, Any]
+
+# One byte more than the limit, so that the compiler refuses a longer spec.
+MOST_SPEC_BYTES = (64 << 20) + 1
+
+
+@dataclass
+class Spec:
+    name: bytes
+    text: bytes
+    files: dict[bytes, bytes] = field(default_factory=dict)
+
+    def compile(self, settings: dict[str, bytes]) -> "_core.Model":
+        """A file is read once and then kept, so that later models and pickles are the same."""
+        return _core.compile(self.name, self.text, self.read, settings)
+
+    def read(self, path: bytes) -> bytes | int:
+        if path not in self.files:
+            try:
+                self.files[path] = Path(os.fsdecode(path)).read_bytes()
+            except OSError as error:
+                return error.errno or errno.EIO
+        return self.files[path]
+
+
+def as_json(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return dict(value)
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    raise TypeError(f"JSON cannot hold a {type(value).__name__}")
+
+
+def open_spec(spec: SpecLike | Spec) -> Spec:
+    """The files that a dict names are relative to the working folder."""
+    if isinstance(spec, Spec):
+        return spec
+    if isinstance(spec, Mapping):
+        try:
+            text = json.dumps(spec, indent=1, default=as_json, allow_nan=False)
+        except (TypeError, ValueError) as error:
+            raise SpecError(f"<spec>: {error}") from None
+        return Spec(b"<spec>", text.encode())
+    path = Path(spec) / "spec.json" if Path(spec).is_dir() else Path(spec)
+    with path.open("rb") as file:
+        return Spec(os.fsencode(path), file.read(MOST_SPEC_BYTES))

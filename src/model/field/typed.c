@@ -1,0 +1,318 @@
+#include "model/field/typed.h"
+
+#include <float.h>
+
+#include "model/field/parse.h"
+
+/* No spec can hold a NUL byte, so this is in no `na_values` or `map`. */
+static const char NULS[1 + FC_SLACK];
+static const fc_text PLACEHOLDER = {NULS, 1};
+static const fc_text MISSING = {NULS, 0};
+
+/* The row that is being read. */
+typedef struct {
+    const fc_field *field;
+    fc_batch *batch;
+    size_t row;
+} reading;
+
+fc_text fc_typed_show(const featcol_value *value, fc_batch *batch) {
+    enum { ENOUGH = 100 };
+    fc_text text = fc_spell(value, ENOUGH, batch->arena);
+    return text.data != NULL ? text : MISSING;
+}
+
+__attribute__((cold)) static fc_text reject(const reading *at, const featcol_value *value,
+                                            const char *reason) {
+    fc_batch_reject(at->batch, at->row, "bad-cell", "field %s: %s " FC_CAUSE,
+                    FC_NAME(at->field->node.name), FC_QUOTE(fc_typed_show(value, at->batch)),
+                    FC_REASON_ARGS(reason));
+    return MISSING;
+}
+
+/* A copy, since kernels read past a text's end, and the caller's buffer may end there. */
+static inline fc_text copy_text(const reading *at, fc_text text) {
+    if (text.size > FC_MAX_RECORD_BYTES) {
+        fc_batch_reject(at->batch, at->row, "limit", "field %s: %s is over the limit of 16 MiB",
+                        FC_NAME(at->field->node.name), FC_QUOTE(text));
+        return MISSING;
+    }
+    char *copy = fc_batch_alloc(at->batch, text.size, 1);
+    if (copy == NULL)
+        return MISSING;
+    if (!fc_copy_is_ascii(copy, text) && at->field->node.kind == FC_KIND_TEXT &&
+        at->field->dialect->check_utf8 && !fc_text_is_utf8(text))
+        fc_batch_reject(at->batch, at->row, "bad-encoding",
+                        "field %s: %s is not valid UTF-8; decode it, or set \"encoding\" to "
+                        "\"bytes\" in \"input\"",
+                        FC_NAME(at->field->node.name), FC_QUOTE(text));
+    return (fc_text){copy, text.size};
+}
+
+/* NULL, or why a value that is no text cannot be a word. */
+static const char *why_no_word(const featcol_value *value, fc_text text) {
+    static const char FRACTION[] = "has a fraction, and the field is a string; pass it as text, or "
+                                   "give the field a \"dtype\" of numbers";
+    if (value->kind == FEATCOL_IS_TIME)
+        return "is a time, and the field is a string; set its \"dtype\" to \"time\", or pass text";
+    if (value->kind == FEATCOL_IS_DECIMAL)
+        return memchr(text.data, '.', text.size) != NULL ? FRACTION : NULL;
+    if (!fc_is_float(value) || fc_is_whole(value, &(int64_t){0}))
+        return NULL;
+    return value->as.number != floor(value->as.number)
+               ? FRACTION
+               : "is a float too large to be exact; pass an integer or text";
+}
+
+static fc_text word_of(const reading *at, const featcol_value *value) {
+    const fc_field *field = at->field;
+    int64_t key = fc_find_by_value(&field->map_index, &field->map, value, at->batch->arena);
+    if (key >= 0)
+        return fc_words_at(&field->map, (size_t)key);
+    fc_tally_of(&field->node, at->batch)->bools += value->kind == FEATCOL_IS_BOOL;
+    fc_text text = fc_spell(value, 0, at->batch->arena);
+    const char *fault = text.data != NULL ? why_no_word(value, text) : NULL;
+    return fault != NULL ? reject(at, value, fault) : text.data != NULL ? text : MISSING;
+}
+
+/* The text of a value that is no text, or else a placeholder. */
+static fc_text stand_in_for(const reading *at, const featcol_value *value) {
+    if (value->kind == FEATCOL_IS_NULL || fc_is_nan(value))
+        return MISSING;
+    if (value->kind == FEATCOL_IS_LIST)
+        return reject(at, value, "is a list; give the field a \"separator\" or a \"shape\"");
+    if ((unsigned)value->kind >= FEATCOL_IS_UNREADABLE) {
+        fc_text why = value->kind == FEATCOL_IS_UNREADABLE ? fc_text_in(value)
+                                                           : fc_text_of("is of no known kind");
+        fc_batch_reject(at->batch, at->row, "bad-cell", "field %s: the value %s",
+                        FC_NAME(at->field->node.name),
+                        fc_text_show(why, false, (char[256]){0}, 256));
+        return MISSING;
+    }
+    return at->field->node.kind == FC_KIND_TEXT ? word_of(at, value) : PLACEHOLDER;
+}
+
+static bool is_marked_missing(const reading *at, const featcol_value *value) {
+    const fc_field *field = at->field;
+    return field->na_index.keys.count > 0 &&
+           fc_find_by_value(&field->na_index, field->na_values, value, at->batch->arena) >= 0;
+}
+
+static inline bool has_blanks_around(fc_text text) {
+    return text.size > 0 && (fc_is_blank(text.data[0]) || fc_is_blank(text.data[text.size - 1]));
+}
+
+static inline fc_text whole_text(const reading *at, fc_text text) {
+    const fc_field *field = at->field;
+    if (has_blanks_around(text))
+        fc_tally_of(&field->node, at->batch)->padded +=
+            field->node.kind == FC_KIND_TEXT && !field->is_split && field->dialect->syntax.trim;
+    return copy_text(at, text);
+}
+
+/* A list of one item is written as that item is, so it is missing if that is. */
+static const featcol_value *unwrapped(const fc_field *field, const featcol_value *value) {
+    int depth = field->node.shape.is_list ? 1 : field->from_count == 1 ? field->node.shape.rank : 0;
+    for (; depth > 0 && value->kind == FEATCOL_IS_LIST && value->as.list.count == 1; depth--)
+        value = value->as.list.items;
+    return value;
+}
+
+static fc_text other_cell(const reading *at, const featcol_value *value) {
+    const fc_field *field = at->field;
+    bool has_lists = field->is_split || (field->from_count == 1 && field->node.shape.rank > 0);
+    if (value->kind == FEATCOL_IS_LIST && has_lists && value->as.list.count == 0)
+        return MISSING;
+    if (value->kind == FEATCOL_IS_LIST && has_lists)
+        return field->is_split ? PLACEHOLDER
+                               : reject(at, value, "does not have the field's \"shape\"");
+    if (value->kind == FEATCOL_IS_TEXT)
+        return whole_text(at, fc_text_in(value));
+    if (is_marked_missing(at, value))
+        return MISSING;
+    fc_text text = stand_in_for(at, value);
+    if (text.data != PLACEHOLDER.data || text.size == 0 || !field->is_split ||
+        !fc_typed_is_cut(field, value))
+        return text;
+    return fc_typed_show(value, at->batch);
+}
+
+void fc_typed_cells(const fc_field *field, size_t cell, fc_batch *batch, fc_item_room into,
+                    size_t stride) {
+    const featcol_value *values = fc_typed_of(field, cell, batch);
+    for (reading at = {field, batch, 0}; at.row < batch->rows; at.row++) {
+        const featcol_value *value = &values[at.row];
+        fc_text *text = &into.texts[at.row * stride];
+        if (value->kind == FEATCOL_IS_TEXT)
+            *text = whole_text(&at, fc_text_in(value));
+        else
+            *text = other_cell(&at, value = unwrapped(field, value));
+        if (into.values != NULL)
+            into.values[at.row * stride] = text->data == NULS && text->size > 0 ? value : NULL;
+    }
+}
+
+typedef struct {
+    reading at;
+    fc_item_room into;
+    size_t count;
+} listing;
+
+/* Empty items are dropped, as after a separator. But a NaN would be written "nan", which is a
+ * missing number, and where the shape is fixed a null can only be meant to hold its place. */
+static void add_item(listing *self, const featcol_value *value) {
+    const fc_field *field = self->at.field;
+    fc_text text = fc_text_of("");
+    if (value->kind != FEATCOL_IS_TEXT)
+        text = stand_in_for(&self->at, value);
+    else if (self->count < self->into.room)
+        text = copy_text(&self->at, fc_text_in(value));
+    else
+        text = fc_text_in(value);
+    if (value->kind == FEATCOL_IS_TEXT && field->dialect->syntax.trim)
+        text = fc_text_trim(text);
+    bool holds_place = field->node.shape.is_list
+                           ? fc_is_nan(value) && field->node.kind != FC_KIND_TEXT
+                           : value->kind != FEATCOL_IS_TEXT;
+    if ((text.size == 0 && !holds_place) || self->count++ >= self->into.room)
+        return;
+    bool is_number = field->node.kind != FC_KIND_TEXT && value->kind != FEATCOL_IS_TEXT;
+    self->into.texts[self->count - 1] = is_number ? PLACEHOLDER : text;
+    if (self->into.values != NULL)
+        self->into.values[self->count - 1] = is_number ? value : NULL;
+}
+
+static void add_items(listing *self, const featcol_value *list, int depth) {
+    const fc_shape *shape = &self->at.field->node.shape;
+    for (size_t i = 0; i < list->as.list.count; i++) {
+        const featcol_value *item = &list->as.list.items[i];
+        if (item->kind != FEATCOL_IS_LIST) {
+            add_item(self, item);
+        } else if (depth + 1 < shape->rank && list->as.list.count == (size_t)shape->dims[depth] &&
+                   item->as.list.count == (size_t)shape->dims[depth + 1]) {
+            add_items(self, item, depth + 1);
+        } else {
+            (void)reject(&self->at, list,
+                         "holds lists that are not as the field's \"shape\" says; flatten them");
+            return;
+        }
+    }
+}
+
+size_t fc_typed_items(const fc_field *field, fc_batch *batch, size_t row, fc_item_room into) {
+    const featcol_value *value = &fc_typed_of(field, 0, batch)[row];
+    listing self = {{field, batch, row}, into};
+    if (value->kind == FEATCOL_IS_LIST)
+        add_items(&self, value, 0);
+    else
+        add_item(&self, value);
+    return self.count;
+}
+
+/* A float64 halfway between two float32s rounds to the even one, but its text lies to one side. */
+static bool narrows_as_its_text(double number) {
+    uint64_t bits;
+    memcpy(&bits, &number, sizeof bits);
+    return fabs(number) < 0x1p24 && (number == 0 || fabs(number) >= FLT_MIN) &&
+           (bits & 0x1FFFFFFF) != 0x10000000;
+}
+
+/* The usual values, which need not be printed. */
+FC_ALWAYS_INLINE bool convert(const fc_field *field, const featcol_value *value, fc_item *item) {
+    fc_kind kind = field->node.kind;
+    if (field->is_time && fc_is_time(value)) {
+        item->integer = value->as.time.seconds;
+        return true;
+    }
+    if (kind == FC_KIND_INT64)
+        return !field->is_time && field->base == 10 && fc_is_whole(value, &item->integer);
+    if (value->kind == FEATCOL_IS_INTEGER) {
+        item->number = (double)value->as.integer;
+        return kind == FC_KIND_FLOAT64 || fabs(item->number) < 0x1p24;
+    }
+    if (!fc_is_float(value))
+        return false;
+    item->number = kind == FC_KIND_FLOAT32 ? (float)value->as.number : value->as.number;
+    if (kind == FC_KIND_FLOAT32)
+        return narrows_as_its_text(value->as.number);
+    /* The float32 0.1 is written "0.1", which as a float64 is not the same number. */
+    return isfinite(item->number) &&
+           (value->kind == FEATCOL_IS_FLOAT64 || fc_is_whole(value, &(int64_t){0}));
+}
+
+static bool usual_texts(const featcol_value *values, fc_batch *batch, fc_value *value) {
+    size_t bytes = 0;
+    bool is_usual = true;
+    for (size_t row = 0; row < batch->rows; row++) {
+        size_t size = values[row].kind == FEATCOL_IS_TEXT ? values[row].as.text.size : 0;
+        is_usual &= (unsigned)values[row].kind <= FEATCOL_IS_TEXT && size <= FC_MAX_RECORD_BYTES;
+        bytes += size;
+    }
+    fc_text *texts =
+        is_usual ? fc_batch_alloc(batch, batch->rows * sizeof *texts + bytes, 1) : NULL;
+    if (texts == NULL)
+        return false;
+    char *copy = (char *)(texts + batch->rows);
+    for (size_t row = 0; row < batch->rows; copy += texts[row++].size) {
+        fc_text text = {values[row].as.text.data,
+                        values[row].kind == FEATCOL_IS_TEXT ? values[row].as.text.size : 0};
+        is_usual &= fc_copy_is_ascii(copy, text) && !has_blanks_around(text);
+        texts[row] = (fc_text){copy, text.size};
+    }
+    *value = (fc_value){FC_KIND_TEXT, batch->rows, .texts = texts, .stride = 1};
+    return is_usual;
+}
+
+static bool usual_numbers(const fc_field *field, const featcol_value *values, fc_batch *batch,
+                          fc_value *value) {
+    const fc_kind kind = field->node.kind;
+    void *numbers = fc_batch_alloc(batch, batch->rows, fc_kind_size(kind));
+    uint8_t *missing = fc_batch_alloc(batch, batch->rows, 1);
+    if (numbers == NULL || missing == NULL)
+        return false;
+    bool has_gaps = false;
+    for (size_t row = 0; row < batch->rows; row++) {
+        fc_item item = {0};
+        if (!convert(field, &values[row], &item)) {
+            if (values[row].kind != FEATCOL_IS_NULL && !fc_is_nan(&values[row]))
+                return false;
+            item = field->default_count > 0 ? field->defaults[0] : (fc_item){.is_missing = true};
+        }
+        has_gaps |= missing[row] = item.is_missing;
+        fc_store_number(kind, numbers, row, &item);
+    }
+    *value = (fc_value){kind, batch->rows, .items = numbers, .stride = 1,
+                        .missing = has_gaps ? missing : NULL};
+    return true;
+}
+
+bool fc_typed_usual_value(const fc_field *field, fc_batch *batch, fc_value *value) {
+    if (field->is_split || field->from_count > 1 || field->na_values->count > 0 ||
+        field->map.count > 0)
+        return false;
+    const featcol_value *values = fc_typed_of(field, 0, batch);
+    return field->node.kind != FC_KIND_TEXT
+               ? usual_numbers(field, values, batch, value)
+               : !field->lower && field->default_count == 0 && usual_texts(values, batch, value);
+}
+
+const char *fc_typed_number(const fc_field *field, const featcol_value *value, fc_batch *batch,
+                            fc_item *item) {
+    *item = (fc_item){.is_missing = value->kind == FEATCOL_IS_NULL || fc_is_nan(value)};
+    int64_t key = field->map.count > 0 && !item->is_missing
+                      ? fc_find_by_value(&field->map_index, &field->map, value, batch->arena)
+                      : -1;
+    if (key >= 0)
+        *item = field->map_values[key];
+    if (key >= 0 || item->is_missing || convert(field, value, item))
+        return NULL;
+    if (fc_is_time(value))
+        return "is a time; set the field's \"dtype\" to \"time\"";
+    if (field->node.kind == FC_KIND_INT64 && !field->is_time && fc_is_float(value) &&
+        !fc_is_whole(value, &(int64_t){0}))
+        return "is a float with a fraction, or too large to be exact; pass an integer, or set "
+               "\"dtype\" to \"float64\"";
+    fc_field plain = *field;
+    plain.dialect = &FC_PLAIN_NUMBERS;
+    return fc_parse_counted(&plain, fc_typed_show(value, batch), batch, item);
+}

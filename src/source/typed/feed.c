@@ -1,0 +1,151 @@
+#include "source/typed/feed.h"
+
+#include <inttypes.h>
+
+/* The pipeline sizes chunks in bytes. A typed row has no such size, and counts as this. */
+enum { ROW_BYTES = 128 };
+
+typedef struct {
+    fc_source_request request;
+    fc_feed *feed;
+    uint64_t epoch;
+    bool is_started;
+    fc_piece *piece;
+    uint64_t before; /* the rows of this pass before that piece */
+    uint64_t next;   /* the shard's next row in this pass */
+    size_t step;
+} feeding;
+
+typedef struct {
+    fc_piece *piece;
+    fc_typed_rows rows;
+    size_t count;
+    uint64_t before;
+    fc_arena record;
+} feed_part;
+
+/* Claims come one at a time, and the rest after all workers have stopped, so no lock is needed. */
+static void drop(fc_piece **held) {
+    fc_piece *piece = *held;
+    *held = NULL;
+    if (piece == NULL || --piece->users > 0)
+        return;
+    fc_arena_free(&piece->binding.arena);
+    piece->release(piece);
+}
+
+static void open_feed(void *self, const fc_source_request *request) {
+    *(feeding *)self = (feeding){*request, request->inputs->feed};
+}
+
+static void start_pass(feeding *self) {
+    const fc_inputs *inputs = self->request.inputs;
+    uint64_t rows = self->feed->rows;
+    bool has_range = inputs->shard_count > 0 && rows > 0;
+    uint64_t end =
+        has_range ? fc_shard_start(rows, inputs->shard_index + 1, inputs->shard_count) : UINT64_MAX;
+    self->before = has_range ? fc_shard_start(rows, inputs->shard_index, inputs->shard_count) : 0;
+    self->next = has_range ? self->before : inputs->shard_index;
+    self->step = has_range ? 1 : FC_MAX(inputs->shard_count, 1);
+    self->is_started = true;
+    self->feed->start(self->feed->self, &self->request, self->before, end);
+}
+
+/* A stream that only looks as if it could be read again would silently teach a fit nothing. */
+static fc_status end_pass(feeding *self, fc_error *error) {
+    uint64_t earlier = self->feed->rows_of_a_pass;
+    self->feed->rows_of_a_pass = self->before;
+    self->is_started = false;
+    self->epoch++;
+    if (earlier == 0 || earlier == self->before)
+        return FC_OK;
+    return fc_fail(error, FC_BAD_DATA,
+                   "the source had %" PRIu64 " rows, but %" PRIu64
+                   " when it was read again; " FC_HOW_TO_REPEAT,
+                   earlier, self->before);
+}
+
+static fc_status take_piece(feeding *self, fc_error *error) {
+    self->before += self->piece != NULL ? self->piece->table.rows : 0;
+    drop(&self->piece);
+    fc_piece *piece = self->piece = self->feed->next(self->feed->self);
+    if (piece == NULL)
+        return end_pass(self, error);
+    piece->users = 1;
+    FC_TRY(fc_typed_bind(&piece->binding, self->request.program, piece->table.names, error));
+    return fc_typed_vet(&piece->binding, &piece->table, self->request.hashes_whole_rows, error);
+}
+
+/* The shard's rows that the current piece still has. */
+static size_t rows_left(const feeding *self) {
+    uint64_t end = self->piece != NULL ? self->before + self->piece->table.rows : 0;
+    return end > self->next ? (end - self->next + self->step - 1) / self->step : 0;
+}
+
+static fc_status claim_rows(void *context, void *claimed, size_t bytes, fc_claim *claim,
+                            fc_error *error) {
+    feeding *self = context;
+    feed_part *part = claimed;
+    drop(&part->piece);
+    *claim = (fc_claim){.starts_epoch = !self->is_started && self->epoch > 0};
+    if (!self->is_started)
+        start_pass(self);
+    while (self->is_started && rows_left(self) == 0)
+        FC_TRY(take_piece(self, error));
+    if (!self->is_started) {
+        claim->ends_input = self->epoch == self->request.inputs->epochs;
+        return FC_OK;
+    }
+    part->piece = self->piece;
+    part->piece->users++;
+    part->rows = (fc_typed_rows){&self->piece->table, self->piece->binding.positions,
+                                 self->next - self->before, self->step};
+    part->count = FC_MIN(rows_left(self), bytes / ROW_BYTES + 1);
+    part->before = self->before;
+    self->next += part->count * self->step;
+    claim->bytes = part->count * ROW_BYTES;
+    return FC_OK;
+}
+
+static fc_status load_rows(void *context, fc_frame *frame, fc_error *error) {
+    (void)error;
+    feed_part *part = context;
+    *frame = fc_typed_frame(&part->rows, part->count);
+    return FC_OK;
+}
+
+static void enter_rows(void *self, void *part, fc_passed *passed) {
+    (void)self, (void)part, (void)passed;
+}
+
+/* The row's text is the list of the values that are read. Without memory for it, it is empty. */
+static fc_location locate_row(void *context, size_t row, fc_text *text) {
+    feed_part *part = context;
+    *text = fc_text_of("");
+    if (row == FC_START_OF_PART)
+        return (fc_location){0};
+    const fc_piece *piece = part->piece;
+    fc_arena_reset(&part->record, FC_MIB);
+    featcol_value *values = fc_arena_alloc(&part->record, piece->table.names.count, sizeof *values);
+    featcol_value list = {FEATCOL_IS_LIST, .as.list = {values}};
+    for (size_t i = 0; values != NULL && i < piece->table.names.count; i++)
+        if (piece->binding.is_read[i])
+            values[list.as.list.count++] = fc_typed_value(&part->rows, i, row, &part->record);
+    fc_text spelt = fc_spell(&list, FC_MAX_RECORD_BYTES, &part->record);
+    *text = part->record.out_of_memory ? *text : spelt;
+    return (fc_location){.row = part->before + part->rows.first + row * part->rows.step + 1};
+}
+
+static void release_part(void *part) {
+    drop(&((feed_part *)part)->piece);
+    fc_arena_free(&((feed_part *)part)->record);
+}
+
+static void close_feed(void *self) {
+    drop(&((feeding *)self)->piece);
+}
+
+/* Every row is sound, so none is taken apart. */
+const fc_source_type FC_FEED_SOURCE = {sizeof(feeding), sizeof(feed_part), open_feed,  claim_rows,
+                                       load_rows,       enter_rows,        locate_row, NULL,
+                                       release_part,    close_feed};

@@ -1,0 +1,32 @@
+/* Typed tables that somebody hands over one after another, as a source. */
+#pragma once
+
+#include "source/source.h"
+#include "source/typed/table.h"
+
+/* One of those tables. */
+typedef struct fc_piece {
+    fc_typed_table table;
+    /* Called once, on any thread, when its rows are no longer needed. */
+    void (*release)(struct fc_piece *self);
+
+    /* The source's own, and zero at first. */
+    size_t users;
+    fc_typed_binding binding;
+} fc_piece;
+
+typedef struct fc_feed {
+    void *self;
+    /* Each is called on any thread, but one at a time. `start` begins a pass over the rows from
+     * `first` up to `end`, which are 0 and UINT64_MAX unless `rows` is known. */
+    void (*start)(void *self, const fc_source_request *request, uint64_t first, uint64_t end);
+    /* NULL at the end of the pass, or once the request's `stop` is set. */
+    fc_piece *(*next)(void *self);
+    uint64_t rows; /* 0 if not known. A shard is then every Nth row, and else a range of them. */
+    bool is_one_shot;
+
+    uint64_t rows_of_a_pass; /* the source's own */
+} fc_feed;
+
+/* Its inputs have a `feed`. */
+extern const fc_source_type FC_FEED_SOURCE;

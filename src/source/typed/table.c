@@ -1,0 +1,130 @@
+#include "source/typed/table.h"
+
+#include "base/hash.h"
+
+fc_status fc_table_of_columns(fc_names names, const featcol_column *columns, fc_arena *arena,
+                              fc_typed_table *table, fc_error *error) {
+    fc_array *arrays = fc_arena_alloc(arena, names.count, sizeof *arrays);
+    if (arrays == NULL)
+        return fc_fail_memory(error);
+    *table = (fc_typed_table){names, arrays, 1};
+    for (size_t i = 0, longer = 0; i < names.count; i++) {
+        FC_TRY(fc_array_of_column(&arrays[i], &columns[i], names.names[i], arena, error));
+        if (columns[i].length == 1 || columns[i].length == table->rows)
+            continue;
+        if (table->rows != 1)
+            return fc_fail(error, FC_BAD_DATA,
+                           "%s has %zu rows, but %s has %zu; give each name the same number, or "
+                           "one value for all rows",
+                           FC_QUOTE(names.names[longer]), table->rows, FC_QUOTE(names.names[i]),
+                           columns[i].length);
+        table->rows = columns[i].length;
+        longer = i;
+    }
+    return FC_OK;
+}
+
+static bool is_bound(const fc_typed_binding *binding, fc_names names) {
+    bool is = binding->positions != NULL && binding->names.count == names.count;
+    for (size_t i = 0; is && i < names.count; i++)
+        is = fc_text_equal(binding->names.names[i], names.names[i]);
+    return is;
+}
+
+static fc_status fail_unbound(fc_names names, fc_text wanted, uint32_t position, fc_error *error) {
+    if (position == FC_NAME_AMBIGUOUS)
+        return fc_fail(error, FC_BAD_DATA, "more than one column is named %s; rename one",
+                       FC_QUOTE(wanted));
+    fc_nearest nearest = fc_nearest_name(names, wanted);
+    if (fc_nearest_is_close(&nearest))
+        return fc_fail(error, FC_BAD_DATA, "the input has no name %s; the nearest is %s",
+                       FC_QUOTE(wanted), FC_QUOTE(nearest.best));
+    return fc_fail(error, FC_BAD_DATA,
+                   "the input has no name %s; give it, as null if it is missing, or choose only "
+                   "outputs that do not need it",
+                   FC_QUOTE(wanted));
+}
+
+fc_status fc_typed_bind(fc_typed_binding *binding, const fc_program *program, fc_names names,
+                        fc_error *error) {
+    if (is_bound(binding, names))
+        return FC_OK;
+    fc_arena *arena = &binding->arena;
+    fc_arena_reset(arena, SIZE_MAX);
+    fc_wanted wanted = fc_program_wanted(program);
+    fc_text *copies = fc_arena_alloc(arena, names.count, sizeof *copies);
+    uint32_t *positions = fc_arena_alloc(arena, program->cell_count, sizeof *positions);
+    bool *fell_back = fc_arena_zeroed(arena, program->cell_count, sizeof *fell_back);
+    for (size_t i = 0; copies != NULL && i < names.count; i++)
+        copies[i] = (fc_text){fc_arena_copy(arena, names.names[i]), names.names[i].size};
+    binding->names = (fc_names){copies, names.count};
+    binding->positions = NULL;
+    binding->is_read = fc_arena_zeroed(arena, names.count, sizeof(bool));
+    if (arena->out_of_memory || !fc_match_wanted(names, &wanted, positions, fell_back))
+        return fc_fail_memory(error);
+    for (size_t slot = 0; slot < program->cell_count; slot++) {
+        if (positions[slot] >= FC_NAME_AMBIGUOUS)
+            return fail_unbound(names, program->cells[slot], positions[slot], error);
+        binding->is_read[positions[slot]] = true;
+    }
+    binding->positions = positions;
+    return FC_OK;
+}
+
+fc_status fc_typed_vet(const fc_typed_binding *binding, const fc_typed_table *table, bool all,
+                       fc_error *error) {
+    for (size_t i = 0; i < table->names.count; i++)
+        if (table->columns[i].read == NULL && (all || binding->is_read[i]))
+            return fc_fail(error, FC_BAD_DATA,
+                           "the column %s is %s, which no field takes; cast it to text, numbers, "
+                           "times or lists of those",
+                           FC_QUOTE(table->names.names[i]), (const char *)table->columns[i].values);
+    return FC_OK;
+}
+
+static inline size_t index_in(const fc_typed_rows *self, const fc_array *column, size_t row) {
+    return column->length == 1 ? 0 : self->first + row * self->step;
+}
+
+featcol_value fc_typed_value(const fc_typed_rows *rows, size_t position, size_t row,
+                             fc_arena *arena) {
+    const fc_array *column = &rows->table->columns[position];
+    featcol_value value = {FEATCOL_IS_NULL};
+    fc_array_read(column, index_in(rows, column, row), arena, &value);
+    return value;
+}
+
+static const featcol_value *gather(void *context, size_t slot, const uint32_t *rows, size_t count,
+                                   fc_arena *arena) {
+    const fc_typed_rows *self = context;
+    const fc_array *column = &self->table->columns[self->positions[slot]];
+    size_t first = index_in(self, column, rows[0]);
+    if (column->read == FC_READERS[FEATCOL_VALUE] && column->nulls == NULL &&
+        index_in(self, column, rows[count - 1]) - first == count - 1)
+        return (const featcol_value *)column->values + first;
+    featcol_value *values = fc_arena_alloc(arena, count, sizeof *values);
+    for (size_t i = 0; values != NULL && i < count; i++) {
+        if (i > 0 && column->length == 1)
+            values[i] = values[0];
+        else
+            fc_array_read(column, index_in(self, column, rows[i]), arena, &values[i]);
+    }
+    return arena->over_limit || arena->out_of_memory ? NULL : values;
+}
+
+static bool hash_row(void *context, size_t row, size_t slot, fc_arena *arena, uint64_t *hash) {
+    const fc_typed_rows *self = context;
+    for (size_t i = 0; i < (slot != FC_WHOLE_ROW ? 1 : self->table->names.count); i++) {
+        featcol_value value =
+            fc_typed_value(self, slot != FC_WHOLE_ROW ? self->positions[slot] : i, row, arena);
+        fc_text text = fc_spell(&value, FC_MAX_RECORD_BYTES, arena);
+        if (arena->out_of_memory)
+            return false;
+        *hash = fc_xxh3(text.data, text.size, *hash);
+    }
+    return true;
+}
+
+fc_frame fc_typed_frame(fc_typed_rows *rows, size_t count) {
+    return (fc_frame){rows, count, .hash = hash_row, .values = gather};
+}

@@ -1,0 +1,105 @@
+#include "task/run.h"
+
+#include "sink/stage/place.h"
+#include "json/writer.h"
+
+/* The names in the setting's list, each with a NUL byte after it; none if it was not given. */
+static fc_status read_names(const char *setting, const char *list, fc_arena *arena, fc_names *names,
+                            fc_error *error) {
+    fc_text *items = NULL;
+    size_t count = 0;
+    for (const char *at = list; at != NULL; at = strchr(at, ',') ? strchr(at, ',') + 1 : NULL) {
+        fc_text name = fc_text_trim((fc_text){at, strcspn(at, ",")});
+        if (name.size == 0)
+            return fc_fail(error, FC_BAD_USAGE, "%s has an empty name in %s", setting,
+                           FC_NAME(list));
+        for (size_t i = 0; i < count; i++)
+            if (fc_text_equal(items[i], name))
+                return fc_fail(error, FC_BAD_USAGE, "%s names %s twice", setting, FC_QUOTE(name));
+        if ((name.data = fc_arena_copy(arena, name)) == NULL ||
+            !FC_APPEND(arena, items, count, name))
+            return fc_fail_memory(error);
+    }
+    *names = (fc_names){items, count};
+    return FC_OK;
+}
+
+static fc_status select_request(const fc_settings *given, fc_program *program, fc_request *request,
+                                fc_error *error) {
+    fc_names only = {0};
+    fc_names copied = {0};
+    FC_TRY(read_names(FC_GIVEN(given, only), &program->arena, &only, error));
+    FC_TRY(read_names(FC_GIVEN(given, passthrough), &program->arena, &copied, error));
+    FC_TRY(fc_program_add_outputs(program, only, error));
+    fc_copied_cell *cells = fc_arena_alloc(&program->arena, copied.count, sizeof *cells);
+    if (cells == NULL)
+        return fc_fail_memory(error);
+    for (size_t i = 0; i < copied.count; i++) {
+        cells[i].name = copied.names[i];
+        FC_TRY(fc_program_add_cell(program, FC_SETTINGS.passthrough, cells[i].name.data, true,
+                                   &cells[i].cell, error));
+    }
+    request->program = program;
+    request->passthrough = cells;
+    request->passthrough_count = copied.count;
+    return FC_OK;
+}
+
+static fc_status read_row_settings(const fc_settings *given, fc_job *job, fc_error *error) {
+    FC_TRY(fc_read_count(FC_GIVEN(given, limit), 0, INT64_MAX, &job->limit, error));
+    FC_TRY(fc_read_count(FC_GIVEN(given, epochs), 1, INT32_MAX, &job->inputs.epochs, error));
+    if (job->inputs.epochs > 1 && job->inputs.pipe != NULL)
+        return fc_fail(error, FC_BAD_USAGE, "%s reads its input again, but %s is a pipe; %s",
+                       FC_SETTINGS.epochs, FC_PATH(job->inputs.pipe),
+                       job->inputs.feed != NULL ? FC_HOW_TO_REPEAT : "name a file");
+    return FC_OK;
+}
+
+fc_status fc_run_prepare(fc_run *run, const fc_model *model, fc_inputs inputs, fc_error *error) {
+    fc_task *task = run->task;
+    fc_destination *destination = &run->destination;
+    FC_TRY(fc_program_start(&run->program, model, FC_TO_RUN, error));
+    FC_TRY(select_request(&task->given, &run->program, &destination->request, error));
+    FC_TRY(fc_task_start(task, model, inputs, error));
+    FC_TRY(read_row_settings(&task->given, &task->job, error));
+    FC_TRY(fc_task_split(task, error));
+    FC_TRY(fc_job_adopt(&task->job, &run->program, error));
+    destination->share_names = task->share_names;
+    /* Row by row, a compressed stream would hardly be compressed. */
+    task->job.inputs.is_eager |= destination->path != NULL && fc_is_stream(destination->path) &&
+                                 destination->request.packing == FC_PACK_NONE;
+    return task->given.summary != NULL
+               ? fc_stage_file(task->stage, task->given.summary, &run->summary, error)
+               : FC_OK;
+}
+
+static void write_counts(const fc_run *run, fc_buffer *out) {
+    const fc_report *report = &run->report;
+    fc_json_writer top = fc_json_open_object(&(fc_json_writer){out}, NULL, FC_JSON_INLINE);
+    fc_json_put_integer(&top, "format_version", 1);
+    fc_json_put_count(&top, "rows", report->rows);
+    fc_json_put_count(&top, "skipped", report->skipped);
+    if (run->task->share_names != NULL) {
+        fc_json_writer shares = fc_json_open_object(&top, "shares", FC_JSON_INLINE);
+        for (size_t i = 0; i < report->share_count; i++)
+            fc_json_put_count(&shares, run->task->share_names[i], report->shares[i].rows);
+        fc_json_close(&shares);
+    }
+    fc_json_end(&top);
+}
+
+fc_status fc_run_write(fc_run *run, fc_error *error) {
+    FC_TRY(fc_transform(&run->task->job, &run->destination, run->task->stage, &run->report,
+                        run->hazards, error));
+    if (!fc_file_is_open(&run->summary))
+        return FC_OK;
+    fc_buffer text = {0};
+    write_counts(run, &text);
+    return fc_file_complete(&run->summary, &text, error);
+}
+
+void fc_run_free(fc_run *run) {
+    fc_file_abandon(&run->summary);
+    fc_report_free(&run->report);
+    fc_program_free(&run->program);
+}

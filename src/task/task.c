@@ -1,0 +1,146 @@
+#include "task/task.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+fc_status fc_read_count(const char *name, const char *value, uint64_t low, uint64_t high,
+                        uint64_t *count, fc_error *error) {
+    int64_t read = 0;
+    if (value == NULL)
+        return FC_OK;
+    if (fc_string_is_integer(value, &read) && read >= 0 && (uint64_t)read >= low &&
+        (uint64_t)read <= high) {
+        *count = (uint64_t)read;
+        return FC_OK;
+    }
+    if (high >= INT64_MAX)
+        return fc_fail(error, FC_BAD_USAGE,
+                       "%s must be a whole number, %" PRIu64 " or more, not %s", name, low,
+                       FC_NAME(value));
+    return fc_fail(error, FC_BAD_USAGE,
+                   "%s must be a whole number from %" PRIu64 " to %" PRIu64 ", not %s", name, low,
+                   high, FC_NAME(value));
+}
+
+fc_status fc_read_choice(const char *name, const char *value, const char *const *choices,
+                         int *choice, fc_error *error) {
+    char listed[256] = "";
+    for (int i = 0; value != NULL && choices[i] != NULL; i++) {
+        if (strcmp(value, choices[i]) == 0) {
+            *choice = i;
+            return FC_OK;
+        }
+        size_t size = strlen(listed);
+        (void)snprintf(listed + size, sizeof listed - size, "%s%s",
+                       i == 0           ? ""
+                       : choices[i + 1] ? ", "
+                                        : " or ",
+                       choices[i]);
+    }
+    return value == NULL ? FC_OK
+                         : fc_fail(error, FC_BAD_USAGE, "%s must be %s, not %s", name, listed,
+                                   FC_NAME(value));
+}
+
+fc_overrides fc_overrides_of(const fc_settings *given) {
+    return (fc_overrides){given->delimiter, given->encoding, given->decimal, given->thousands,
+                          given->skip_lines};
+}
+
+fc_status fc_choose_simd(fc_simd *simd, fc_error *error) {
+    const char *wanted = getenv("FEATCOL_SIMD");
+    *simd = fc_simd_best();
+    if (wanted == NULL || *wanted == '\0' || strcmp(wanted, fc_simd_name(*simd)) == 0)
+        return FC_OK;
+    if (strcmp(wanted, fc_simd_name(FC_SIMD_SCALAR)) != 0)
+        return fc_fail(error, FC_BAD_USAGE,
+                       "FEATCOL_SIMD is %s, but this machine has only scalar and %s",
+                       FC_NAME(wanted), fc_simd_name(*simd));
+    *simd = FC_SIMD_SCALAR;
+    return FC_OK;
+}
+
+static fc_status read_chunk_bytes(fc_job *job, fc_error *error) {
+    const char *value = getenv("FEATCOL_CHUNK_BYTES");
+    int64_t bytes = 0;
+    if (value != NULL && *value != '\0' && (!fc_string_is_integer(value, &bytes) || bytes < 1))
+        return fc_fail(error, FC_BAD_USAGE, "FEATCOL_CHUNK_BYTES must be 1 or more, not %s",
+                       FC_NAME(value));
+    job->chunk_bytes = FC_MIN((size_t)bytes, FC_MAX_RECORD_BYTES);
+    return FC_OK;
+}
+
+static fc_status read_error_policy(const fc_settings *given, fc_job *job, fc_error *error) {
+    bool is_bounded = given->max_errors != NULL;
+    int skips = is_bounded;
+    FC_TRY(fc_read_choice(FC_GIVEN(given, on_error), FC_LIST("fail", "skip"), &skips, error));
+    if (!skips && (is_bounded || given->rejects != NULL))
+        return fc_fail(error, FC_BAD_USAGE, "%s needs %s skip",
+                       is_bounded ? FC_SETTINGS.max_errors : FC_SETTINGS.rejects,
+                       FC_SETTINGS.on_error);
+    job->skips_errors = skips;
+    job->max_errors = skips ? FC_UNLIMITED : 0;
+    return fc_read_count(FC_GIVEN(given, max_errors), 0, INT64_MAX, &job->max_errors, error);
+}
+
+fc_status fc_read_job(const fc_settings *given, fc_job *job, fc_error *error) {
+    *job = (fc_job){.limit = FC_UNLIMITED};
+    FC_TRY(fc_choose_simd(&job->simd, error));
+    FC_TRY(read_chunk_bytes(job, error));
+    FC_TRY(read_error_policy(given, job, error));
+    return fc_read_count(FC_GIVEN(given, threads), 1, FC_MAX_THREADS, &job->threads, error);
+}
+
+static fc_status read_shard(fc_task *task, fc_error *error) {
+    const char *value = task->given.shard;
+    if (value == NULL)
+        return FC_OK;
+    const char *slash = strchr(value, '/');
+    const char *first = fc_arena_copy(&task->arena, (fc_text){value, strcspn(value, "/")});
+    if (first == NULL)
+        return fc_fail_memory(error);
+    int64_t index = 0;
+    int64_t count = 0;
+    if (slash == NULL || !fc_string_is_integer(first, &index) ||
+        !fc_string_is_integer(slash + 1, &count) || index < 0 || index >= count)
+        return fc_fail(error, FC_BAD_USAGE,
+                       "%s must be I/N with I from 0 to N - 1, such as 0/8, not %s",
+                       FC_SETTINGS.shard, FC_NAME(value));
+    task->job.inputs.shard_index = (uint64_t)index;
+    task->job.inputs.shard_count = (uint64_t)count;
+    return FC_OK;
+}
+
+static fc_status protect_inputs(const fc_job *job, const fc_model *model, fc_stage *stage,
+                                fc_error *error) {
+    FC_TRY(fc_stage_protect(stage, model->document.file, error));
+    for (size_t i = 0; i < model->file_count; i++)
+        FC_TRY(fc_stage_protect(stage, model->files[i], error));
+    for (size_t i = 0; i < job->inputs.path_count; i++)
+        FC_TRY(fc_stage_protect(stage, job->inputs.paths[i], error));
+    return FC_OK;
+}
+
+fc_status fc_task_start(fc_task *task, const fc_model *model, fc_inputs inputs, fc_error *error) {
+    fc_job *job = &task->job;
+    FC_TRY(fc_read_job(&task->given, job, error));
+    job->inputs = inputs;
+    FC_TRY(read_shard(task, error));
+    FC_TRY(fc_job_measure(job, &task->arena, error));
+    FC_TRY(protect_inputs(job, model, task->stage, error));
+    if (task->given.rejects != NULL)
+        FC_TRY(fc_rejects_open(&task->rejects, task->stage, task->given.rejects, job, error));
+    job->inputs.is_eager = task->rejects.file.is_stream;
+    return FC_OK;
+}
+
+fc_status fc_task_publish(fc_task *task, fc_error *error) {
+    FC_TRY(fc_rejects_finish(&task->rejects, error));
+    return fc_stage_publish(task->stage, error);
+}
+
+void fc_task_free(fc_task *task) {
+    fc_rejects_free(&task->rejects);
+    fc_arena_free(&task->arena);
+}
