@@ -71,8 +71,8 @@ class Bench:
 
     def script(self, name: str, key: str, script: str, file: Path, *arguments: Any) -> Contender:
         """It can import featcol, and runs in the peer's Python if that peer takes part."""
-        python = self.python(key) if key in self.peers else sys.executable
-        command = [
+        python = self.python(key) if key in self.peers else Path(sys.executable)
+        command: Command = [
             "env",
             f"PYTHONPATH={self.binary.parent}/python",
             python,

@@ -24,6 +24,12 @@ typedef struct {
 
 extern py_imports py_imported;
 
+/* PyErr_NoMemory, in a form of which analysers know the result. */
+static inline PyObject *py_no_memory(void) {
+    PyErr_NoMemory();
+    return NULL;
+}
+
 /* ---- module.c ---- */
 
 /* Bytes that are not UTF-8 are kept as surrogates. */

@@ -23,7 +23,7 @@ typedef struct {
 
     pid_t process; /* a forked child has none of the threads */
     pthread_t thread;
-    bool is_running;
+    bool is_running, is_halted;
     fc_status status;
     fc_error error;
     fc_buffer warnings;
@@ -87,28 +87,32 @@ static fc_status launch(py_job *self, fc_error *error) {
     return code == 0 ? FC_OK : fc_fail_errno(error, code, "start", "a thread");
 }
 
-/* Without the GIL, which a producer may need in order to take its arrays back. */
-static void end_job(py_job *self) {
+/* Another thread may be in `wait` meanwhile, so nothing that it reads is freed. The GIL is
+ * released, since a producer may need it in order to take its arrays back. */
+static void halt(py_job *self) {
+    if (self->is_halted)
+        return;
+    self->is_halted = true;
+    PyThreadState *thread = PyEval_SaveThread();
     py_mailbox_stop(&self->mailbox);
     if (self->is_running)
         pthread_join(self->thread, NULL);
-    py_mailbox_free(&self->mailbox);
-    fc_load_free(&self->load);
-    fc_fit_job_free(&self->fit);
-    fc_run_free(&self->run);
-    fc_task_free(&self->task);
     fc_stage_close(&self->stage);
-    fc_buffer_free(&self->warnings);
-    fc_arena_free(&self->arena);
+    PyEval_RestoreThread(thread);
 }
 
 static void drop_job(PyObject *capsule) {
     py_job *self = PyCapsule_GetPointer(capsule, JOB);
     if (self->process != getpid())
         return;
-    PyThreadState *thread = PyEval_SaveThread();
-    end_job(self);
-    PyEval_RestoreThread(thread);
+    halt(self);
+    py_mailbox_free(&self->mailbox);
+    fc_load_free(&self->load);
+    fc_fit_job_free(&self->fit);
+    fc_run_free(&self->run);
+    fc_task_free(&self->task);
+    fc_buffer_free(&self->warnings);
+    fc_arena_free(&self->arena);
     Py_XDECREF(self->model);
     free(self);
 }
@@ -162,7 +166,7 @@ static PyObject *start_job(PyObject *module, PyObject *arguments) {
         py_model_of(model) == NULL)
         return NULL;
     py_job *self = malloc(sizeof *self);
-    PyObject *capsule = self != NULL ? PyCapsule_New(self, JOB, drop_job) : PyErr_NoMemory();
+    PyObject *capsule = self != NULL ? PyCapsule_New(self, JOB, drop_job) : py_no_memory();
     if (capsule == NULL) {
         free(self);
         return NULL;
@@ -244,16 +248,20 @@ static PyObject *wait_for_job(PyObject *module, PyObject *capsule) {
                                                  : Py_NewRef(Py_None));
 }
 
-/* Answers PY_IS_HUNGRY with a piece, or with None at the end of the pass. */
+/* Answers PY_IS_HUNGRY with a piece, with None at the end of the pass, or with False if the source
+ * has failed. */
 static PyObject *give(PyObject *module, PyObject *arguments) {
     (void)module;
     PyObject *capsules[2];
     py_job *self =
         PyArg_ParseTuple(arguments, "OO", &capsules[0], &capsules[1]) ? job_of(capsules[0]) : NULL;
     fc_piece *piece = NULL;
-    if (self == NULL || (capsules[1] != Py_None && (piece = py_take_piece(capsules[1])) == NULL))
+    if (self == NULL)
         return NULL;
-    py_mailbox_give(&self->mailbox, piece);
+    bool has_failed = capsules[1] == Py_False;
+    if (!has_failed && capsules[1] != Py_None && (piece = py_take_piece(capsules[1])) == NULL)
+        return NULL;
+    py_mailbox_give(&self->mailbox, piece, has_failed);
     Py_RETURN_NONE;
 }
 
@@ -266,17 +274,17 @@ static PyObject *progress(PyObject *module, PyObject *capsule) {
     const fc_inputs *inputs = &self->task.job.inputs;
     return Py_BuildValue("KKK", (unsigned long long)atomic_load(&self->mailbox.rows),
                          (unsigned long long)atomic_load(&self->mailbox.bytes),
-                         (unsigned long long)(inputs->bytes * inputs->epochs));
+                         (unsigned long long)inputs->bytes * inputs->epochs);
 }
 
 /* Stops it, waits for its threads, and removes what it has not published. */
 static PyObject *close_job(PyObject *module, PyObject *capsule) {
     (void)module;
-    if (PyCapsule_IsValid(capsule, JOB)) {
-        drop_job(capsule);
-        (void)PyCapsule_SetDestructor(capsule, NULL);
-        (void)PyCapsule_SetName(capsule, "featcol.closed");
-    }
+    py_job *self = PyCapsule_GetPointer(capsule, JOB);
+    if (self == NULL)
+        return NULL;
+    if (self->process == getpid())
+        halt(self);
     Py_RETURN_NONE;
 }
 

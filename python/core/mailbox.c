@@ -33,16 +33,17 @@ static void start_pass(void *context, const fc_source_request *request, uint64_t
     tell_caller(self);
 }
 
-static fc_piece *next_piece(void *context) {
+static fc_status next_piece(void *context, fc_piece **piece, fc_error *error) {
     py_mailbox *self = context;
     pthread_mutex_lock(&self->lock);
     while (!self->has_piece && !atomic_load(&self->stop))
         pthread_cond_wait(&self->for_job, &self->lock);
-    fc_piece *piece = self->piece;
+    *piece = self->piece;
+    bool has_failed = self->has_failed;
     self->piece = NULL;
     self->has_piece = false;
     tell_caller(self);
-    return piece;
+    return has_failed ? fc_fail_errno(error, ECANCELED, "read", "the source") : FC_OK;
 }
 
 void py_mailbox_start(py_mailbox *self) {
@@ -139,8 +140,9 @@ py_event py_mailbox_wait(py_mailbox *self, long milliseconds, fc_load *load) {
     return event;
 }
 
-void py_mailbox_give(py_mailbox *self, fc_piece *piece) {
+void py_mailbox_give(py_mailbox *self, fc_piece *piece, bool has_failed) {
     pthread_mutex_lock(&self->lock);
+    self->has_failed = has_failed;
     self->piece = piece;
     self->has_piece = true;
     self->pass = piece != NULL ? PY_FEEDING : PY_BETWEEN_PASSES;

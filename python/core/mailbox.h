@@ -33,7 +33,7 @@ typedef struct {
     fc_words names; /* a copy, since a fit frees its program when it likes */
     bool wants_all;
     enum { PY_BETWEEN_PASSES, PY_PASS_ASKED, PY_FEEDING } pass;
-    bool has_piece;
+    bool has_piece, has_failed;
     fc_piece *piece; /* NULL ends the pass */
 
     fc_load loads[PY_MOST_LOADS];
@@ -59,5 +59,5 @@ void py_mailbox_finish(py_mailbox *self);
 
 /* For the caller. With PY_HAS_ROWS, they are swapped into `load`. */
 py_event py_mailbox_wait(py_mailbox *self, long milliseconds, fc_load *load);
-void py_mailbox_give(py_mailbox *self, fc_piece *piece);
+void py_mailbox_give(py_mailbox *self, fc_piece *piece, bool has_failed);
 void py_mailbox_stop(py_mailbox *self);

@@ -113,7 +113,7 @@ static bool add_slot_names(PyObject *list, const fc_output *output) {
     for (int64_t slot = 0; ok && slot < count && !fc_output_is_ragged(output); slot++) {
         name.size = 0;
         fc_slot_name(output, slot, &name);
-        ok = py_append(list, name.failed ? PyErr_NoMemory() : py_text(fc_buffer_text(&name)));
+        ok = py_append(list, name.failed ? py_no_memory() : py_text(fc_buffer_text(&name)));
     }
     fc_buffer_free(&name);
     return ok;

@@ -22,7 +22,7 @@ const char *py_copy_string(PyObject *object, fc_arena *arena) {
         return NULL;
     const char *copy = fc_arena_copy(arena, fc_text_of(string));
     if (copy == NULL)
-        PyErr_NoMemory();
+        py_no_memory();
     return copy;
 }
 
@@ -30,7 +30,7 @@ const char **py_copy_strings(PyObject *list, fc_arena *arena, size_t *count) {
     Py_ssize_t size = PyList_Size(list);
     const char **strings = size >= 0 ? fc_arena_alloc(arena, (size_t)size, sizeof *strings) : NULL;
     if (size >= 0 && strings == NULL)
-        PyErr_NoMemory();
+        py_no_memory();
     for (Py_ssize_t i = 0; strings != NULL && i < size; i++)
         if ((strings[i] = py_copy_string(PyList_GetItem(list, i), arena)) == NULL)
             return NULL;

@@ -20,7 +20,7 @@ static void drop_piece(PyObject *capsule) {
 /* An empty one. */
 static PyObject *new_piece(py_piece **piece) {
     if ((*piece = calloc(1, sizeof **piece)) == NULL)
-        return PyErr_NoMemory();
+        return py_no_memory();
     (*piece)->piece.release = release_piece;
     PyObject *capsule = PyCapsule_New(*piece, PIECE, drop_piece);
     if (capsule == NULL)
@@ -33,9 +33,9 @@ static fc_status make_table(py_piece *self, fc_error *error) {
         return fc_arrow_table(&self->arrow.schema, &self->arrow.array, &self->arena,
                               &self->piece.table, error);
     fc_names names = fc_names_of(self->names, self->count, &self->arena);
-    return names.names != NULL
-               ? fc_table_of_columns(names, self->columns, &self->arena, &self->piece.table, error)
-               : fc_fail_memory(error);
+    return names.names != NULL ? fc_table_of_columns(names, self->columns, NULL, &self->arena,
+                                                     &self->piece.table, error)
+                               : fc_fail_memory(error);
 }
 
 fc_piece *py_take_piece(PyObject *capsule) {
@@ -57,7 +57,7 @@ static bool read_columns(py_piece *self, PyObject *names, PyObject *columns) {
     if ((self->names = py_copy_strings(names, &self->arena, &self->count)) == NULL)
         return false;
     if ((self->columns = fc_arena_alloc(&self->arena, self->count, sizeof *self->columns)) == NULL)
-        return PyErr_NoMemory();
+        return py_no_memory();
     for (size_t i = 0; i < self->count; i++) {
         PyObject *column = PyList_GetItem(columns, (Py_ssize_t)i);
         if (column == NULL || !py_read_column(column, &self->arena, &self->columns[i]))

@@ -49,8 +49,7 @@ static PyObject *open_session(PyObject *module, PyObject *arguments) {
     if (!PyArg_ParseTuple(arguments, "OO", &model, &outputs) || py_model_of(model) == NULL)
         return NULL;
     py_session *self = calloc(1, sizeof *self);
-    PyObject *capsule =
-        self != NULL ? PyCapsule_New(self, SESSION, close_session) : PyErr_NoMemory();
+    PyObject *capsule = self != NULL ? PyCapsule_New(self, SESSION, close_session) : py_no_memory();
     if (capsule == NULL) {
         free(self);
         return NULL;
@@ -128,8 +127,9 @@ static bool find_values(py_session *self, PyObject *dict, request *found) {
                        fc_arena_alloc(arena, self->input_count, sizeof(Py_ssize_t)),
                        fc_arena_alloc(arena, self->input_count, sizeof(PyObject *)),
                        fc_arena_alloc(arena, self->input_count, sizeof(featcol_column))};
-    if (arena->out_of_memory)
-        return PyErr_NoMemory();
+    if (found->names == NULL || found->inputs == NULL || found->values == NULL ||
+        found->columns == NULL)
+        return py_no_memory();
     for (Py_ssize_t i = 0; i < (Py_ssize_t)self->input_count; i++) {
         PyObject *value = PyDict_GetItemWithError(dict, PyList_GetItem(self->input_names, i));
         if (value == NULL && PyErr_Occurred())

@@ -16,7 +16,7 @@ static inline bool copy_text(reading *self, const char *data, Py_ssize_t size, f
                              featcol_value *value) {
     char *copy = fc_arena_alloc(self->arena, (size_t)size, 1);
     if (copy == NULL)
-        return PyErr_NoMemory();
+        return py_no_memory();
     (void)fc_copy_is_ascii(copy, (fc_text){data, (size_t)size});
     *value = (featcol_value){kind, .as.text = {copy, (size_t)size}};
     return true;
@@ -28,7 +28,7 @@ static bool read_items(reading *self, PyObject *list, featcol_value **items, siz
         return false;
     *count = (size_t)size;
     if ((*items = fc_arena_alloc(self->arena, *count, sizeof **items)) == NULL)
-        return PyErr_NoMemory();
+        return py_no_memory();
     for (Py_ssize_t i = 0; i < size && !self->is_too_deep; i++) {
         PyObject *item = PyList_GetItem(list, i);
         if (item == NULL || !read_value(self, item, &(*items)[i]))
@@ -122,7 +122,7 @@ static bool copy_buffer(PyObject *object, fc_arena *arena, const void **copy) {
         return false;
     *copy = fc_arena_copy(arena, (fc_text){view.buf, (size_t)view.len});
     PyBuffer_Release(&view);
-    return *copy != NULL || PyErr_NoMemory();
+    return *copy != NULL || py_no_memory();
 }
 
 static bool read_buffer(PyObject *buffer, fc_arena *arena, featcol_column *column) {
@@ -155,5 +155,5 @@ bool py_is_plain_scalar(PyObject *object) {
 bool py_read_scalar(PyObject *object, fc_arena *arena, featcol_column *column) {
     featcol_value *value = fc_arena_alloc(arena, 1, sizeof *value);
     *column = (featcol_column){FEATCOL_VALUE, 1, value};
-    return value != NULL ? read_value(&(reading){arena}, object, value) : PyErr_NoMemory() != NULL;
+    return value != NULL ? read_value(&(reading){arena}, object, value) : py_no_memory() != NULL;
 }

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import string
 import sys
 from collections.abc import Sequence
@@ -20,8 +21,10 @@ TYPES = {
         ["f2", "f4", "f8", "i1", "i2", "i4", "i8", "u1", "b1", "u2", "u4", "u8", "M8"]
     )
 }
-NOTHING = 16
+NANOSECONDS, NOTHING = 13, 17
 LISTS = (list, tuple, range, np.ndarray)
+# How pandas, Polars and pyarrow name the floats of less than 64 bits, also within other types.
+NARROW_FLOATS = re.compile(r"(?i)float(16|32)|\b(half)?float\b")
 
 
 class Input(NamedTuple):
@@ -110,9 +113,19 @@ def column_of(rows: Any) -> Column:
     """`rows` is what `rows_of` gave, or a slice of that."""
     if isinstance(rows, np.ndarray):
         return column_of_array(rows)
-    if hasattr(rows, "to_pylist"):
-        return rows.to_pylist()
-    return rows if type(rows) is list else list(rows)
+    if isinstance(rows, list | tuple | range):
+        return rows if type(rows) is list else list(rows)
+    # Another library's column gives Python's objects, whose floats all have 64 bits.
+    listers = [getattr(rows, name) for name in ("to_pylist", "to_list") if hasattr(rows, name)]
+    values = listers[0]() if listers and not is_pandas(rows, "Categorical") else list(rows)
+    kind = getattr(getattr(rows, "categories", rows), "dtype", None) or getattr(rows, "type", "")
+    return narrowed(values) if NARROW_FLOATS.search(str(kind)) else values
+
+
+def narrowed(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(narrowed, value))
+    return np.float32(value) if isinstance(value, float) else value
 
 
 def column_of_array(array: NDArray[Any]) -> Column:
@@ -124,13 +137,18 @@ def column_of_array(array: NDArray[Any]) -> Column:
     has_gaps_in_lists = array.ndim == 2 and (is_masked or kind == "M")
     if code not in TYPES or array.ndim > 2 or has_gaps_in_lists:
         return list(array)
-    if kind == "M" and is_date(array.dtype):
-        return list(array)
     nulls = np.broadcast_to(getattr(array, "mask", False), len(array)).copy() if is_masked else None
     if kind == "M":
-        gaps = np.ascontiguousarray(np.isnat(array))
-        nulls = gaps if nulls is None else gaps | nulls
-        array = array.astype("datetime64[us]").view("i8")
+        return column_of_times(array, nulls)
     values = np.ascontiguousarray(array, array.dtype.newbyteorder("="))
     offsets = np.arange(len(array) + 1) * array.shape[1] if array.ndim == 2 else None
     return Buffer(TYPES[code], len(array), values, nulls, offsets)
+
+
+def column_of_times(array: NDArray[Any], masked: NDArray[Any] | None) -> Column:
+    is_fine = np.datetime_data(array.dtype)[0] == "ns"
+    ticks = np.ascontiguousarray(array, "M8[ns]" if is_fine else "M8[us]")
+    nulls = np.isnat(ticks) if masked is None else np.isnat(ticks) | masked
+    if is_date(array.dtype) or not (nulls | (ticks.astype(array.dtype) == array)).all():
+        return list(array)
+    return Buffer(NANOSECONDS if is_fine else TYPES["M8"], len(array), ticks.view("i8"), nulls)

@@ -147,8 +147,7 @@ class Features:
         """
         size = _jobs.positive("batch_size", batch_size)
         settings = _jobs.settings_of(_jobs.BATCHES, options)
-        listed = os.fsdecode(settings.get("passthrough", b""))
-        copied = [name.strip(" \t") for name in listed.split(",") if listed]
+        copied = _jobs.names_of(settings, "passthrough")
         job = self._start(_jobs.BATCHES, source, settings)
         return Batches(job, size, drop_last, self._ragged, copied)
 

@@ -1,5 +1,6 @@
 """Driving the C module's jobs: options, feeding, progress and batches."""
 
+import errno
 import operator
 import os
 import sys
@@ -65,6 +66,11 @@ def settings_of(kind: int, options: Mapping[str, Any]) -> dict[str, bytes]:
     }
 
 
+def names_of(settings: dict[str, bytes], option: str) -> list[str]:
+    listed = os.fsdecode(settings.get(option, b""))
+    return [name.strip(" \t") for name in listed.split(",") if listed]
+
+
 def positive(name: str, number: int) -> int:
     if operator.index(number) < 1:
         raise Error(f"{name} must be 1 or more, not {number}")
@@ -113,32 +119,53 @@ class Job:
     ) -> None:
         self.inputs, self.source = inputs, source
         self.summary = Summary()
+        self.pieces: Pieces = iter(())
+        self.failure: Exception | None = None
         paths = paths_of(source)
-        rows = 0 if paths else count_rows(source, inputs)
+        if paths and kind == BATCHES:  # the caller may change its folder between two of them
+            paths = [path if path == b"-" else os.path.join(os.getcwdb(), path) for path in paths]
+        named = {*names_of(settings, "passthrough"), *names_of(settings, "split_by")}
+        reads_all = "split" in settings and "split_by" not in settings
+        wants = Wants(inputs, None if reads_all else {name.lower() for name in named})
+        rows = 0 if paths else count_rows(source, wants)
         is_one_pass = not settings.keys() & {"shard", "epochs"}
         self.progress = Progress("quiet" in settings, rows if is_one_pass else 0)
         self.handle = _core.start(kind, model, settings, paths or (rows, is_one_shot(source)))
         # Also at exit, while a producer can still take the GIL to free its arrays.
         self.close = weakref.finalize(self, _core.close, self.handle)
 
+    def read_source(self, first: int, end: int, names: list[str] | None) -> Pieces:
+        lowered = None if names is None else {name.lower() for name in names}
+        yield from pieces_of(self.source, Wants(self.inputs, lowered, first, end))
+
+    def feed(self) -> None:
+        """The source is read ahead, so its failure counts only if the job gets that far."""
+        try:
+            _core.give(self.handle, next(self.pieces, None))
+        except Exception as failure:
+            self.failure = failure
+            _core.give(self.handle, False)
+
     def loads(self) -> Generator[tuple[int, Tensors, list[str]], None, None]:
         """Feeds the job until it is done, and gives the rows that it has for the caller."""
-        pieces: Pieces = iter(())
         try:
             while (told := _core.wait(self.handle))[0] != IS_DONE:
                 event, payload = told
                 self.progress.draw(self.handle)
                 if event == STARTS_PASS:
-                    first, end, names = payload
-                    names = None if names is None else {name.lower() for name in names}
-                    pieces = pieces_of(self.source, Wants(self.inputs, names, first, end))
+                    self.pieces = self.read_source(*payload)
                 elif event == IS_HUNGRY:
-                    _core.give(self.handle, next(pieces, None))
+                    self.feed()
                 elif event == HAS_ROWS:
                     yield payload
+        except OSError as error:
+            if self.failure is None or error.errno != errno.ECANCELED:
+                raise
+            raise self.failure from self.failure.__cause__
         finally:
             self.close()
             self.progress.wipe()
+            self.pieces, self.failure = iter(()), None
         self.summary.rows, self.summary.skipped, shares, rejects, warnings = told[1]
         self.summary.shares = dict(shares)
         self.summary.rejected = [Rejected._make([*each, line or None]) for *each, line in rejects]

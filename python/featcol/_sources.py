@@ -54,10 +54,10 @@ def is_one_shot(source: Any) -> bool:
     return isinstance(source, Iterator) or hasattr(source, "read_next_batch")
 
 
-def count_rows(source: Any, inputs: Mapping[str, Input]) -> int:
+def count_rows(source: Any, wants: Wants) -> int:
     """0 if that is not known, or if the source cannot be cut."""
     if isinstance(source, Mapping):
-        return common_length(arrange(source, Wants(inputs, ())))
+        return common_length(arrange(source, wants))
     is_frame = is_arrow(source) and hasattr(source, "slice") and hasattr(source, "__len__")
     return len(source) if is_table(source) or is_frame else 0
 

@@ -76,7 +76,9 @@ static fc_status compile(featcol_model *self, fc_spec spec, fc_error *error) {
     fc_diagnostics_free(&found);
     FC_TRY(fc_buffer_status(&self->warnings, error));
     (void)fc_buffer_string(&self->warnings);
-    return status == FC_OK ? list_inputs(self, error) : status;
+    FC_TRY(status);
+    FC_TRY(fc_model_prepare(&self->model, error));
+    return list_inputs(self, error);
 }
 
 featcol_status fc_api_compile(fc_spec spec, featcol_model **model, featcol_error *error) {

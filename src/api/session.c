@@ -166,7 +166,8 @@ static fc_status transform_columns(featcol_session *self, const featcol_column *
     begin_call(self);
     if (self->binding.positions == NULL)
         return fc_fail(error, FC_BAD_USAGE, "no names are bound; call featcol_session_bind first");
-    FC_TRY(fc_table_of_columns(self->binding.names, columns, &self->scratch, &table, error));
+    FC_TRY(fc_table_of_columns(self->binding.names, columns, self->binding.is_read, &self->scratch,
+                               &table, error));
     return transform(self, &table, error);
 }
 

@@ -6,7 +6,7 @@
     X(delimiter) X(encoding) X(decimal) X(thousands) X(skip_lines)                                 \
     X(threads) X(on_error) X(max_errors) X(rejects) X(shard) X(split) X(split_by) X(seed)          \
     X(output) X(format) X(only) X(passthrough) X(fields) X(escape_formulas) X(index_base)          \
-    X(limit) X(epochs) X(summary) X(share) X(partial) X(merge) X(extend)                           \
+    X(limit) X(epochs) X(summary) X(share) X(partial) X(merge) X(extend) X(format_in_brief)                           \
     X(data) X(max_missing) X(max_oov) X(all) X(slice)                                              \
     X(label) X(header) X(dates) X(names) X(lists) X(separator) X(length)
 /* clang-format on */

@@ -17,7 +17,7 @@ typedef struct {
 static bool pull(const pass *self, size_t slot) {
     fc_batch *batch = &self->rows->batch;
     const fc_frame *frame = self->frame;
-    if (batch->typed != NULL) {
+    if (frame->values != NULL) {
         if (batch->typed[slot] == NULL)
             batch->typed[slot] =
                 frame->values(frame->self, slot, self->row_numbers, batch->rows, batch->arena);
@@ -110,8 +110,9 @@ static bool evaluate_rows(fc_window *window, const pass *self, size_t count) {
                    .fingerprints = fc_arena_zeroed(arena, program->step_count, sizeof(uint64_t *)),
                    .faults = fc_arena_zeroed(arena, count, sizeof(fc_fault *))};
     self->rows->blocks = fc_arena_alloc(arena, program->output_count, sizeof(fc_block));
-    if (self->frame->values != NULL)
-        self->rows->batch.typed = fc_arena_zeroed(arena, program->cell_count, sizeof(void *));
+    if (self->frame->values != NULL && (self->rows->batch.typed = fc_arena_zeroed(
+                                            arena, program->cell_count, sizeof(void *))) == NULL)
+        return false;
     bool ok = !arena->over_limit && !arena->out_of_memory;
     for (size_t slot = 0; ok && slot < program->step_count; slot++)
         ok = evaluate_step(self, slot);

@@ -16,6 +16,17 @@ fc_node *fc_model_column(const fc_model *model, const char *name) {
     return place >= 0 ? model->columns[place] : NULL;
 }
 
+fc_status fc_model_prepare(fc_model *model, fc_error *error) {
+    bool ok = (model->prepared =
+                   fc_arena_zeroed(&model->arena, model->node_count, sizeof(fc_buffer))) != NULL;
+    for (size_t i = 0; ok && i < model->column_count; i++) {
+        const fc_node *column = model->columns[i];
+        ok = column->is_provisional || column->type->prepare == NULL ||
+             column->type->prepare(column, model->prepared);
+    }
+    return ok ? FC_OK : fc_fail_memory(error);
+}
+
 static void release_nodes(fc_node **nodes, size_t count) {
     for (size_t i = 0; i < count; i++)
         if (nodes[i]->type != NULL && nodes[i]->type->release != NULL)
@@ -23,6 +34,8 @@ static void release_nodes(fc_node **nodes, size_t count) {
 }
 
 void fc_model_free(fc_model *model) {
+    for (size_t i = 0; model->prepared != NULL && i < model->node_count; i++)
+        fc_buffer_free(&model->prepared[i]);
     release_nodes(model->fields, model->field_count);
     release_nodes(model->columns, model->column_count);
     fc_words_free(&model->na_values);

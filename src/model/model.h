@@ -48,12 +48,15 @@ typedef struct {
     fc_words column_names;
     fc_output *outputs; /* sorted by name */
     size_t output_count;
+    fc_buffer *prepared; /* NULL until fc_model_prepare; as in fc_slots */
 } fc_model;
 
 /* Fails with FC_BAD_SPEC if the diagnostics, which start empty, get an error; `error` then says
  * nothing more. A spec that awaits a fit compiles. Free the model whatever the outcome. */
 fc_status fc_model_compile(fc_model *model, const fc_spec *spec, fc_diagnostics *diagnostics,
                            fc_error *error) FC_CHECKED;
+/* Does the costly set-up of its nodes once, which each program would else do for itself. */
+fc_status fc_model_prepare(fc_model *model, fc_error *error) FC_CHECKED;
 void fc_model_free(fc_model *model);
 
 /* The path for the loader of what a spec calls `name`. NULL if memory ran out. */

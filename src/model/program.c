@@ -20,7 +20,9 @@ fc_status fc_program_start(fc_program *program, const fc_model *model, fc_purpos
     program->outputs = fc_arena_alloc(arena, model->output_count, sizeof(fc_output *));
     *slots = (fc_slots){fc_arena_alloc(arena, model->node_count, sizeof(uint32_t)),
                         fc_arena_alloc(arena, model->cells.exact.count, sizeof(uint32_t)),
-                        fc_arena_zeroed(arena, model->node_count, sizeof(fc_buffer)),
+                        model->prepared != NULL
+                            ? model->prepared
+                            : fc_arena_zeroed(arena, model->node_count, sizeof(fc_buffer)),
                         purpose == FC_TO_FIT, stand_in_id(model)};
     for (size_t i = 0; slots->of_nodes != NULL && i < model->node_count; i++)
         slots->of_nodes[i] = FC_NO_SLOT;
@@ -28,7 +30,9 @@ fc_status fc_program_start(fc_program *program, const fc_model *model, fc_purpos
 }
 
 void fc_program_free(fc_program *program) {
-    for (size_t i = 0; program->slots.prepared != NULL && i < program->model->node_count; i++)
+    bool has_own =
+        program->slots.prepared != NULL && program->slots.prepared != program->model->prepared;
+    for (size_t i = 0; has_own && i < program->model->node_count; i++)
         fc_buffer_free(&program->slots.prepared[i]);
     fc_words_free(&program->cell_names);
     fc_arena_free(&program->arena);
@@ -96,7 +100,7 @@ static fc_status prepare(fc_program *program, const fc_node *node, fc_error *err
                           "use the spec that it writes",
                           FC_NAME(node->name));
     bool is_evaluated = program->purpose != FC_TO_LIST && !node->is_provisional;
-    return !is_evaluated || node->type->prepare == NULL ||
+    return !is_evaluated || program->model->prepared != NULL || node->type->prepare == NULL ||
                    node->type->prepare(node, program->slots.prepared)
                ? FC_OK
                : fc_fail_memory(error);

@@ -10,7 +10,8 @@
  *
  * The library reads no byte outside the buffers that it is given, and keeps no pointer to them. It
  * never prints, exits, starts a thread or touches signals, and no result depends on the locale. A
- * session that has seen a few requests of some size allocates nothing for more of that size.
+ * session that has seen a few requests of some size allocates nothing for more of that size, unless
+ * one row's values, or the reasons of its bad rows, take over 8 MiB.
  *
  * Link with `pkg-config --cflags --libs featcol`. docs/serving.md says how each value is read. */
 #ifndef FEATCOL_H
@@ -106,10 +107,11 @@ typedef enum {
     FEATCOL_UINT32 = 10,
     FEATCOL_UINT64 = 11,
     FEATCOL_MICROSECONDS = 12, /* int64_t: a time, since 1970 in UTC */
-    FEATCOL_STRING = 13,       /* const char *: it ends with a NUL byte, and NULL is missing */
-    FEATCOL_TEXT = 14,         /* featcol_text */
-    FEATCOL_VALUE = 15,        /* featcol_value */
-    FEATCOL_NOTHING = 16       /* every value is missing, and `values` is not read */
+    FEATCOL_NANOSECONDS = 13,  /* likewise */
+    FEATCOL_STRING = 14,       /* const char *: it ends with a NUL byte, and NULL is missing */
+    FEATCOL_TEXT = 15,         /* featcol_text */
+    FEATCOL_VALUE = 16,        /* featcol_value */
+    FEATCOL_NOTHING = 17       /* every value is missing, and `values` is not read */
 } featcol_type;
 
 typedef enum {

@@ -63,7 +63,8 @@ fc_status fc_sink_open_file(const fc_sink *sink, fc_file *file, fc_error *error)
     return fc_fail(error, FC_BAD_USAGE,
                    "%s is a terminal, and this %s is binary; use %s PATH or a pipe, or %s jsonl to "
                    "read the rows",
-                   FC_PATH(file->name), sink->format->name, FC_SETTINGS.output, FC_SETTINGS.format);
+                   FC_PATH(file->name), sink->format->name, FC_SETTINGS.output,
+                   FC_SETTINGS.format_in_brief);
 }
 
 fc_status fc_check_fixed_width(const fc_request *request, fc_error *error) {

@@ -61,7 +61,7 @@ static fc_status find_share(const fc_task *task, size_t *share, fc_error *error)
         return fc_fail(error, FC_BAD_USAGE,
                        "%s and %s go together; one deals the rows, and the other chooses some",
                        FC_SETTINGS.split, FC_SETTINGS.share);
-    for (*share = 0; *share < task->job.split.count; ++*share)
+    for (*share = 0; name != NULL && *share < task->job.split.count; ++*share)
         if (strcmp(task->share_names[*share], name) == 0)
             return FC_OK;
     return name == NULL ? FC_OK

@@ -26,9 +26,9 @@ static void add(speller *self, fc_text text) {
 static fc_text without_last_zeros(fc_text number) {
     if (memchr(number.data, '.', number.size) == NULL)
         return number;
-    while (number.data[number.size - 1] == '0')
+    while (number.size > 1 && number.data[number.size - 1] == '0')
         number.size--;
-    number.size -= number.data[number.size - 1] == '.';
+    number.size -= number.size > 0 && number.data[number.size - 1] == '.';
     return number;
 }
 

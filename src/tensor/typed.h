@@ -22,14 +22,19 @@ static inline bool fc_is_time(const featcol_value *value) {
     return value->kind == FEATCOL_IS_DATE || value->kind == FEATCOL_IS_TIME;
 }
 
-/* Whether it is an integer, or a whole float that no neighbouring integer could have become. */
+/* Whether a float is too small for two integers to have become the same one. */
+static inline bool fc_is_exact(const featcol_value *value) {
+    return fabs(value->as.number) < (value->kind == FEATCOL_IS_FLOAT32 ? 0x1p24 : 0x1p53);
+}
+
+/* Whether it is an integer, or a float that is whole and exact. */
 static inline bool fc_is_whole(const featcol_value *value, int64_t *integer) {
     if (!fc_is_float(value)) {
         *integer = value->kind == FEATCOL_IS_INTEGER ? value->as.integer : 0;
         return value->kind == FEATCOL_IS_INTEGER;
     }
     double number = value->as.number;
-    bool is_exact = fabs(number) < (value->kind == FEATCOL_IS_FLOAT32 ? 0x1p24 : 0x1p53);
+    bool is_exact = fc_is_exact(value);
     *integer = is_exact ? (int64_t)number : 0;
     return is_exact && (double)*integer == number;
 }

@@ -347,3 +347,50 @@ def test_read_of_no_rows_and_of_damage(features, frame, path):
             featcol.read(wrong)
     with pytest.raises(FileNotFoundError):
         featcol.read("absent")
+
+
+def test_a_sources_failure_comes_in_its_turn(features, frame):
+    def broken():
+        yield frame[:100]
+        raise KeyError("too far")
+
+    for _ in range(20):
+        assert numbers(features.batches(broken(), 1, limit=2)) == [0, 1]
+    batches = features.batches(broken(), 100)
+    assert len(next(batches)["n"]) == 100
+    with pytest.raises(KeyError, match="too far"):
+        next(batches)
+
+
+def test_a_copied_name_counts_the_rows_of_a_dicts_shards(features):
+    data = {"n": 1, "key": list(range(10))}
+    shards = [features.batches(data, 99, only="n", passthrough="key", shard=(i, 2)) for i in (0, 1)]
+    assert [len(numbers(shard)) for shard in shards] == [5, 5]
+
+
+def test_batches_go_on_in_another_working_folder(features, monkeypatch):
+    batches = features.batches("rows.csv", 1000, epochs=3)
+    next(batches)
+    os.mkdir("elsewhere")
+    monkeypatch.chdir("elsewhere")
+    assert len(list(batches)) == 14
+
+
+def test_python_may_exit_while_a_daemon_thread_reads_batches(features):
+    script = f"""
+import featcol, threading
+features, begun = featcol.load({SPEC}), threading.Barrier(4)
+def read():
+    batches = features.batches("rows.csv", 10, epochs=10**9, passthrough="city")
+    begun.wait()
+    try:
+        for _ in batches:
+            pass
+    except OSError:
+        pass
+for _ in range(3):
+    threading.Thread(target=read, daemon=True).start()
+begun.wait()
+"""
+    for _ in range(6):
+        subprocess.run([sys.executable, "-c", script], check=True, timeout=TIMEOUT)

@@ -238,3 +238,30 @@ def test_an_arrow_type_that_no_field_takes_is_refused_only_if_it_is_read():
     assert features.transform(Batch({"a": "int", "b": "ttu"}, columns))["x"].tolist() == [[1]]
     with pytest.raises(featcol.BadRow, match='the column "a" is a time of day'):
         features.transform(Batch({"a": "ttu", "b": "int"}, columns))
+
+
+def test_a_float32_is_too_coarse_for_unix_time():
+    with pytest.raises(featcol.BadRow, match="too large to be exact"):
+        numbers(np.float32(1709993159), dtype="time", format="unix")
+
+
+def test_the_corners_of_lists():
+    assert words([" a "], shape=[1]) == ["a"]
+    assert words([" "], shape=[1]) == []
+    assert words(7, separator="", map={"07": "a"}) == ["7"]
+    assert words([7], separator="", map={"07": "a"}) == ["a"]
+    with pytest.raises(featcol.BadRow, match="has 1 item"):
+        numbers("1\x002", shape=[2])
+
+
+def test_a_column_of_times_loses_nothing():
+    features = load(NUMERIC, "dense", {"dtype": "time"}, dtype="int64", shape=[])
+    assert features.transform({"a": np.array([10**15], "M8[s]")})["x"].tolist() == [10**15]
+    (batch,) = features.batches({"a": np.array([1], "M8[ns]")}, 1, passthrough="a")
+    assert batch["passthrough.a"].tolist() == ["1970-01-01 00:00:00.000000001"]
+
+
+def test_a_float32_stays_one_in_a_nullable_column():
+    features = load(NUMERIC, "dense", {"dtype": "float64"}, dtype="float64", shape=[])
+    column = pd.Series([0.1], dtype="float32").astype("Float32")
+    assert features.transform({"a": column})["x"].tolist() == [0.1]

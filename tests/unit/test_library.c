@@ -70,7 +70,7 @@ START_TEST(a_session_needs_only_what_its_outputs_read) {
                    "no name \"city\"");
     ck_assert_int_eq(featcol_session_bind(session, REQUEST_NAMES, 3, &error), FEATCOL_OK);
     ck_assert(featcol_session_reads(session, 1) && !featcol_session_reads(session, 2));
-    ck_assert_int_eq(featcol_transform(session, REQUEST, &result, &error), FEATCOL_OK);
+    ck_assert_int_eq(transform_with(2, (featcol_column){.length = REQUEST_ROWS}), FEATCOL_OK);
     ck_assert(result->tensor_count == 1 && result->bad_count == 0 &&
               result->tensors->shape[0] == REQUEST_ROWS);
 }

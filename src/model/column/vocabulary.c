@@ -137,8 +137,7 @@ static bool bind_own(fc_node *column, fc_scope *scope) {
         return false;
     own->kind = fc_word_kind(column);
     /* Single bytes are words too, and need not be whole characters. */
-    bool is_utf8 = field != NULL && field->dialect->check_utf8 &&
-                   !(field->is_split && field->separator.size == 0);
+    bool is_utf8 = field != NULL && field->dialect->check_utf8 && !fc_field_cuts_bytes(field);
     fc_vocabulary_load(own, scope, is_utf8);
     if (!scope->object.failed && !column->awaits_fit &&
         own->default_value >= (int64_t)own->words.count)

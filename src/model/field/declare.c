@@ -71,12 +71,6 @@ static void read_from(fc_field *field, fc_object *object, fc_arena *arena) {
         field->from[field->from_count++] = fc_text_of(names.items[i].name);
 }
 
-/* A typed list needs no separator. A text is then one item, since no word has a NUL byte. */
-static void take_only_lists(fc_field *field) {
-    field->is_split = true;
-    field->separator = (fc_text){"", 1};
-}
-
 static void read_shape(fc_field *field, fc_object *object) {
     field->is_split = field->node.shape.is_list = field->stated_separator != NULL;
     field->separator = fc_text_of(field->is_split ? field->stated_separator : "");
@@ -90,7 +84,7 @@ static void read_shape(fc_field *field, fc_object *object) {
     else if (field->is_split || size == (int64_t)field->from_count)
         return;
     else if (field->dialect->is_typed && field->from_count == 1)
-        take_only_lists(field);
+        field->is_split = true; /* a typed list needs no separator */
     else
         fc_object_fault(
             object, shape, "bad-shape",

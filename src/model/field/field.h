@@ -36,7 +36,7 @@ typedef struct fc_field {
     int64_t *places; /* theirs in the spec's `names`, if it has those */
     int stated_dtype;
     const char *stated_separator;
-    bool is_split;
+    bool is_split; /* its cell holds a list; without a separator, only a typed one */
     fc_text separator;
     fc_normal_form normalize;
     bool lower;
@@ -62,6 +62,10 @@ static inline bool fc_field_states_dtype(const fc_field *field) {
 
 static inline const char *fc_field_dtype(const fc_field *field) {
     return field->is_time ? "time" : FC_KIND_NAMES[field->node.kind];
+}
+
+static inline bool fc_field_cuts_bytes(const fc_field *field) {
+    return field->stated_separator != NULL && field->separator.size == 0;
 }
 
 /* One of the field's cells, for each row. */

@@ -104,6 +104,10 @@ static size_t split(const fc_field *field, fc_batch *batch, size_t row, fc_text 
                     fc_item_room into) {
     if (typed_list(field, batch, row) != NULL)
         return fc_typed_items(field, batch, row, into);
+    if (field->stated_separator == NULL) { /* it takes only typed lists */
+        into.texts[0] = cell;
+        return 1;
+    }
     size_t count = 0;
     while (cell.size > 0) {
         fc_text item = take_item(field, &cell);

@@ -64,9 +64,10 @@ static const char *why_no_word(const featcol_value *value, fc_text text) {
                : "is a float too large to be exact; pass an integer or text";
 }
 
-static fc_text word_of(const reading *at, const featcol_value *value) {
+static fc_text word_of(const reading *at, const featcol_value *value, bool may_map) {
     const fc_field *field = at->field;
-    int64_t key = fc_find_by_value(&field->map_index, &field->map, value, at->batch->arena);
+    int64_t key =
+        may_map ? fc_find_by_value(&field->map_index, &field->map, value, at->batch->arena) : -1;
     if (key >= 0)
         return fc_words_at(&field->map, (size_t)key);
     fc_tally_of(&field->node, at->batch)->bools += value->kind == FEATCOL_IS_BOOL;
@@ -75,8 +76,9 @@ static fc_text word_of(const reading *at, const featcol_value *value) {
     return fault != NULL ? reject(at, value, fault) : text.data != NULL ? text : MISSING;
 }
 
-/* The text of a value that is no text, or else a placeholder. */
-static fc_text stand_in_for(const reading *at, const featcol_value *value) {
+/* The text of a value that is no text, or else a placeholder. `is_item` unless it is yet to be cut.
+ */
+static fc_text stand_in_for(const reading *at, const featcol_value *value, bool is_item) {
     if (value->kind == FEATCOL_IS_NULL || fc_is_nan(value))
         return MISSING;
     if (value->kind == FEATCOL_IS_LIST)
@@ -89,7 +91,7 @@ static fc_text stand_in_for(const reading *at, const featcol_value *value) {
                         fc_text_show(why, false, (char[256]){0}, 256));
         return MISSING;
     }
-    return at->field->node.kind == FC_KIND_TEXT ? word_of(at, value) : PLACEHOLDER;
+    return at->field->node.kind == FC_KIND_TEXT ? word_of(at, value, is_item) : PLACEHOLDER;
 }
 
 static bool is_marked_missing(const reading *at, const featcol_value *value) {
@@ -118,7 +120,8 @@ static const featcol_value *unwrapped(const fc_field *field, const featcol_value
     return value;
 }
 
-static fc_text other_cell(const reading *at, const featcol_value *value) {
+/* `is_listed` if the value was the one item of a list. */
+static fc_text other_cell(const reading *at, const featcol_value *value, bool is_listed) {
     const fc_field *field = at->field;
     bool has_lists = field->is_split || (field->from_count == 1 && field->node.shape.rank > 0);
     if (value->kind == FEATCOL_IS_LIST && has_lists && value->as.list.count == 0)
@@ -126,15 +129,15 @@ static fc_text other_cell(const reading *at, const featcol_value *value) {
     if (value->kind == FEATCOL_IS_LIST && has_lists)
         return field->is_split ? PLACEHOLDER
                                : reject(at, value, "does not have the field's \"shape\"");
-    if (value->kind == FEATCOL_IS_TEXT)
-        return whole_text(at, fc_text_in(value));
+    if (value->kind == FEATCOL_IS_TEXT) {
+        bool trims = !field->is_split && field->dialect->syntax.trim;
+        return copy_text(at, trims ? fc_text_trim(fc_text_in(value)) : fc_text_in(value));
+    }
     if (is_marked_missing(at, value))
         return MISSING;
-    fc_text text = stand_in_for(at, value);
-    if (text.data != PLACEHOLDER.data || text.size == 0 || !field->is_split ||
-        !fc_typed_is_cut(field, value))
-        return text;
-    return fc_typed_show(value, at->batch);
+    bool is_cut = field->is_split && !is_listed && fc_typed_is_cut(field, value);
+    fc_text text = stand_in_for(at, value, !is_cut);
+    return is_cut && text.data == NULS && text.size > 0 ? fc_typed_show(value, at->batch) : text;
 }
 
 void fc_typed_cells(const fc_field *field, size_t cell, fc_batch *batch, fc_item_room into,
@@ -143,10 +146,11 @@ void fc_typed_cells(const fc_field *field, size_t cell, fc_batch *batch, fc_item
     for (reading at = {field, batch, 0}; at.row < batch->rows; at.row++) {
         const featcol_value *value = &values[at.row];
         fc_text *text = &into.texts[at.row * stride];
+        bool is_listed = value->kind == FEATCOL_IS_LIST;
         if (value->kind == FEATCOL_IS_TEXT)
             *text = whole_text(&at, fc_text_in(value));
         else
-            *text = other_cell(&at, value = unwrapped(field, value));
+            *text = other_cell(&at, value = unwrapped(field, value), is_listed);
         if (into.values != NULL)
             into.values[at.row * stride] = text->data == NULS && text->size > 0 ? value : NULL;
     }
@@ -162,13 +166,9 @@ typedef struct {
  * missing number, and where the shape is fixed a null can only be meant to hold its place. */
 static void add_item(listing *self, const featcol_value *value) {
     const fc_field *field = self->at.field;
-    fc_text text = fc_text_of("");
-    if (value->kind != FEATCOL_IS_TEXT)
-        text = stand_in_for(&self->at, value);
-    else if (self->count < self->into.room)
-        text = copy_text(&self->at, fc_text_in(value));
-    else
-        text = fc_text_in(value);
+    fc_text text = value->kind != FEATCOL_IS_TEXT  ? stand_in_for(&self->at, value, true)
+                   : self->count < self->into.room ? copy_text(&self->at, fc_text_in(value))
+                                                   : fc_text_in(value);
     if (value->kind == FEATCOL_IS_TEXT && field->dialect->syntax.trim)
         text = fc_text_trim(text);
     bool holds_place = field->node.shape.is_list
@@ -308,6 +308,8 @@ const char *fc_typed_number(const fc_field *field, const featcol_value *value, f
         return NULL;
     if (fc_is_time(value))
         return "is a time; set the field's \"dtype\" to \"time\"";
+    if (field->is_time && fc_is_float(value) && !fc_is_exact(value))
+        return "is a float too large to be exact; pass an integer, or a float64";
     if (field->node.kind == FC_KIND_INT64 && !field->is_time && fc_is_float(value) &&
         !fc_is_whole(value, &(int64_t){0}))
         return "is a float with a fraction, or too large to be exact; pass an integer, or set "

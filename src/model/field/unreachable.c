@@ -22,7 +22,7 @@ static const char *why_no_item(const fc_field *field, fc_text word, fc_arena *ar
         return "\"trim\" drops the blanks around cells; set \"trim\": false, or respell";
     if (field->lower && !fc_text_is_lower(word))
         return "the field has \"lower\"; use small letters in";
-    if (field->is_split && holds_separator(field, word))
+    if (field->stated_separator != NULL && holds_separator(field, word))
         return "the field's \"separator\" cuts it; change that, or respell";
     if (field->normalize != FC_NORMALIZE_NONE && !is_normal(field->normalize, word, arena))
         return "the field's \"normalize\" changes it; use the normal form of";

@@ -78,6 +78,7 @@ fc_array_reader *const FC_READERS[] = {
     [FEATCOL_UINT32] = read_uint32,
     [FEATCOL_UINT64] = read_uint64,
     [FEATCOL_MICROSECONDS] = fc_read_ticks,
+    [FEATCOL_NANOSECONDS] = fc_read_ticks,
     [FEATCOL_STRING] = read_string,
     [FEATCOL_TEXT] = read_text,
     [FEATCOL_VALUE] = read_value,
@@ -119,7 +120,7 @@ void fc_read_list(const fc_array *self, size_t at, fc_arena *arena, featcol_valu
     }
     featcol_value *items = fc_arena_alloc(arena, count, sizeof *items);
     *out = (featcol_value){FEATCOL_IS_LIST, .as.list = {items, items != NULL ? count : 0}};
-    for (size_t i = 0; i < out->as.list.count; i++)
+    for (size_t i = 0; items != NULL && i < count; i++)
         fc_array_read(self->items, start + i, arena, &items[i]);
 }
 
@@ -136,7 +137,8 @@ fc_status fc_array_of_column(fc_array *array, const featcol_column *column, fc_t
     fc_array *flat = column->offsets != NULL ? fc_arena_alloc(arena, 1, sizeof *flat) : array;
     if (flat == NULL)
         return fc_fail_memory(error);
-    *flat = (fc_array){FC_READERS[column->type], count, .values = column->values, .scale = 1000000};
+    *flat = (fc_array){FC_READERS[column->type], count, .values = column->values,
+                       .scale = column->type == FEATCOL_NANOSECONDS ? 1000000000 : 1000000};
     if (column->offsets != NULL)
         *array = (fc_array){fc_read_list,
                             column->length,

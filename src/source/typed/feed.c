@@ -68,7 +68,8 @@ static fc_status end_pass(feeding *self, fc_error *error) {
 static fc_status take_piece(feeding *self, fc_error *error) {
     self->before += self->piece != NULL ? self->piece->table.rows : 0;
     drop(&self->piece);
-    fc_piece *piece = self->piece = self->feed->next(self->feed->self);
+    FC_TRY(self->feed->next(self->feed->self, &self->piece, error));
+    fc_piece *piece = self->piece;
     if (piece == NULL)
         return end_pass(self, error);
     piece->users = 1;

@@ -20,8 +20,8 @@ typedef struct fc_feed {
     /* Each is called on any thread, but one at a time. `start` begins a pass over the rows from
      * `first` up to `end`, which are 0 and UINT64_MAX unless `rows` is known. */
     void (*start)(void *self, const fc_source_request *request, uint64_t first, uint64_t end);
-    /* NULL at the end of the pass, or once the request's `stop` is set. */
-    fc_piece *(*next)(void *self);
+    /* Gives NULL at the end of the pass, or once the request's `stop` is set. */
+    fc_status (*next)(void *self, fc_piece **piece, fc_error *error);
     uint64_t rows; /* 0 if not known. A shard is then every Nth row, and else a range of them. */
     bool is_one_shot;
 

@@ -2,14 +2,16 @@
 
 #include "base/hash.h"
 
-fc_status fc_table_of_columns(fc_names names, const featcol_column *columns, fc_arena *arena,
-                              fc_typed_table *table, fc_error *error) {
+fc_status fc_table_of_columns(fc_names names, const featcol_column *columns, const bool *is_read,
+                              fc_arena *arena, fc_typed_table *table, fc_error *error) {
     fc_array *arrays = fc_arena_alloc(arena, names.count, sizeof *arrays);
     if (arrays == NULL)
         return fc_fail_memory(error);
     *table = (fc_typed_table){names, arrays, 1};
     for (size_t i = 0, longer = 0; i < names.count; i++) {
-        FC_TRY(fc_array_of_column(&arrays[i], &columns[i], names.names[i], arena, error));
+        const featcol_column unread = {FEATCOL_NOTHING, columns[i].length};
+        FC_TRY(fc_array_of_column(&arrays[i], is_read == NULL || is_read[i] ? &columns[i] : &unread,
+                                  names.names[i], arena, error));
         if (columns[i].length == 1 || columns[i].length == table->rows)
             continue;
         if (table->rows != 1)
@@ -60,7 +62,8 @@ fc_status fc_typed_bind(fc_typed_binding *binding, const fc_program *program, fc
     binding->names = (fc_names){copies, names.count};
     binding->positions = NULL;
     binding->is_read = fc_arena_zeroed(arena, names.count, sizeof(bool));
-    if (arena->out_of_memory || !fc_match_wanted(names, &wanted, positions, fell_back))
+    if (positions == NULL || arena->out_of_memory ||
+        !fc_match_wanted(names, &wanted, positions, fell_back))
         return fc_fail_memory(error);
     for (size_t slot = 0; slot < program->cell_count; slot++) {
         if (positions[slot] >= FC_NAME_AMBIGUOUS)

@@ -11,9 +11,10 @@ typedef struct {
     size_t rows;
 } fc_typed_table;
 
-/* Views of the library's own columns, one for each name. They borrow from the arena. */
-fc_status fc_table_of_columns(fc_names names, const featcol_column *columns, fc_arena *arena,
-                              fc_typed_table *table, fc_error *error) FC_CHECKED;
+/* Views of the library's own columns, one for each name. They borrow from the arena. Unless
+ * `is_read` is NULL, of a column that it does not mark only the length counts. */
+fc_status fc_table_of_columns(fc_names names, const featcol_column *columns, const bool *is_read,
+                              fc_arena *arena, fc_typed_table *table, fc_error *error) FC_CHECKED;
 
 /* Where a program's cells are among some names. All zeros is bound to none. */
 typedef struct {

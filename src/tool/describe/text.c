@@ -124,7 +124,7 @@ static void write_raw_record(const fc_model *model, fc_buffer *out) {
 
 static void write_parse_spec(const fc_parsed_features *spec, bool all, fc_buffer *out) {
     fc_buffer_format(out, "\nparse spec, for the records of run %s tfrecord %s\n  {\n",
-                     FC_SETTINGS.format, FC_SETTINGS.fields);
+                     FC_SETTINGS.format_in_brief, FC_SETTINGS.fields);
     for (size_t i = 0; i < spec->count; i++) {
         const fc_node *field = spec->sorted[i].field;
         if (!fc_grid_shows(i, spec->count, all, "      # ", out))

@@ -217,3 +217,20 @@ print(next(batches)["x"].sum())
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=120)
     assert (done.returncode, done.stdout, done.stderr) == (0, b"10.0\n", b"")
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        pa.array([0.1], pa.float32()),
+        pa.chunked_array([pa.array([[0.1]], pa.list_(pa.float32()))]),
+        pl.Series([0.1], dtype=pl.Float32),
+        pl.Series([[0.1]], dtype=pl.List(pl.Float32)),
+        pl.Series([[0.1]]),
+        pd.Series([0.1], dtype="float32[pyarrow]"),
+        pd.Series([0.1], dtype="float32").astype("category"),
+    ],
+)
+def test_a_series_in_a_dict_keeps_its_floats_and_lists(column):
+    features = load({"type": "numeric"}, {"dtype": "float64", "shape": [1]}, dtype="float64")
+    assert features.transform({"a": column})["x"].tolist() == [[0.1]]
