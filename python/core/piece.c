@@ -99,6 +99,17 @@ static PyObject *piece_of_arrow(PyObject *module, PyObject *arguments) {
     return capsule;
 }
 
+static PyObject *names_in(const struct ArrowSchema *schema) {
+    PyObject *names = PyList_New(0);
+    for (int64_t i = 0; names != NULL && i < schema->n_children; i++)
+        if (!py_append(
+                names,
+                py_string(schema->children[i]->name != NULL ? schema->children[i]->name : "")))
+            Py_CLEAR(names);
+    return names;
+}
+
+/* At the stream's end, it gives the list of its names. */
 static PyObject *next_piece(PyObject *module, PyObject *stream_capsule) {
     (void)module;
     struct ArrowArrayStream *stream = PyCapsule_GetPointer(stream_capsule, "arrow_array_stream");
@@ -112,9 +123,10 @@ static PyObject *next_piece(PyObject *module, PyObject *stream_capsule) {
     PyEval_RestoreThread(thread);
     if (self->arrow.array.release != NULL)
         return capsule;
+    PyObject *names = status == FC_OK ? names_in(&self->arrow.schema) : NULL;
     Py_DECREF(capsule);
     if (status == FC_OK)
-        Py_RETURN_NONE;
+        return names;
     /* A producer may have failed because it saw Ctrl-C. */
     return PyErr_CheckSignals() == 0 ? py_raise_failure(&error) : NULL;
 }

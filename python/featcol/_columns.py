@@ -72,6 +72,15 @@ def rows_of(value: Any, wanted: Input) -> Any:
     return array.reshape(len(array), math.prod(wanted.shape)) if has_shape else array
 
 
+def holds_items(kind: type) -> bool:
+    return (
+        issubclass(kind, LISTS)
+        or hasattr(kind, "__array__")
+        and hasattr(kind, "__len__")
+        and not issubclass(kind, np.generic)
+    )
+
+
 def is_one_row(items: Any, wanted: Input) -> bool:
     """Whether a list field's value is one row's list, rather than a list of rows."""
     kinds: set[type]
@@ -79,7 +88,7 @@ def is_one_row(items: Any, wanted: Input) -> bool:
         kinds = {np.ndarray} if items.ndim > 1 else set()
     else:
         kinds = set(map(type, items))
-    if not any(issubclass(kind, LISTS) for kind in kinds):
+    if not any(map(holds_items, kinds)):
         if wanted.separator is not None and any(issubclass(kind, str | bytes) for kind in kinds):
             refuse_ambiguity(items, wanted.name, wanted.separator)
         return True

@@ -176,6 +176,12 @@ def load(spec: SpecLike) -> Features:
     return features
 
 
+def learn(spec: Spec, source: Any, settings: dict[str, bytes]) -> Summary:
+    model = spec.compile(settings)
+    warn(_core.warnings(model))
+    return Job(_jobs.FIT, model, inputs_of(model), source, settings).finish()
+
+
 @overload
 def fit(
     spec: SpecLike | Spec,
@@ -206,9 +212,7 @@ def fit(spec: SpecLike | Spec, source: Any, output: PathLike, **options: Any) ->
     It gives None with `partial`, and for a `merge` that needs a second round.
     """
     settings = _jobs.settings_of(_jobs.FIT, options) | {"output": os.fsencode(output)}
-    model = open_spec(spec).compile(settings)
-    warn(_core.warnings(model))
-    summary = Job(_jobs.FIT, model, inputs_of(model), source, settings).finish()
+    summary = learn(open_spec(spec), source, settings)
     if "partial" in settings or not os.path.exists(os.path.join(output, "spec.json")):
         return None
     features = Features(output)

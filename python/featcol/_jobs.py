@@ -6,7 +6,7 @@ import os
 import sys
 import time
 import weakref
-from collections.abc import Collection, Generator, Iterator, Mapping
+from collections.abc import Collection, Generator, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -47,7 +47,7 @@ def spell(name: str, value: Any) -> bytes:
     """An option's value as the command line would have it."""
     if isinstance(value, Mapping):
         value = [f"{share}={fraction}" for share, fraction in value.items()]
-    if isinstance(value, list | tuple | set):
+    if isinstance(value, Iterable) and not isinstance(value, str | bytes):
         items = list(map(str, value))
         if any("," in item for item in items):
             raise Error(f"{name} cannot take a name that has a comma")
@@ -59,11 +59,12 @@ def settings_of(kind: int, options: Mapping[str, Any]) -> dict[str, bytes]:
     if unknown := sorted(options.keys() - OPTIONS[kind]):
         known = ", ".join(sorted(OPTIONS[kind]))
         raise TypeError(f"there is no option {unknown[0]!r} here; there are {known}")
-    return {
+    settings = {
         name: spell(name, value)
         for name, value in options.items()
         if (value if name in FLAGS else value is not None)
     }
+    return {name: text for name, text in settings.items() if text or name != "passthrough"}
 
 
 def names_of(settings: dict[str, bytes], option: str) -> list[str]:

@@ -1,5 +1,6 @@
 """Whatever holds rows, as pieces for the C module."""
 
+import io
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
@@ -7,6 +8,7 @@ from typing import Any, NamedTuple
 from featcol import _core
 from featcol._columns import NOTHING, Buffer, Column, Input, column_of, is_pandas, rows_of
 from featcol._errors import BadRow
+from featcol._producers import batches_of, refuse_objects
 from featcol._values import ABSENT
 
 # Enough values to spread the cost of a piece, and few enough for flat memory.
@@ -47,18 +49,20 @@ def is_table(source: Any) -> bool:
 
 
 def is_arrow(source: Any) -> bool:
-    return hasattr(source, "__arrow_c_stream__") or hasattr(source, "__arrow_c_array__")
+    return hasattr(type(source), "__arrow_c_stream__") or hasattr(type(source), "__arrow_c_array__")
 
 
 def is_one_shot(source: Any) -> bool:
-    return isinstance(source, Iterator) or hasattr(source, "read_next_batch")
+    return isinstance(source, Iterator) or hasattr(type(source), "read_next_batch")
 
 
 def count_rows(source: Any, wants: Wants) -> int:
     """0 if that is not known, or if the source cannot be cut."""
     if isinstance(source, Mapping):
         return common_length(arrange(source, wants))
-    is_frame = is_arrow(source) and hasattr(source, "slice") and hasattr(source, "__len__")
+    is_frame = (
+        is_arrow(source) and hasattr(type(source), "slice") and hasattr(type(source), "__len__")
+    )
     return len(source) if is_table(source) or is_frame else 0
 
 
@@ -135,12 +139,16 @@ def pieces_of_records(records: Any, wants: Wants) -> Pieces:
 
 
 def pieces_of_arrow(source: Any) -> Pieces:
-    if not hasattr(source, "__arrow_c_stream__"):
+    if not hasattr(type(source), "__arrow_c_stream__"):
         yield _core.piece_of_arrow(*source.__arrow_c_array__())
         return
     stream = source.__arrow_c_stream__()
-    while (piece := _core.next_piece(stream)) is not None:
+    is_empty = True
+    while not isinstance(piece := _core.next_piece(stream), list):
+        is_empty = False
         yield piece
+    if is_empty:  # so that an absent name is found all the same
+        yield _core.piece_of_columns(piece, [Buffer(NOTHING, 0)] * len(piece))
 
 
 def pieces_of(source: Any, wants: Wants) -> Pieces:
@@ -152,7 +160,12 @@ def pieces_of(source: Any, wants: Wants) -> Pieces:
     if is_pandas(source, "DataFrame"):
         named = [(str(name), series.values) for name, series in source.items()]
         return pieces_of_columns(named, map(str, source), wants)
+    if is_pandas(source, "Series"):  # one row of a frame
+        return pieces_of_records([source.to_dict()], wants)
+    if (batches := batches_of(source, wants.reads)) is not None:
+        return (piece for batch in batches for piece in pieces_of(batch, wants))
     if is_arrow(source):
+        refuse_objects(source, wants.reads)
         is_cut = wants.end != ALL_ROWS
         return pieces_of_arrow(
             source.slice(wants.first, wants.end - wants.first) if is_cut else source
@@ -162,19 +175,14 @@ def pieces_of(source: Any, wants: Wants) -> Pieces:
 
 def tables_in(source: Any) -> Iterator[Any]:
     if callable(source):
-        made = source()
-        tables = [made] if is_table(made) or is_arrow(made) else tables_in(made)
-    elif hasattr(source, "collect_batches"):  # a LazyFrame of Polars
-        tables = source.collect_batches()
-    elif hasattr(source, "to_batches"):  # a Dataset or Scanner of pyarrow
-        tables = source.to_batches()
-    else:
-        is_text = isinstance(source, str | bytes)
-        tables = source if isinstance(source, Iterable) and not is_text else [source]
-    for table in tables:
+        yield source()
+        return
+    is_text = isinstance(source, str | bytes | io.IOBase)
+    for table in source if isinstance(source, Iterable) and not is_text else [source]:
         if not is_table(table) and not is_arrow(table):
             raise TypeError(
                 f"rows cannot be read from a {type(table).__name__}; give a dict of columns, a "
-                "list of dicts, a data frame or Arrow data; fit, run and batches also take paths"
+                "list of dicts, a data frame or Arrow data; fit, run and batches also take a "
+                "path, or a list of paths"
             )
         yield table

@@ -49,8 +49,10 @@ def as_json(value: Any) -> Any:
 
 def open_spec(spec: SpecLike | Spec) -> Spec:
     """The files that a dict names are relative to the working folder."""
-    if isinstance(spec, Spec):
-        return spec
+    if isinstance(known := getattr(spec, "_spec", spec), Spec):  # also of a Features
+        return known
+    if not isinstance(spec, str | os.PathLike | Mapping):
+        raise TypeError(f"a spec is a path or a dict, not a {type(spec).__name__}")
     if isinstance(spec, Mapping):
         try:
             text = json.dumps(spec, indent=1, default=as_json, allow_nan=False)

@@ -28,7 +28,7 @@ class Stored(Mapping[str, NDArray[Any]]):
     """A result's tensors by name. They are mapped from its files, and are read-only."""
 
     def __init__(self, path: PathLike) -> None:
-        self.path = Path(path)
+        self.path = Path(path).absolute()
         try:
             self.manifest, places = locate(self.path)
             version = self.manifest["format_version"]

@@ -86,6 +86,8 @@ def describe_other(value: Any) -> Described:
         return LIST, value.tolist(), value.dtype in (np.float16, np.float32)
     if isinstance(value, list | tuple | range | np.ndarray):
         return LIST, list(value)
+    if hasattr(value, "__array__") and not isinstance(value, np.generic):  # a tensor or a series
+        return describe_other(np.asarray(value))
     if isinstance(value, uuid.UUID):
         return TEXT, str(value)
     if value is ABSENT:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from featcol._errors import Error
 from featcol._features import Features, names_in
+from featcol._sources import is_one_shot
 
 __all__ = ["IterableDataset", "Jagged", "key_major"]
 
@@ -103,6 +104,9 @@ class IterableDataset(torch.utils.data.IterableDataset):  # type: ignore[misc]
         super().__init__()
         self.features, self.source, self.batch_size = features, source, batch_size
         self.shard, self.options = shard, options
+        self.has_begun = False
+        if shard and not 0 <= shard[0] < shard[1]:
+            raise Error(f"shard must be (rank, world_size) with a rank below the size, not {shard}")
         self.jagged = None if jagged is None else names_in(jagged)
         if self.jagged and JAGGED in features._outputs:
             raise Error(f"the spec has an output {JAGGED!r}; rename it, or call key_major yourself")
@@ -111,16 +115,30 @@ class IterableDataset(torch.utils.data.IterableDataset):  # type: ignore[misc]
         """A worker that is spawned is no member of the process group, so it is told the rank."""
         return self.__dict__ | {"shard": self.shard or distributed_shard()}
 
-    def __iter__(self) -> Iterator[dict[str, Any]]:
+    def _own_options(self) -> dict[str, Any]:
+        """Those of this worker on this rank."""
         rank, ranks = self.shard or distributed_shard() or (0, 1)
         worker = torch.utils.data.get_worker_info()
         number, workers = (worker.id, worker.num_workers) if worker else (0, 1)
+        if is_one_shot(self.source) and (worker or self.has_begun):
+            raise Error(
+                "a stream can be read only once, and by one process; give a function that makes it"
+            )
+        self.has_begun = True
         options: dict[str, Any] = {"quiet": worker is not None or rank > 0}
-        if ranks * workers > 1:
-            options["shard"] = rank * workers + number, ranks * workers
         if workers > 1:
             options["threads"] = max(len(os.sched_getaffinity(0)) // workers, 1)
-        for batch in self.features.batches(self.source, self.batch_size, **options | self.options):
+        options |= self.options
+        if options.get("limit") is not None:
+            options["limit"] = (options["limit"] + number) // workers
+        if ranks * workers > 1:
+            options["shard"] = rank * workers + number, ranks * workers
+            if options.get("rejects") is not None:
+                options["rejects"] = f"{os.fspath(options['rejects'])}.{options['shard'][0]}"
+        return options
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        for batch in self.features.batches(self.source, self.batch_size, **self._own_options()):
             tensors: dict[str, Any] = {
                 name: array.tolist() if array.dtype == object else torch.from_numpy(array)
                 for name, array in batch.items()

@@ -150,7 +150,7 @@ static fc_status transform(featcol_session *self, const fc_typed_table *table, f
     if (table->rows > UINT32_MAX)
         return fc_fail(error, FC_BAD_USAGE, "%zu rows are over the limit of 2^32 - 1 in one call",
                        table->rows);
-    fc_typed_rows rows = {table, self->binding.positions, 0, 1};
+    fc_typed_rows rows = {table, self->binding.positions};
     fc_frame frame = fc_typed_frame(&rows, table->rows);
     for (size_t next = 0; next < frame.rows && !self->rows.failed; next = self->window.end) {
         FC_TRY(fc_evaluate(&self->window, &frame, next, (fc_budget){FC_UNLIMITED, FC_UNLIMITED},

@@ -29,6 +29,7 @@ fc_status fc_fit_choose(fc_fit_job *fit, fc_task *task, fc_model *model, size_t 
 }
 
 fc_status fc_fit_prepare(fc_fit_job *fit, fc_task *task, fc_inputs inputs, fc_error *error) {
+    FC_TRY(fc_read_names(FC_GIVEN(&task->given, only), &task->arena, &fit->fit.only, error));
     fit->fit.overrides.is_typed = fit->fit.model->dialect.is_typed;
     FC_TRY(fc_task_start(task, fit->fit.model, inputs, error));
     fit->fit.threads = task->job.threads;

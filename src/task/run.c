@@ -3,33 +3,12 @@
 #include "sink/stage/place.h"
 #include "json/writer.h"
 
-/* The names in the setting's list, each with a NUL byte after it; none if it was not given. */
-static fc_status read_names(const char *setting, const char *list, fc_arena *arena, fc_names *names,
-                            fc_error *error) {
-    fc_text *items = NULL;
-    size_t count = 0;
-    for (const char *at = list; at != NULL; at = strchr(at, ',') ? strchr(at, ',') + 1 : NULL) {
-        fc_text name = fc_text_trim((fc_text){at, strcspn(at, ",")});
-        if (name.size == 0)
-            return fc_fail(error, FC_BAD_USAGE, "%s has an empty name in %s", setting,
-                           FC_NAME(list));
-        for (size_t i = 0; i < count; i++)
-            if (fc_text_equal(items[i], name))
-                return fc_fail(error, FC_BAD_USAGE, "%s names %s twice", setting, FC_QUOTE(name));
-        if ((name.data = fc_arena_copy(arena, name)) == NULL ||
-            !FC_APPEND(arena, items, count, name))
-            return fc_fail_memory(error);
-    }
-    *names = (fc_names){items, count};
-    return FC_OK;
-}
-
 static fc_status select_request(const fc_settings *given, fc_program *program, fc_request *request,
                                 fc_error *error) {
     fc_names only = {0};
     fc_names copied = {0};
-    FC_TRY(read_names(FC_GIVEN(given, only), &program->arena, &only, error));
-    FC_TRY(read_names(FC_GIVEN(given, passthrough), &program->arena, &copied, error));
+    FC_TRY(fc_read_names(FC_GIVEN(given, only), &program->arena, &only, error));
+    FC_TRY(fc_read_names(FC_GIVEN(given, passthrough), &program->arena, &copied, error));
     FC_TRY(fc_program_add_outputs(program, only, error));
     fc_copied_cell *cells = fc_arena_alloc(&program->arena, copied.count, sizeof *cells);
     if (cells == NULL)

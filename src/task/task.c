@@ -43,6 +43,26 @@ fc_status fc_read_choice(const char *name, const char *value, const char *const 
                                    FC_NAME(value));
 }
 
+fc_status fc_read_names(const char *setting, const char *list, fc_arena *arena, fc_names *names,
+                        fc_error *error) {
+    fc_text *items = NULL;
+    size_t count = 0;
+    for (const char *at = list; at != NULL; at = strchr(at, ',') ? strchr(at, ',') + 1 : NULL) {
+        fc_text name = fc_text_trim((fc_text){at, strcspn(at, ",")});
+        if (name.size == 0)
+            return fc_fail(error, FC_BAD_USAGE, "%s has an empty name in %s", setting,
+                           FC_NAME(list));
+        for (size_t i = 0; i < count; i++)
+            if (fc_text_equal(items[i], name))
+                return fc_fail(error, FC_BAD_USAGE, "%s names %s twice", setting, FC_QUOTE(name));
+        if ((name.data = fc_arena_copy(arena, name)) == NULL ||
+            !FC_APPEND(arena, items, count, name))
+            return fc_fail_memory(error);
+    }
+    *names = (fc_names){items, count};
+    return FC_OK;
+}
+
 fc_overrides fc_overrides_of(const fc_settings *given) {
     return (fc_overrides){given->delimiter, given->encoding, given->decimal, given->thousands,
                           given->skip_lines};

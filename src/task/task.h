@@ -21,6 +21,9 @@ fc_status fc_read_count(const char *name, const char *value, uint64_t low, uint6
                         uint64_t *count, fc_error *error) FC_CHECKED;
 fc_status fc_read_choice(const char *name, const char *value, const char *const *choices,
                          int *choice, fc_error *error) FC_CHECKED;
+/* The names between the commas, each with a NUL byte after it. */
+fc_status fc_read_names(const char *setting, const char *list, fc_arena *arena, fc_names *names,
+                        fc_error *error) FC_CHECKED;
 #define FC_GIVEN(given, member) FC_SETTINGS.member, (given)->member
 
 fc_overrides fc_overrides_of(const fc_settings *given);

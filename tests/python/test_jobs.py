@@ -172,9 +172,9 @@ def test_bad_rows(features, frame, source):
 def test_a_bad_row_of_a_shard_has_its_place_in_the_source(features, frame):
     frame = frame.astype({"n": object})
     frame.loc[4001, "n"] = "x"
-    for source in (frame, pieces(frame)):
+    for make in (SOURCES["frame"], pieces):
         with pytest.raises(featcol.BadRow, match="^row 4001: "):
-            list(features.batches(source, 10, shard=(1, 2)))
+            [list(features.batches(make(frame), 10, shard=(index, 2))) for index in range(2)]
 
 
 def test_failures(features, frame):
@@ -394,3 +394,27 @@ begun.wait()
 """
     for _ in range(6):
         subprocess.run([sys.executable, "-c", script], check=True, timeout=TIMEOUT)
+
+
+@pytest.mark.parametrize("source", ["frame", "function"])
+def test_a_merge_misses_no_shard_of_rows_in_memory(source):
+    spec = make_spec({"a": {"type": "vocabulary", "fit": {}}}, "ids")
+    frame = pd.DataFrame({"a": list("abcdefgh") * 2})
+    for index in range(2):
+        featcol.fit(spec, SOURCES[source](frame), f"{index}.state", partial=True, shard=(index, 2))
+    with pytest.raises(featcol.BadRow, match="1/2"):
+        featcol.fit(spec, ["0.state"], "merged", merge=True)
+    merged = featcol.fit(spec, ["0.state", "1.state"], "merged", merge=True)
+    assert sorted(merged.transform(frame[:8])["x"].ravel()) == list(range(8))
+
+
+def test_the_shards_of_a_stream_do_not_depend_on_its_order(features, frame):
+    orders = [frame.sample(frac=1, random_state=seed) for seed in range(3)]
+    shards = [features.batches(pieces(each), 99, shard=(i, 3)) for i, each in enumerate(orders)]
+    assert sorted(sum(map(numbers, shards), [])) == list(range(ROWS))
+
+
+def test_options_may_be_any_collection(features, frame):
+    (batch,) = features.batches(frame[:2], 9, only={"n": 0}.keys(), passthrough=frame.columns[:1])
+    assert list(batch) == ["n", "passthrough.n"]
+    assert list(next(features.batches(frame, 9, only=np.array(["n"]), passthrough=[]))) == ["n"]

@@ -71,5 +71,19 @@ def test_dense_outputs_give_an_array_or_a_frame(rows):
 def test_failures(rows):
     with pytest.raises(NotFittedError):
         Transformer(SPEC).transform(rows[0])
-    with pytest.raises(featcol.Error, match="no output 'depe'"):
+    with pytest.raises(featcol.Error, match='no output "depe"'):
         Transformer(SPEC, only="depe").fit(rows[0])
+    with pytest.raises(featcol.Error, match="cannot be a stream"):
+        Transformer(SPEC).fit_transform(iter([rows[0]]))
+    ragged = SPEC | {"outputs": {"x": {"type": "ragged", "columns": ["city"]}}}
+    with pytest.raises(featcol.Error, match="'x' is ragged"):
+        Transformer(ragged).fit(rows[0])
+
+
+def test_the_label_may_share_a_group_with_a_feature(rows):
+    spec = {"version": 1, "columns": {"{age,price}": SPEC["columns"]["age"]}}
+    spec["outputs"] = {
+        "label": {"type": "dense", "columns": ["price"]},
+        "x": {"type": "sparse", "columns": ["age"], "dtype": "float16"},
+    }
+    assert abs(Transformer(spec).fit_transform(rows[0]).toarray().std() - 1) < 0.01

@@ -249,3 +249,10 @@ def test_no_reference_is_kept_or_lost(features):
 
     counts()
     assert np.abs(counts() - counts()).max() < 50
+
+
+def test_a_frames_row_is_a_request(features):
+    frame = pd.DataFrame({"user": [7], "item": [10], "tags": [pd.Series(["c", "a"])]})
+    result = features.transform(frame.iloc[0])
+    assert (result["ids"].tolist(), tags_of(result)) == (IDS[:1], [[2, 0]])
+    assert tags_of(features.transform({"tags": [pd.Series(["c"])] * 2}, "tags")) == [[2], [2]]

@@ -8,6 +8,7 @@
 
 #include "base/hash.h"
 #include "base/settings.h"
+#include "source/typed/feed.h"
 
 enum { SAMPLED_BYTES = 16384, MOST_LISTED = 10 };
 
@@ -124,10 +125,8 @@ static fc_status identify(const char *path, off_t size, input_file *file, fc_err
 
 fc_status fc_coverage_add_inputs(fc_coverage *coverage, const fc_inputs *inputs, uint64_t pipe_id,
                                  fc_error *error) {
-    if (inputs->feed != NULL) /* it has no more of a name than a pipe has */
-        return fc_coverage_add_inputs(coverage, &(fc_inputs){FC_LIST("-"), 1}, pipe_id, error);
     reading added = {FC_MAX(inputs->shard_count, 1), .state = ""};
-    added.files = fc_arena_alloc(&coverage->arena, inputs->path_count, sizeof *added.files);
+    added.files = fc_arena_alloc(&coverage->arena, inputs->path_count + 1, sizeof *added.files);
     if (added.files == NULL)
         return fc_fail_memory(error);
     for (size_t i = 0; i < inputs->path_count; i++) {
@@ -141,6 +140,12 @@ fc_status fc_coverage_add_inputs(fc_coverage *coverage, const fc_inputs *inputs,
             added.files[added.file_count].name = slash != NULL ? slash + 1 : path;
             FC_TRY(identify(path, status.st_size, &added.files[added.file_count++], error));
         }
+    }
+    if (inputs->feed !=
+        NULL) { /* all that the shards of one have in common is its number of rows */
+        uint64_t rows = FC_MAX(inputs->feed->rows, inputs->feed->rows_of_a_pass);
+        added.files[0] = (input_file){added.shard_count > 1 ? rows : pipe_id, "(rows in memory)"};
+        added.file_count = added.files[0].id != 0;
     }
     size_t number = 0;
     if (added.file_count == 0)

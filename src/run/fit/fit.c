@@ -87,6 +87,12 @@ static fc_pupil *pupil_of(const fc_fit *fit, const fc_node *column) {
     return &fit->pupils[fc_column_place(fit->model, column)];
 }
 
+/* The program has the outputs by now. */
+static bool is_to_learn(const fc_fit *fit, const fc_node *column) {
+    return fc_column_learns(column) &&
+           (fit->only.count == 0 || fc_slot_of(&fit->program, column) != FC_NO_SLOT);
+}
+
 /* If some column reads an unfitted one, this pass is only for those that are so read. The others
  * gain from waiting too: the last pass knows the most about which rows are bad. */
 static void choose_learners(fc_fit *fit) {
@@ -94,7 +100,7 @@ static void choose_learners(fc_fit *fit) {
     fit->waiting = NULL;
     for (size_t i = model->column_count; i-- > 0;) {
         const fc_node *source = fc_unfitted_source(model->columns[i]);
-        if (source != NULL && fc_column_learns(model->columns[i])) {
+        if (source != NULL && is_to_learn(fit, model->columns[i])) {
             fit->waiting = model->columns[i];
             pupil_of(fit, source)->learner.column = source;
         }
@@ -102,7 +108,7 @@ static void choose_learners(fc_fit *fit) {
     for (size_t i = 0; i < model->column_count; i++) {
         const fc_node *column = model->columns[i];
         if (fit->waiting != NULL ? fit->pupils[i].learner.column == NULL
-                                 : !fc_column_learns(column))
+                                 : !is_to_learn(fit, column))
             continue;
         pupil_of(fit, fc_fit_owner(column))->learner.column = fc_fit_owner(column);
         fit->feeds[fit->feed_count++] = column;
@@ -127,9 +133,9 @@ static bool start_learner(fc_pupil *pupil, size_t threads) {
 static fc_status make_program(fc_fit *fit, fc_error *error) {
     const fc_model *model = fit->model;
     FC_TRY(fc_program_start(&fit->program, model, FC_TO_FIT, error));
-    FC_TRY(fc_program_add_outputs(&fit->program, (fc_names){0}, error));
+    FC_TRY(fc_program_add_outputs(&fit->program, fit->only, error));
     for (size_t i = 0; i < model->column_count; i++)
-        if (fc_column_learns(model->columns[i]))
+        if (is_to_learn(fit, model->columns[i]))
             FC_TRY(fc_program_add_node(&fit->program, model->columns[i], error));
     return FC_OK;
 }
@@ -143,6 +149,7 @@ fc_status fc_fit_begin_pass(fc_fit *fit, fc_error *error) {
     if (fit->pupils == NULL || fit->feeds == NULL)
         return fc_fail_memory(error);
     fit->pupil_count = count;
+    FC_TRY(make_program(fit, error));
     choose_learners(fit);
     size_t active = 0;
     for (size_t i = 0; i < count; i++)
@@ -151,7 +158,7 @@ fc_status fc_fit_begin_pass(fc_fit *fit, fc_error *error) {
         if (fit->pupils[i].learner.column != NULL &&
             !start_learner(&fit->pupils[i], fit->threads / FC_MAX(active, 1)))
             return fc_fail_memory(error);
-    return make_program(fit, error);
+    return FC_OK;
 }
 
 static bool teach(fc_pupil *pupil, const fc_node *column, fc_batch *batch) {

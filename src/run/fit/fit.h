@@ -12,12 +12,13 @@ typedef struct {
     fc_file file;
 } fc_pupil;
 
-/* Set the first four members, and zero the rest. */
+/* Set the first five members, and zero the rest. */
 typedef struct {
     fc_model *model; /* replaced by a new one whenever the spec changes */
     fc_overrides overrides;
     bool extends;
     size_t threads;
+    fc_names only; /* if it names outputs, the columns that they do not need stay unfitted */
 
     const char *spec_path;
     uint64_t spec_hash; /* of the spec as it was given */

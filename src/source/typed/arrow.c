@@ -5,7 +5,13 @@
 #include "base/c_locale.h"
 #include "base/limits.h"
 
-enum { DAY = 86400, MOST_DECIMAL_BYTES = 32, MOST_DECIMAL_DIGITS = 80, MOST_PLACES = 1000 };
+enum {
+    DAY = 86400,
+    UUID_BYTES = 16,
+    MOST_DECIMAL_BYTES = 32,
+    MOST_DECIMAL_DIGITS = 80,
+    MOST_PLACES = 1000
+};
 
 static void read_bit(const fc_array *self, size_t at, fc_arena *arena, featcol_value *out) {
     (void)arena;
@@ -99,6 +105,19 @@ static void read_decimal(const fc_array *self, size_t at, fc_arena *arena, featc
     *out = (featcol_value){FEATCOL_IS_DECIMAL, .as.text = {first, (size_t)(text + room - first)}};
 }
 
+static void read_uuid(const fc_array *self, size_t at, fc_arena *arena, featcol_value *out) {
+    enum { TEXT_BYTES = 2 * UUID_BYTES + 4 };
+    const uint8_t *bytes = (const uint8_t *)self->values + at * UUID_BYTES;
+    char *text = fc_arena_alloc(arena, TEXT_BYTES, 1);
+    *out = (featcol_value){FEATCOL_IS_TEXT, .as.text = {text, text != NULL ? TEXT_BYTES : 0}};
+    for (size_t i = 0; text != NULL && i < UUID_BYTES; i++) {
+        if (i >= 4 && i <= 10 && i % 2 == 0)
+            *text++ = '-';
+        *text++ = "0123456789abcdef"[bytes[i] >> 4];
+        *text++ = "0123456789abcdef"[bytes[i] & 15];
+    }
+}
+
 static void read_entry(const fc_array *self, size_t at, fc_arena *arena, featcol_value *out) {
     self->read_index(self, at, arena, out);
     if (out->kind == FEATCOL_IS_INTEGER && (uint64_t)out->as.integer < self->items->length)
@@ -187,6 +206,43 @@ static bool read_parameters(const char *format, fc_array *view) {
            (bits == 32 || bits == 64 || bits == 128 || bits == 256);
 }
 
+/* Metadata is a count of pairs, and then each key and value after its size. */
+static fc_text take_sized(const char **at) {
+    int32_t size;
+    memcpy(&size, *at, sizeof size);
+    fc_text text = {*at + sizeof size, (size_t)FC_MAX(size, 0)};
+    *at = text.data + text.size;
+    return text;
+}
+
+static fc_text extension_of(const struct ArrowSchema *schema) {
+    int32_t pairs = 0;
+    const char *at = schema->metadata;
+    if (at != NULL) {
+        memcpy(&pairs, at, sizeof pairs);
+        at += sizeof pairs;
+    }
+    for (; pairs > 0; pairs--) {
+        fc_text key = take_sized(&at);
+        fc_text value = take_sized(&at);
+        if (fc_text_equal(key, fc_text_of("ARROW:extension:name")))
+            return value;
+    }
+    return fc_text_of("");
+}
+
+/* Returns false if the values may mean something else than their storage does. */
+static bool heed_extension(const struct ArrowSchema *schema, fc_array *view) {
+    fc_text name = extension_of(schema);
+    if (FC_SPELLS(name, "arrow.uuid") && strcmp(schema->format, "w:16") == 0)
+        view->read = read_uuid;
+    else if (FC_SPELLS(name, "arrow.bool8") && strcmp(schema->format, "c") == 0)
+        view->read = FC_READERS[FEATCOL_BOOL];
+    else
+        return FC_SPELLS(name, "", "arrow.json", "arrow.fixed_shape_tensor");
+    return true;
+}
+
 static bool is_whole(const struct ArrowSchema *schema, const struct ArrowArray *array) {
     return schema != NULL && array != NULL && schema->format != NULL && array->length >= 0 &&
            array->offset >= 0 && array->offset < INT64_MAX / MOST_DECIMAL_BYTES - array->length &&
@@ -242,6 +298,8 @@ static fc_array view_of(const struct ArrowSchema *schema, const struct ArrowArra
         array->n_children != (how->read == fc_read_list) ||
         (array->length > 0 && how->buffers > 1 && array->buffers[1] == NULL))
         return DAMAGED;
+    if (!heed_extension(schema, &view))
+        return (fc_array){.values = "of an extension type"};
     find_buffers(how, array, &view);
     if (how->read == fc_read_list)
         return with_items(view, schema->children[0], array->children[0], depth, arena);

@@ -2,8 +2,11 @@
 
 #include <inttypes.h>
 
+#include "base/hash.h"
+
 /* The pipeline sizes chunks in bytes. A typed row has no such size, and counts as this. */
-enum { ROW_BYTES = 128 };
+enum { ROW_BYTES = 128, OF_ANOTHER_SHARD = FC_PASSED_KINDS };
+_Static_assert((int)OF_ANOTHER_SHARD < FC_LEFT_OUT_KINDS, "it is a reason for leaving a row out");
 
 typedef struct {
     fc_source_request request;
@@ -12,13 +15,13 @@ typedef struct {
     bool is_started;
     fc_piece *piece;
     uint64_t before; /* the rows of this pass before that piece */
-    uint64_t next;   /* the shard's next row in this pass */
-    size_t step;
+    uint64_t next;   /* the next row of this pass */
 } feeding;
 
 typedef struct {
+    fc_typed_rows rows; /* first, so that a frame's `self` is the part too */
+    const fc_source_request *request;
     fc_piece *piece;
-    fc_typed_rows rows;
     size_t count;
     uint64_t before;
     fc_arena record;
@@ -45,8 +48,7 @@ static void start_pass(feeding *self) {
     uint64_t end =
         has_range ? fc_shard_start(rows, inputs->shard_index + 1, inputs->shard_count) : UINT64_MAX;
     self->before = has_range ? fc_shard_start(rows, inputs->shard_index, inputs->shard_count) : 0;
-    self->next = has_range ? self->before : inputs->shard_index;
-    self->step = has_range ? 1 : FC_MAX(inputs->shard_count, 1);
+    self->next = self->before;
     self->is_started = true;
     self->feed->start(self->feed->self, &self->request, self->before, end);
 }
@@ -77,10 +79,8 @@ static fc_status take_piece(feeding *self, fc_error *error) {
     return fc_typed_vet(&piece->binding, &piece->table, self->request.hashes_whole_rows, error);
 }
 
-/* The shard's rows that the current piece still has. */
 static size_t rows_left(const feeding *self) {
-    uint64_t end = self->piece != NULL ? self->before + self->piece->table.rows : 0;
-    return end > self->next ? (end - self->next + self->step - 1) / self->step : 0;
+    return self->piece != NULL ? self->before + self->piece->table.rows - self->next : 0;
 }
 
 static fc_status claim_rows(void *context, void *claimed, size_t bytes, fc_claim *claim,
@@ -100,18 +100,63 @@ static fc_status claim_rows(void *context, void *claimed, size_t bytes, fc_claim
     part->piece = self->piece;
     part->piece->users++;
     part->rows = (fc_typed_rows){&self->piece->table, self->piece->binding.positions,
-                                 self->next - self->before, self->step};
+                                 self->next - self->before};
+    part->request = &self->request;
     part->count = FC_MIN(rows_left(self), bytes / ROW_BYTES + 1);
     part->before = self->before;
-    self->next += part->count * self->step;
+    self->next += part->count;
     claim->bytes = part->count * ROW_BYTES;
     return FC_OK;
+}
+
+/* A float counts by its first digits, since a parallel sum's last ones differ from run to run. */
+static uint64_t fold_value(const featcol_value *value, int depth, uint64_t hash) {
+    int64_t integer = 0;
+    if (value->kind == FEATCOL_IS_TEXT || value->kind == FEATCOL_IS_DECIMAL)
+        return fc_xxh3(fc_text_in(value).data, value->as.text.size, hash);
+    for (size_t i = 0;
+         value->kind == FEATCOL_IS_LIST && depth < FC_MAX_RANK && i < value->as.list.count; i++)
+        integer = (int64_t)((uint64_t)integer + fold_value(&value->as.list.items[i], depth + 1, 0));
+    if (fc_is_float(value) && !fc_is_nan(value))
+        memcpy(&integer, &(float){(float)value->as.number}, sizeof(float));
+    else if (fc_is_time(value))
+        integer = value->as.time.seconds;
+    else if (value->kind == FEATCOL_IS_INTEGER || value->kind == FEATCOL_IS_BOOL)
+        integer = value->as.integer;
+    return fc_scramble(hash + (uint64_t)integer);
+}
+
+static size_t sift_shard(void *context, size_t first, size_t most, fc_odd_row *odd) {
+    feed_part *part = context;
+    const fc_inputs *inputs = part->request->inputs;
+    for (size_t i = 0; i < most; i++) {
+        uint64_t hash = 0;
+        fc_arena_reset(&part->record, FC_MIB);
+        for (size_t slot = 0; slot < part->request->program->cell_count; slot++) {
+            featcol_value value =
+                fc_typed_value(&part->rows, part->rows.positions[slot], first + i, &part->record);
+            hash = fold_value(&value, 0, hash);
+        }
+        if (part->record.out_of_memory) {
+            odd->kind = FC_ROW_FATAL;
+            (void)fc_fail_memory(&odd->why);
+            return i;
+        }
+        if (hash % inputs->shard_count != inputs->shard_index) {
+            odd->kind = (unsigned)OF_ANOTHER_SHARD;
+            return i;
+        }
+    }
+    return most;
 }
 
 static fc_status load_rows(void *context, fc_frame *frame, fc_error *error) {
     (void)error;
     feed_part *part = context;
+    const fc_inputs *inputs = part->request->inputs;
     *frame = fc_typed_frame(&part->rows, part->count);
+    if (inputs->shard_count > 1 && inputs->feed->rows == 0)
+        frame->sift = sift_shard;
     return FC_OK;
 }
 
@@ -134,7 +179,7 @@ static fc_location locate_row(void *context, size_t row, fc_text *text) {
             values[list.as.list.count++] = fc_typed_value(&part->rows, i, row, &part->record);
     fc_text spelt = fc_spell(&list, FC_MAX_RECORD_BYTES, &part->record);
     *text = part->record.out_of_memory ? *text : spelt;
-    return (fc_location){.row = part->before + part->rows.first + row * part->rows.step + 1};
+    return (fc_location){.row = part->before + part->rows.first + row + 1};
 }
 
 static void release_part(void *part) {
@@ -146,7 +191,7 @@ static void close_feed(void *self) {
     drop(&((feeding *)self)->piece);
 }
 
-/* Every row is sound, so none is taken apart. */
+/* Only `explain` takes rows apart, and it reads files. */
 const fc_source_type FC_FEED_SOURCE = {sizeof(feeding), sizeof(feed_part), open_feed,  claim_rows,
                                        load_rows,       enter_rows,        locate_row, NULL,
                                        release_part,    close_feed};

@@ -22,7 +22,9 @@ typedef struct fc_feed {
     void (*start)(void *self, const fc_source_request *request, uint64_t first, uint64_t end);
     /* Gives NULL at the end of the pass, or once the request's `stop` is set. */
     fc_status (*next)(void *self, fc_piece **piece, fc_error *error);
-    uint64_t rows; /* 0 if not known. A shard is then every Nth row, and else a range of them. */
+    /* If they are known, a shard is a range of them. If this is 0, it is those whose values hash to
+     * it, since a query need not give its rows in the same order twice. */
+    uint64_t rows;
     bool is_one_shot;
 
     uint64_t rows_of_a_pass; /* the source's own */

@@ -86,7 +86,7 @@ fc_status fc_typed_vet(const fc_typed_binding *binding, const fc_typed_table *ta
 }
 
 static inline size_t index_in(const fc_typed_rows *self, const fc_array *column, size_t row) {
-    return column->length == 1 ? 0 : self->first + row * self->step;
+    return column->length == 1 ? 0 : self->first + row;
 }
 
 featcol_value fc_typed_value(const fc_typed_rows *rows, size_t position, size_t row,

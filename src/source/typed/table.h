@@ -31,12 +31,12 @@ fc_status fc_typed_bind(fc_typed_binding *binding, const fc_program *program, fc
 fc_status fc_typed_vet(const fc_typed_binding *binding, const fc_typed_table *table, bool all,
                        fc_error *error) FC_CHECKED;
 
-/* Every `step`th row of a table, from `first` on. */
+/* A table's rows from `first` on. */
 typedef struct {
     const fc_typed_table *table;
     const uint32_t *positions;
     size_t first;
-    size_t step;
+
 } fc_typed_rows;
 
 fc_frame fc_typed_frame(fc_typed_rows *rows, size_t count);

@@ -3,6 +3,7 @@
 import datetime as dt
 import subprocess
 import sys
+import uuid
 from decimal import Decimal
 
 import duckdb
@@ -178,7 +179,7 @@ def test_parquet_streams_into_a_fit_and_into_shards(make, tmp_path):
         np.concatenate([batch["x"] for batch in features.batches(make(path), 512, shard=(i, 2))])
         for i in range(2)
     ]
-    assert [len(shard) for shard in shards] == [10000, 10000]
+    assert sum(map(len, shards)) == 20000 and abs(len(shards[0]) - 10000) < 300
     assert np.abs(np.bincount(np.concatenate(shards)) - 5000).max() <= 1
 
 
@@ -234,3 +235,61 @@ print(next(batches)["x"].sum())
 def test_a_series_in_a_dict_keeps_its_floats_and_lists(column):
     features = load({"type": "numeric"}, {"dtype": "float64", "shape": [1]}, dtype="float64")
     assert features.transform({"a": column})["x"].tolist() == [[0.1]]
+
+
+def test_extension_types():
+    key = uuid.UUID("12345678-9abc-def0-1234-567812345678")
+    features = load({"type": "vocabulary", "vocabulary_list": [str(key), "true"]}, {}, "ids")
+    for column, id in [(pa.array([key.bytes], pa.uuid()), 0), (pa.array([3], pa.bool8()), 1)]:
+        assert features.transform(pa.table({"a": column}))["x"].tolist() == [[id]]
+    opaque = pa.ExtensionArray.from_storage(pa.opaque(pa.string(), "a", "b"), pa.array(["true"]))
+    with pytest.raises(package.BadRow, match="of an extension type"):
+        features.transform(pa.table({"a": opaque}))
+    with pytest.raises(package.BadRow, match="holds Python's objects"):
+        features.transform(pl.DataFrame({"a": pl.Series(["true"], dtype=pl.Object)}))
+
+
+def test_a_name_is_absent_from_a_stream_without_rows_too():
+    for empty in (
+        duckdb.sql("SELECT 1 AS b WHERE false"),
+        pa.schema({"b": pa.int8()}).empty_table(),
+    ):
+        with pytest.raises(package.BadRow, match='no name "a"'):
+            load({"type": "numeric"}, {}).transform(empty)
+
+
+def test_a_query_on_the_same_connection_is_not_taken_for_the_end():
+    features, connection = load({"type": "numeric"}, {}), duckdb.connect()
+
+    def count(cursor, rows):
+        batches = features.batches(
+            cursor.sql(f"SELECT i AS a FROM range({rows}) t(i)"), 9999, threads=2
+        )
+        return sum(len(batch["x"]) for batch in batches if connection.sql("SELECT 1").fetchall())
+
+    with pytest.raises(OSError, match="ran another query"):
+        count(connection, 3_000_000)
+    whole_batches = 20 * package._producers.DUCKDB_BATCH_ROWS
+    assert count(connection.cursor(), whole_batches) == whole_batches
+
+
+STREAMING = """
+import re, sys, duckdb, featcol, pyarrow.dataset
+spec = {{"version": 1, "columns": {{"a": {{"type": "numeric"}}}}}}
+spec["outputs"] = {{"x": {{"type": "dense", "columns": ["a"]}}}}
+duckdb.sql("SET threads = 2")
+for _ in featcol.load(spec).batches({source}, 4096, threads=2):
+    pass
+print(re.findall(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[0])
+"""
+
+
+@pytest.mark.parametrize("opener", ["duckdb.read_parquet", "pyarrow.dataset.dataset"])
+def test_memory_does_not_follow_the_rows(opener, tmp_path):
+    peaks = []
+    for rows in (2_000_000, 20_000_000):
+        duckdb.sql(f"COPY (SELECT random() AS a FROM range({rows})) TO '{tmp_path}/rows.parquet'")
+        script = STREAMING.format(source=f"{opener}('{tmp_path}/rows.parquet')")
+        peaks.append(int(subprocess.check_output([sys.executable, "-c", script])) / 1024)
+    # The further rows take 137 MiB.
+    assert peaks[1] - peaks[0] < 70, peaks

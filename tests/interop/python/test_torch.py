@@ -128,3 +128,21 @@ def test_a_model_trains_and_is_served(path):
     assert loss < 0.1 and isinstance(batch["passthrough.tags"][0], str)
     request = features.transform({"user": 7, "item": [3, 15], "tags": ["c"]}, ["ids", "tags"])
     assert (scores(key_major(features, request, ["ids", "tags"])) > 0).tolist() == [True, False]
+
+
+def test_a_stream_is_refused_where_it_would_lose_rows(frame):
+    dataset = IterableDataset(package.load(SPEC), iter([frame]), 256, only=ONLY)
+    with pytest.raises(package.Error, match="give a function"):
+        rows_of(dataset, num_workers=2)
+    assert len(rows_of(dataset)) == ROWS
+    with pytest.raises(package.Error, match="give a function"):
+        rows_of(dataset)
+
+
+def test_workers_divide_the_limit_and_keep_their_rejects_apart(frame, tmp_path):
+    features = package.load(SPEC)
+    assert len(rows_of(IterableDataset(features, frame, 2, only=ONLY, limit=3), num_workers=2)) == 3
+    frame.loc[[5, ROWS - 5], "user"] = 99
+    options = {"only": ONLY, "on_error": "skip", "rejects": tmp_path / "bad"}
+    rows_of(IterableDataset(features, frame, 256, **options), num_workers=2)
+    assert [json.loads((tmp_path / f"bad.{i}").read_text())["row"] for i in (0, 1)] == [5, ROWS - 5]
