@@ -8,7 +8,7 @@ layers = {
     'writer.c'],
   'stats': ['blocks.c', 'counts.c', 'moments.c', 'quantiles.c', 'ranking.c', 'sketch.c'],
   'model/node': ['facts.c', 'learner.c'],
-  'model/field': ['by_value.c', 'declare.c', 'evaluate.c', 'items.c', 'parse.c',
+  'model/field': ['by_value.c', 'convert.c', 'declare.c', 'evaluate.c', 'items.c', 'parse.c',
     'short_integers.c', 'state.c', 'time.c', 'time_format.c', 'typed.c', 'unreachable.c'],
   'model/expr': ['bind.c', 'evaluate.c', 'functions.c', 'log1p.c', 'parser.c'],
   'model/column': ['bucketized.c', 'bucketized_fit.c', 'categorical.c', 'column.c', 'crossed.c',

@@ -148,13 +148,14 @@ static bool find_values(py_session *self, PyObject *dict, request *found) {
 static bool read_value(py_session *self, request *found, size_t i, PyObject *arrange) {
     PyObject *value = found->values[i];
     featcol_column *column = &found->columns[i];
+    if (PyList_CheckExact(value) && !self->inputs[found->inputs[i]].is_list) {
+        if (featcol_session_reads(self->session, i))
+            return py_read_column(value, &self->request, column);
+        *column = (featcol_column){FEATCOL_NOTHING, (size_t)PyList_Size(value)};
+        return true;
+    }
     if (py_is_plain_scalar(value))
         return py_read_scalar(value, &self->request, column);
-    if (PyList_CheckExact(value) && !self->inputs[found->inputs[i]].is_list) {
-        *column = (featcol_column){FEATCOL_NOTHING, (size_t)PyList_Size(value)};
-        return !featcol_session_reads(self->session, i) ||
-               py_read_column(value, &self->request, column);
-    }
     PyObject *arranged = PyObject_CallFunctionObjArgs(
         arrange, PyList_GetItem(self->input_names, found->inputs[i]), value, NULL);
     bool ok = arranged != NULL && py_read_column(arranged, &self->request, column);

@@ -138,7 +138,7 @@ static bool read_buffer(PyObject *buffer, fc_arena *arena, featcol_column *colum
 }
 
 bool py_read_column(PyObject *object, fc_arena *arena, featcol_column *column) {
-    if (PyTuple_Check(object))
+    if (!PyList_CheckExact(object))
         return read_buffer(object, arena, column);
     featcol_value *values = NULL;
     size_t count = 0;

@@ -76,13 +76,16 @@ static inline fc_text fc_take_until(fc_text *rest, char separator) {
 /* Copies the text without reading past its end, and says whether it is all ASCII. */
 static inline bool fc_copy_is_ascii(char *restrict out, fc_text text) {
     uint64_t bits = 0;
-    for (size_t at = 0; text.size < sizeof bits && at < text.size; at++)
-        bits |= (uint8_t)(out[at] = text.data[at]);
-    for (size_t at = 0; text.size >= sizeof bits && at < text.size; at += sizeof bits) {
-        size_t from = at + sizeof bits <= text.size ? at : text.size - sizeof bits;
+    if (text.size < sizeof bits) {
+        for (size_t at = 0; at < text.size; at++)
+            bits |= (uint8_t)(out[at] = text.data[at]);
+        return bits < 0x80;
+    }
+    size_t last = text.size - sizeof bits;
+    memcpy(out + last, memcpy(&bits, text.data + last, sizeof bits), sizeof bits);
+    for (size_t at = 0; at < last; at += sizeof bits) {
         uint64_t word;
-        memcpy(&word, text.data + from, sizeof word);
-        memcpy(out + from, &word, sizeof word);
+        memcpy(out + at, memcpy(&word, text.data + at, sizeof word), sizeof word);
         bits |= word;
     }
     return (bits & UINT64_C(0x8080808080808080)) == 0;

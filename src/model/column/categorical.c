@@ -94,7 +94,7 @@ FC_VECTORISED static uint64_t replace_missing(fc_value words, bool keeps, int64_
 }
 
 void fc_finish_ids(const fc_node *column, fc_batch *batch, const fc_value *words, int64_t *ids,
-                   fc_value *value) {
+                   fc_value *restrict value) {
     const fc_missing_policy policy = column->missing;
     if (words->kind == FC_KIND_TEXT || words->missing != NULL)
         fc_tally_of(column, batch)->missing += replace_missing(

@@ -12,9 +12,9 @@ typedef struct {
 } evaluation;
 
 static bool allocate(fc_batch *batch, const fc_value *layout, bool with_missing, fc_operand *made) {
-    *made = (fc_operand){fc_value_like(layout, FC_KIND_FLOAT64, NULL),
-                         fc_batch_alloc(batch, layout->count, sizeof(double)),
-                         with_missing ? fc_batch_zeroed(batch, layout->count, 1) : NULL};
+    made->layout = fc_value_like(layout, FC_KIND_FLOAT64, NULL);
+    made->numbers = fc_batch_alloc(batch, made->layout.count, sizeof(double));
+    made->missing = with_missing ? fc_batch_zeroed(batch, made->layout.count, 1) : NULL;
     return made->numbers != NULL && (!with_missing || made->missing != NULL);
 }
 

@@ -1,9 +1,5 @@
 #include "model/field/typed.h"
 
-#include <float.h>
-
-#include "model/field/parse.h"
-
 /* No spec can hold a NUL byte, so this is in no `na_values` or `map`. */
 static const char NULS[1 + FC_SLACK];
 static const fc_text PLACEHOLDER = {NULS, 1};
@@ -100,13 +96,9 @@ static bool is_marked_missing(const reading *at, const featcol_value *value) {
            fc_find_by_value(&field->na_index, field->na_values, value, at->batch->arena) >= 0;
 }
 
-static inline bool has_blanks_around(fc_text text) {
-    return text.size > 0 && (fc_is_blank(text.data[0]) || fc_is_blank(text.data[text.size - 1]));
-}
-
 static inline fc_text whole_text(const reading *at, fc_text text) {
     const fc_field *field = at->field;
-    if (has_blanks_around(text))
+    if (text.size > 0 && (fc_is_blank(text.data[0]) || fc_is_blank(text.data[text.size - 1])))
         fc_tally_of(&field->node, at->batch)->padded +=
             field->node.kind == FC_KIND_TEXT && !field->is_split && field->dialect->syntax.trim;
     return copy_text(at, text);
@@ -207,114 +199,4 @@ size_t fc_typed_items(const fc_field *field, fc_batch *batch, size_t row, fc_ite
     else
         add_item(&self, value);
     return self.count;
-}
-
-/* A float64 halfway between two float32s rounds to the even one, but its text lies to one side. */
-static bool narrows_as_its_text(double number) {
-    uint64_t bits;
-    memcpy(&bits, &number, sizeof bits);
-    return fabs(number) < 0x1p24 && (number == 0 || fabs(number) >= FLT_MIN) &&
-           (bits & 0x1FFFFFFF) != 0x10000000;
-}
-
-/* The usual values, which need not be printed. */
-FC_ALWAYS_INLINE bool convert(const fc_field *field, const featcol_value *value, fc_item *item) {
-    fc_kind kind = field->node.kind;
-    if (field->is_time && fc_is_time(value)) {
-        item->integer = value->as.time.seconds;
-        return true;
-    }
-    if (kind == FC_KIND_INT64)
-        return !field->is_time && field->base == 10 && fc_is_whole(value, &item->integer);
-    if (value->kind == FEATCOL_IS_INTEGER) {
-        item->number = (double)value->as.integer;
-        return kind == FC_KIND_FLOAT64 || fabs(item->number) < 0x1p24;
-    }
-    if (!fc_is_float(value))
-        return false;
-    item->number = kind == FC_KIND_FLOAT32 ? (float)value->as.number : value->as.number;
-    if (kind == FC_KIND_FLOAT32)
-        return narrows_as_its_text(value->as.number);
-    /* The float32 0.1 is written "0.1", which as a float64 is not the same number. */
-    return isfinite(item->number) &&
-           (value->kind == FEATCOL_IS_FLOAT64 || fc_is_whole(value, &(int64_t){0}));
-}
-
-static bool usual_texts(const featcol_value *values, fc_batch *batch, fc_value *value) {
-    size_t bytes = 0;
-    bool is_usual = true;
-    for (size_t row = 0; row < batch->rows; row++) {
-        size_t size = values[row].kind == FEATCOL_IS_TEXT ? values[row].as.text.size : 0;
-        is_usual &= (unsigned)values[row].kind <= FEATCOL_IS_TEXT && size <= FC_MAX_RECORD_BYTES;
-        bytes += size;
-    }
-    fc_text *texts =
-        is_usual ? fc_batch_alloc(batch, batch->rows * sizeof *texts + bytes, 1) : NULL;
-    if (texts == NULL)
-        return false;
-    char *copy = (char *)(texts + batch->rows);
-    for (size_t row = 0; row < batch->rows; copy += texts[row++].size) {
-        fc_text text = {values[row].as.text.data,
-                        values[row].kind == FEATCOL_IS_TEXT ? values[row].as.text.size : 0};
-        is_usual &= fc_copy_is_ascii(copy, text) && !has_blanks_around(text);
-        texts[row] = (fc_text){copy, text.size};
-    }
-    *value = (fc_value){FC_KIND_TEXT, batch->rows, .texts = texts, .stride = 1};
-    return is_usual;
-}
-
-static bool usual_numbers(const fc_field *field, const featcol_value *values, fc_batch *batch,
-                          fc_value *value) {
-    const fc_kind kind = field->node.kind;
-    void *numbers = fc_batch_alloc(batch, batch->rows, fc_kind_size(kind));
-    uint8_t *missing = fc_batch_alloc(batch, batch->rows, 1);
-    if (numbers == NULL || missing == NULL)
-        return false;
-    bool has_gaps = false;
-    for (size_t row = 0; row < batch->rows; row++) {
-        fc_item item = {0};
-        if (!convert(field, &values[row], &item)) {
-            if (values[row].kind != FEATCOL_IS_NULL && !fc_is_nan(&values[row]))
-                return false;
-            item = field->default_count > 0 ? field->defaults[0] : (fc_item){.is_missing = true};
-        }
-        has_gaps |= missing[row] = item.is_missing;
-        fc_store_number(kind, numbers, row, &item);
-    }
-    *value = (fc_value){kind, batch->rows, .items = numbers, .stride = 1,
-                        .missing = has_gaps ? missing : NULL};
-    return true;
-}
-
-bool fc_typed_usual_value(const fc_field *field, fc_batch *batch, fc_value *value) {
-    if (field->is_split || field->from_count > 1 || field->na_values->count > 0 ||
-        field->map.count > 0)
-        return false;
-    const featcol_value *values = fc_typed_of(field, 0, batch);
-    return field->node.kind != FC_KIND_TEXT
-               ? usual_numbers(field, values, batch, value)
-               : !field->lower && field->default_count == 0 && usual_texts(values, batch, value);
-}
-
-const char *fc_typed_number(const fc_field *field, const featcol_value *value, fc_batch *batch,
-                            fc_item *item) {
-    *item = (fc_item){.is_missing = value->kind == FEATCOL_IS_NULL || fc_is_nan(value)};
-    int64_t key = field->map.count > 0 && !item->is_missing
-                      ? fc_find_by_value(&field->map_index, &field->map, value, batch->arena)
-                      : -1;
-    if (key >= 0)
-        *item = field->map_values[key];
-    if (key >= 0 || item->is_missing || convert(field, value, item))
-        return NULL;
-    if (fc_is_time(value))
-        return "is a time; set the field's \"dtype\" to \"time\"";
-    if (field->is_time && fc_is_float(value) && !fc_is_exact(value))
-        return "is a float too large to be exact; pass an integer, or a float64";
-    if (field->node.kind == FC_KIND_INT64 && !field->is_time && fc_is_float(value) &&
-        !fc_is_whole(value, &(int64_t){0}))
-        return "is a float with a fraction, or too large to be exact; pass an integer, or set "
-               "\"dtype\" to \"float64\"";
-    fc_field plain = *field;
-    plain.dialect = &FC_PLAIN_NUMBERS;
-    return fc_parse_counted(&plain, fc_typed_show(value, batch), batch, item);
 }

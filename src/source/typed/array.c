@@ -134,11 +134,13 @@ fc_status fc_array_of_column(fc_array *array, const featcol_column *column, fc_t
     if (column->values == NULL && count > 0 && column->type != FEATCOL_NOTHING)
         return fc_fail(error, FC_BAD_USAGE, "the column %s has a length, but its values are NULL",
                        FC_QUOTE(name));
-    fc_array *flat = column->offsets != NULL ? fc_arena_alloc(arena, 1, sizeof *flat) : array;
+    fc_array *flat = column->offsets != NULL ? fc_arena_zeroed(arena, 1, sizeof *flat) : array;
     if (flat == NULL)
         return fc_fail_memory(error);
-    *flat = (fc_array){FC_READERS[column->type], count, .values = column->values,
-                       .scale = column->type == FEATCOL_NANOSECONDS ? 1000000000 : 1000000};
+    flat->read = FC_READERS[column->type];
+    flat->length = count;
+    flat->values = column->values;
+    flat->scale = column->type == FEATCOL_NANOSECONDS ? 1000000000 : 1000000;
     if (column->offsets != NULL)
         *array = (fc_array){fc_read_list,
                             column->length,

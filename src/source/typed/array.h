@@ -43,6 +43,7 @@ fc_array_reader fc_read_ticks, fc_read_list;
 bool fc_array_span(const fc_array *self, size_t at, size_t *start, size_t *size);
 featcol_value fc_unreadable(const char *why);
 
-/* `name` is for messages. The view borrows from the column's buffers and from the arena. */
+/* Fills in an array of zeros. `name` is for messages. The view borrows from the column's buffers
+ * and from the arena. */
 fc_status fc_array_of_column(fc_array *array, const featcol_column *column, fc_text name,
                              fc_arena *arena, fc_error *error) FC_CHECKED;

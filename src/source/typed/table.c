@@ -4,7 +4,7 @@
 
 fc_status fc_table_of_columns(fc_names names, const featcol_column *columns, const bool *is_read,
                               fc_arena *arena, fc_typed_table *table, fc_error *error) {
-    fc_array *arrays = fc_arena_alloc(arena, names.count, sizeof *arrays);
+    fc_array *arrays = fc_arena_zeroed(arena, names.count, sizeof *arrays);
     if (arrays == NULL)
         return fc_fail_memory(error);
     *table = (fc_typed_table){names, arrays, 1};
