@@ -15,7 +15,7 @@ def symbols(which):
 
 def test_it_exports_just_what_the_header_declares():
     header = re.sub(r"/\*.*?\*/", "", (ROOT / "src/public/featcol.h").read_text(), flags=re.DOTALL)
-    assert symbols("--defined-only") - {"FEATCOL_0"} == set(re.findall(r"(featcol_\w+)\(", header))
+    assert symbols("--defined-only") == set(re.findall(r"(featcol_\w+)\(", header))
 
 
 def test_it_has_a_soname_and_needs_no_format_library():

@@ -9,7 +9,7 @@ cd "$(dirname "$0")/../.."
 check() {
     local c=$1 cpp=$2 build=$PWD/build-$1
     [[ -e $build/build.ninja ]] || CC=$c CXX=$cpp meson setup "$build" -Dwerror=true
-    meson compile -C "$build" featcol:executable
+    meson compile -C "$build" featcol:executable featcol:shared_library
     FEATCOL=$build/featcol "${PYTHON:-/usr/bin/python3}" -m pytest -q tests/cli/test_conformance.py
 }
 
