@@ -73,12 +73,8 @@ def rows_of(value: Any, wanted: Input) -> Any:
 
 
 def holds_items(kind: type) -> bool:
-    return (
-        issubclass(kind, LISTS)
-        or hasattr(kind, "__array__")
-        and hasattr(kind, "__len__")
-        and not issubclass(kind, np.generic)
-    )
+    is_like_array = hasattr(kind, "__array__") and hasattr(kind, "__len__")
+    return issubclass(kind, LISTS) or (is_like_array and not issubclass(kind, np.generic))
 
 
 def is_one_row(items: Any, wanted: Input) -> bool:
@@ -125,8 +121,8 @@ def column_of(rows: Any) -> Column:
     if isinstance(rows, list | tuple | range):
         return rows if type(rows) is list else list(rows)
     # Another library's column gives Python's objects, whose floats all have 64 bits.
-    listers = [getattr(rows, name) for name in ("to_pylist", "to_list") if hasattr(rows, name)]
-    values = listers[0]() if listers and not is_pandas(rows, "Categorical") else list(rows)
+    listers = [name for name in ("to_pylist", "tolist", "to_list") if hasattr(rows, name)]
+    values = getattr(rows, listers[0])() if listers else list(rows)
     kind = getattr(getattr(rows, "categories", rows), "dtype", None) or getattr(rows, "type", "")
     return narrowed(values) if NARROW_FLOATS.search(str(kind)) else values
 

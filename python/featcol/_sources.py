@@ -69,10 +69,7 @@ def count_rows(source: Any, wants: Wants) -> int:
 def arrange(data: Mapping[Any, Any], wants: Wants) -> list[tuple[str, Any]]:
     """The names that count, with their rows. One that is not read still says how many there are."""
     return [
-        (
-            name,
-            rows_of(value, wants.input(name)),
-        )
+        (name, rows_of(value, wants.input(name)))
         for name, value in zip(map(str, data), data.values())
         if wants.reads(name) or name.lower() in wants.inputs
     ]
