@@ -9,11 +9,14 @@
 static fc_node *add_node(fc_model *model, fc_node node, size_t size, fc_node ***nodes,
                          size_t *count, fc_words *names) {
     fc_node *added = fc_arena_zeroed(&model->arena, 1, size);
-    if (added == NULL || fc_words_add(names, fc_text_of(node.name)) < 0 ||
-        !FC_APPEND(&model->arena, *nodes, *count, added)) {
+    /* Compiling goes on after a failure, so a name is added only once its node has room. */
+    fc_node **grown = fc_arena_grow(&model->arena, *nodes, *count, sizeof(fc_node *));
+    if (added == NULL || grown == NULL || fc_words_add(names, fc_text_of(node.name)) < 0) {
         model->arena.out_of_memory = true;
         return NULL;
     }
+    grown[(*count)++] = added;
+    *nodes = grown;
     *added = node;
     added->index = model->node_count++;
     added->tensorflow_name = node.name;
