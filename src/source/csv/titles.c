@@ -42,7 +42,8 @@ static outline outline_of(fc_judge *judge, fc_names cells, fc_text text) {
     const fc_name_set *known = judge->wanted->known;
     outline line = {.width = cells.count,
                     .names = fc_name_set_count(known, cells, &judge->lowered)};
-    for (const fc_text *cell = cells.names; cell < cells.names + cells.count; cell++) {
+    for (size_t i = 0; i < cells.count; i++) {
+        const fc_text *cell = &cells.names[i];
         if (cell->size == 0)
             continue;
         if (line.filled++ == 0) {
