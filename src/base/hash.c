@@ -1,6 +1,6 @@
 #include "base/hash.h"
 
-#include "base/hash_avx2.h"
+#include "base/hash_vectors.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -23,6 +23,11 @@ uint64_t fc_legacy_hash(const char *data, size_t size) {
 
 uint64_t fc_xxh3(const char *data, size_t size, uint64_t seed) {
     return XXH3_64bits_withSeed(data, size, seed);
+}
+
+__attribute__((flatten)) void fc_xxh3_each(const fc_text *texts, size_t count, uint64_t *hashes) {
+    for (size_t i = 0; i < count; i++)
+        hashes[i] = XXH3_64bits_withSeed(texts[i].data, texts[i].size, hashes[i]);
 }
 
 /* FarmHash's rule for texts of 4 to 16 bytes, which most words are, is written out here because a
@@ -63,8 +68,8 @@ void fc_hash_texts(fc_simd simd, fc_hash_kind kind, const fc_text *texts, size_t
     size_t done = 0;
     (void)simd;
 #if FC_HAS_AVX2
-    if (kind == FC_HASH_FARMHASH && simd == FC_SIMD_AVX2)
-        done = fc_farmhash_avx2(texts, count, hashes);
+    if (kind == FC_HASH_FARMHASH && simd >= FC_SIMD_AVX2 && count >= 8)
+        done = (simd == FC_SIMD_AVX2 ? fc_farmhash_avx2 : fc_farmhash_avx512)(texts, count, hashes);
 #endif
     if (kind == FC_HASH_FARMHASH)
         farmhash_all(texts + done, count - done, hashes + done);
@@ -78,7 +83,7 @@ void fc_bucket_hashes(fc_simd simd, const uint64_t *hashes, size_t count, uint64
     size_t done = 0;
     (void)simd;
 #if FC_HAS_AVX2
-    if (simd == FC_SIMD_AVX2 && buckets <= INT32_MAX)
+    if (simd >= FC_SIMD_AVX2 && buckets <= INT32_MAX)
         done = fc_bucket_hashes_avx2(hashes, count, first, buckets, ids);
 #endif
     const fc_modulus modulus = fc_modulus_of(buckets);

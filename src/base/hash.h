@@ -10,6 +10,9 @@ uint64_t fc_farmhash(const char *data, size_t size);
 uint64_t fc_legacy_hash(const char *data, size_t size);
 uint64_t fc_xxh3(const char *data, size_t size, uint64_t seed);
 
+/* Each hash is its text's seed, and is replaced. */
+void fc_xxh3_each(const fc_text *texts, size_t count, uint64_t *hashes);
+
 typedef enum { FC_HASH_FARMHASH, FC_HASH_XXH3, FC_HASH_LEGACY, FC_HASH_COUNT } fc_hash_kind;
 
 /* Hashes every text. FC_SLACK bytes after each must be readable. */
@@ -69,6 +72,11 @@ static inline uint64_t fc_mod(uint64_t value, fc_modulus modulus) {
 }
 
 #define FC_EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (uint8_t)(byte))
+
+/* Whether no byte is above nine. */
+static inline bool fc_are_digit_values(uint64_t bytes) {
+    return ((bytes | (bytes + FC_EACH_BYTE(0x80 - 10))) & FC_EACH_BYTE(0x80)) == 0;
+}
 
 static inline uint32_t fc_load32(const void *bytes) {
     uint32_t word;

@@ -1,4 +1,4 @@
-#include "base/hash_avx2.h"
+#include "base/hash_vectors.h"
 
 #if FC_HAS_AVX2
 #include <immintrin.h>

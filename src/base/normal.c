@@ -1,5 +1,6 @@
 #include "base/normal.h"
 
+#include <pthread.h>
 #include <utf8proc.h>
 
 #include "base/limits.h"
@@ -17,8 +18,64 @@ static bool is_ascii(fc_text text) {
     return bits < 0x80;
 }
 
+/* Unicode's quick check, for the first two planes. utf8proc has no such property, so it is worked
+ * out when first needed: a character's combining class, or UNSURE if it could change or join the
+ * one before it. */
+enum { CHECKED_CODES = 0x20000, UNSURE = UINT8_MAX };
+static uint8_t classes[FC_NORMALIZE_NONE][CHECKED_CODES];
+
+static void mark_if_it_changes(fc_normal_form form, int32_t code) {
+    int32_t parts[LONGEST_DECOMPOSITION];
+    ptrdiff_t count =
+        utf8proc_decompose_char(code, parts, LONGEST_DECOMPOSITION, options_of(form), NULL);
+    if (count < 1 || count > LONGEST_DECOMPOSITION ||
+        utf8proc_normalize_utf32(parts, count, options_of(form)) != 1 || parts[0] != code)
+        classes[form][code] = UNSURE;
+}
+
+static void find_classes(fc_normal_form form) {
+    /* Older versions of utf8proc take this vowel for an empty end of a Hangul syllable. */
+    enum { BEFORE_TRAILING_JAMO = 0x11A7 };
+    for (int32_t code = 0; code < CHECKED_CODES; code++)
+        classes[form][code] = (uint8_t)utf8proc_get_property(code)->combining_class;
+    classes[form][BEFORE_TRAILING_JAMO] = UNSURE;
+    for (int32_t code = 0; code < CHECKED_CODES; code++) {
+        int32_t parts[LONGEST_DECOMPOSITION];
+        ptrdiff_t count = utf8proc_decompose_char(code, parts, LONGEST_DECOMPOSITION,
+                                                  options_of(FC_NORMALIZE_NFC), NULL);
+        for (ptrdiff_t i = 1; i < FC_MIN(count, LONGEST_DECOMPOSITION); i++)
+            if (parts[i] < CHECKED_CODES)
+                classes[form][parts[i]] = UNSURE;
+        if (count != 1 || parts[0] != code || form == FC_NORMALIZE_NFKC)
+            mark_if_it_changes(form, code);
+    }
+}
+
+static void find_nfc_classes(void) {
+    find_classes(FC_NORMALIZE_NFC);
+}
+
+static void find_nfkc_classes(void) {
+    find_classes(FC_NORMALIZE_NFKC);
+}
+
+static bool is_surely_normal(fc_normal_form form, fc_text text) {
+    static pthread_once_t found[] = {PTHREAD_ONCE_INIT, PTHREAD_ONCE_INIT};
+    pthread_once(&found[form], form == FC_NORMALIZE_NFC ? find_nfc_classes : find_nfkc_classes);
+    for (uint8_t last = 0; text.size > 0;) {
+        int32_t code = 0;
+        ptrdiff_t size = utf8proc_iterate((const uint8_t *)text.data, (ptrdiff_t)text.size, &code);
+        uint8_t class = size > 0 && code < CHECKED_CODES ? classes[form][code] : UNSURE;
+        if (class == UNSURE || (class > 0 && class < last))
+            return false;
+        last = class;
+        text = fc_text_after(text, (size_t)size);
+    }
+    return true;
+}
+
 bool fc_can_normalize(fc_normal_form form, fc_text text) {
-    if (is_ascii(text))
+    if (text.size <= FC_MAX_COMBINING_MARKS || is_ascii(text))
         return true;
     /* No character holds more marks than it has bytes. */
     for (size_t run = 0; run + text.size > FC_MAX_COMBINING_MARKS;) {
@@ -39,7 +96,7 @@ bool fc_can_normalize(fc_normal_form form, fc_text text) {
 }
 
 fc_text fc_normalize(fc_normal_form form, fc_text text, fc_arena *arena) {
-    if (is_ascii(text) || !fc_can_normalize(form, text))
+    if (is_ascii(text) || is_surely_normal(form, text) || !fc_can_normalize(form, text))
         return text;
     /* utf8proc_map would do these steps, but allocates for each text. */
     const uint8_t *bytes = (const uint8_t *)text.data;

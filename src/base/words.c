@@ -69,15 +69,16 @@ static inline bool has_hints(size_t slot_count) {
     return slot_count <= MOST_HINTED_SLOTS;
 }
 
-static inline uint8_t *hint_of(const fc_words *words, uint64_t key) {
+static inline uint8_t *hint_of(const fc_words *words, head start) {
     uint8_t *hints = (uint8_t *)(words->slots + words->slot_count);
-    return &hints[home_of(key, words->slot_count * HINTS_PER_SLOT)];
+    uint64_t mixed = (start.parts[0] + 5 * start.parts[1] + 9 * start.parts[2]) * FC_GOLDEN_RATIO;
+    return &hints[mixed >> (64 - __builtin_ctzll(words->slot_count * HINTS_PER_SLOT))];
 }
 
-static void add_hint(fc_words *words, slot filled) {
-    uint8_t *hint = hint_of(words, filled.key);
-    if (*hint == 0 || *hint > filled.number_plus_one)
-        *hint = (uint8_t)filled.number_plus_one;
+static void add_hint(fc_words *words, size_t number) {
+    uint8_t *hint = hint_of(words, ((const sized_head *)words->heads.data)[number].start);
+    if (*hint == 0)
+        *hint = (uint8_t)(number + 1);
 }
 
 fc_text fc_words_at(const fc_words *words, size_t number) {
@@ -123,9 +124,8 @@ static bool rehash(fc_words *words, size_t slot_count) {
     free(words->slots);
     words->slots = slots;
     words->slot_count = slot_count;
-    for (size_t i = 0; has_hints(slot_count) && i < slot_count; i++)
-        if (slots[i].number_plus_one != 0)
-            add_hint(words, slots[i]);
+    for (size_t number = 0; has_hints(slot_count) && number < words->count; number++)
+        add_hint(words, number);
     return true;
 }
 
@@ -155,6 +155,8 @@ int64_t fc_words_add(fc_words *words, fc_text word) {
         if (has_hints(words->slot_count))
             fc_buffer_append(&words->heads, &(sized_head){head_of(word), word.size},
                              sizeof(sized_head));
+        words->looks[fc_look_of(word) / 32] |= (uint32_t)(word.size > 0) << fc_look_of(word) % 32;
+        words->longest = FC_MAX(words->longest, word.size);
         char *stored = fc_buffer_extend(&words->bytes, word.size);
         if (stored != NULL)
             memmove(stored, word.data, word.size); /* it may lie further on in an adopted buffer */
@@ -163,7 +165,7 @@ int64_t fc_words_add(fc_words *words, fc_text word) {
             return -1;
         *found = (slot){key, (uint32_t)word.size, (uint32_t)++words->count};
         if (has_hints(words->slot_count))
-            add_hint(words, *found);
+            add_hint(words, words->count - 1);
     }
     return (int64_t)found->number_plus_one - 1;
 }
@@ -182,25 +184,37 @@ int64_t fc_words_find(const fc_words *words, fc_text word) {
     return (int64_t)probe(words, word, key, home_of(key, words->slot_count))->number_plus_one - 1;
 }
 
-/* Among few words nothing misses the cache, and the usual word is found by its hint. */
-FC_VECTORISED static void find_among_few(const fc_words *restrict words, const fc_text *texts,
-                                         size_t count, int64_t *restrict numbers) {
+/* Among few words nothing misses the cache, and the usual word is found by its hint. None is longer
+ * than that many parts of a head, unless those are all. */
+FC_ALWAYS_INLINE void find_by_hints(size_t part_count, const fc_words *restrict words,
+                                    const fc_text *texts, size_t count, int64_t *restrict numbers) {
     const sized_head *heads = (const sized_head *)words->heads.data;
     for (size_t i = 0; i < count; i++) {
         head start = head_of(texts[i]);
-        uint32_t number_plus_one = *hint_of(words, key_of_head(start));
+        for (size_t part = part_count; part < HEAD_BYTES / 8; part++)
+            start.parts[part] = 0;
+        uint32_t number_plus_one = *hint_of(words, start);
         const sized_head *stored = &heads[number_plus_one - (number_plus_one > 0)];
-        uint64_t differs =
-            (start.parts[0] ^ stored->start.parts[0]) | (start.parts[1] ^ stored->start.parts[1]) |
-            (start.parts[2] ^ stored->start.parts[2]) | (stored->size ^ texts[i].size);
-        bool is_settled = ((differs == 0) | (number_plus_one == 0)) & (texts[i].size <= HEAD_BYTES);
-        if (!is_settled) {
+        uint64_t differs = (stored->size ^ texts[i].size) | (texts[i].size > HEAD_BYTES);
+        for (size_t part = 0; part < part_count; part++)
+            differs |= start.parts[part] ^ stored->start.parts[part];
+        if ((differs != 0) & (number_plus_one != 0)) {
             uint64_t key = key_of(texts[i]);
             number_plus_one =
                 probe(words, texts[i], key, home_of(key, words->slot_count))->number_plus_one;
         }
         numbers[i] = (int64_t)number_plus_one - 1;
     }
+}
+
+FC_VECTORISED static void find_among_few(const fc_words *words, const fc_text *texts, size_t count,
+                                         int64_t *numbers) {
+    if (words->longest <= 8)
+        find_by_hints(1, words, texts, count, numbers);
+    else if (words->longest <= 16)
+        find_by_hints(2, words, texts, count, numbers);
+    else
+        find_by_hints(3, words, texts, count, numbers);
 }
 
 /* In three passes, so that no branch waits for memory: fetch each word's home, settle those that it
@@ -237,6 +251,7 @@ void fc_words_find_all(const fc_words *words, const fc_text *texts, size_t count
     if (!has_hints(words->slot_count))
         for (size_t done = 0; done < count; done += PREFETCHED)
             find_among_many(words, texts + done, FC_MIN(count - done, PREFETCHED), numbers + done);
+
     else if (words->count > 0)
         find_among_few(words, texts, count, numbers);
     else

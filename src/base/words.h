@@ -8,10 +8,23 @@ typedef struct {
     struct fc_word_slot *slots;
     size_t slot_count; /* 0 or a power of two */
     size_t count;
-    fc_buffer bytes; /* the words, end to end */
-    fc_buffer ends;  /* a size_t for each word: where it ends in `bytes` */
-    fc_buffer heads; /* of the words of a small set, in the form that is quickest to compare */
+    fc_buffer bytes;   /* the words, end to end */
+    fc_buffer ends;    /* a size_t for each word: where it ends in `bytes` */
+    fc_buffer heads;   /* of the words of a small set, in the form that is quickest to compare */
+    uint32_t looks[8]; /* a bit for each `fc_look_of` a word that is not empty */
+    size_t longest;
 } fc_words;
+
+static inline uint8_t fc_look_of(fc_text word) {
+    return (uint8_t)((uint8_t)word.data[0] + 37 * word.size);
+}
+
+/* A quick test, for a small set. It is false for the empty text, of which a byte must be readable.
+ */
+static inline bool fc_words_may_hold(const fc_words *words, fc_text text) {
+    uint8_t look = fc_look_of(text);
+    return (words->looks[look / 32] >> look % 32) & (text.size > 0);
+}
 
 /* Makes room for `count` words in all, so that the table need not grow on the way there. */
 bool fc_words_reserve(fc_words *words, size_t count) FC_CHECKED;

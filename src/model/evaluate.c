@@ -128,27 +128,36 @@ static bool evaluate_rows(fc_window *window, const pass *self, size_t count) {
     return ok && !arena->over_limit && !arena->out_of_memory;
 }
 
-static bool find_share(fc_window *window, const fc_frame *frame, fc_entry *entry) {
-    const fc_split *split = &window->split;
-    uint64_t hash = split->seed;
-    if (!frame->hash(frame->self, entry->row, split->cell, &window->reasons, &hash))
-        return false;
+static bool hash_rows(fc_window *window, const fc_frame *frame, size_t count, uint64_t *hashes) {
+    uint32_t rows[FC_WINDOW_ROWS];
+    for (size_t i = 0; i < count; i++) {
+        rows[i] = (uint32_t)(window->end + i);
+        hashes[i] = window->split.seed;
+    }
+    return count == 0 ||
+           frame->hash(frame->self, window->split.cell, rows, count, &window->reasons, hashes);
+}
+
+static uint32_t share_of(const fc_split *split, uint64_t hash) {
     double fraction = (double)(hash >> 11) * 0x1p-53;
-    while (entry->share + 1 < split->count && fraction >= split->ends[entry->share])
-        entry->share++;
-    return true;
+    uint32_t share = 0;
+    while (share + 1 < split->count && fraction >= split->ends[share])
+        share++;
+    return share;
 }
 
 /* Adds the next `count` rows, and takes those that are wanted off `most_rows`. */
 static bool add_sound_rows(fc_window *window, const fc_frame *frame, size_t count,
                            uint64_t *most_rows) {
     const bool splits = window->split.count > 1;
+    uint64_t hashes[FC_WINDOW_ROWS];
+    if (splits && !hash_rows(window, frame, count, hashes))
+        return false;
     fc_entry *entry = &window->entries[window->count];
-    for (size_t row = window->end, end = row + count; row < end; row++) {
-        *entry = (fc_entry){(uint32_t)row};
-        if (splits && !find_share(window, frame, entry))
-            return false;
-        entry += !splits || entry->share == 0 || !window->split.first_only;
+    for (size_t i = 0; i < count; i++) {
+        *entry = (fc_entry){(uint32_t)(window->end + i),
+                            splits ? share_of(&window->split, hashes[i]) : 0};
+        entry += entry->share == 0 || !window->split.first_only;
     }
     *most_rows -= (size_t)(entry - window->entries) - window->count;
     window->count = (size_t)(entry - window->entries);

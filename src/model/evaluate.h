@@ -31,9 +31,10 @@ typedef struct {
     /* Optional: counts the sound rows from `first` on, up to `most`. If they are fewer, it says
      * what the next one is. */
     size_t (*sift)(void *self, size_t first, size_t most, fc_odd_row *odd);
-    /* For a split: folds the cell in that slot, or FC_WHOLE_ROW, into the hash. Returns false if
-     * the arena gives no memory. */
-    bool (*hash)(void *self, size_t row, size_t slot, fc_arena *arena, uint64_t *hash);
+    /* For a split: folds the cell in that slot, or FC_WHOLE_ROW, into the hash of each of some
+     * sound rows that follow each other. Returns false if the arena gives no memory. */
+    bool (*hash)(void *self, size_t slot, const uint32_t *rows, size_t count, fc_arena *arena,
+                 uint64_t *hashes);
     /* In place of `cells`, for typed rows. Their texts need no slack. */
     const featcol_value *(*values)(void *self, size_t slot, const uint32_t *rows, size_t count,
                                    fc_arena *arena);

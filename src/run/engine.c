@@ -38,15 +38,16 @@ static fc_status run_pipeline(fc_pipeline *pipeline, fc_arena *arena, fc_error *
     turns->idle_count = turns->worker_count = count;
     fc_run_together(fc_pipeline_work, pipeline, thread_count);
     for (size_t i = 0; i < count; i++) {
+        if (pipeline->failure.status == FC_OK && fc_worker_deliver(workers[i]) != FC_OK)
+            pipeline->failure = workers[i]->delivery;
         fc_worker_free(workers[i]);
         if (consumer->end != NULL)
             consumer->end(consumer->self, workers[i]->local);
     }
-    if (atomic_load(turns->stopped) && !pipeline->has_stopped_itself)
-        return fc_fail_stopped(error);
     if (pipeline->failure.status != FC_OK)
-        *error = pipeline->failure;
-    return pipeline->failure.status;
+        return (*error = pipeline->failure).status;
+    return atomic_load(turns->stopped) && !pipeline->has_stopped_itself ? fc_fail_stopped(error)
+                                                                        : FC_OK;
 }
 
 fc_status fc_job_measure(fc_job *job, fc_arena *arena, fc_error *error) {
@@ -82,6 +83,7 @@ fc_status fc_engine_run(const fc_job *job, const fc_consumer *consumer, fc_repor
         .consumer = consumer,
         .chunk_bytes = job->chunk_bytes != 0 ? job->chunk_bytes : FC_CHUNK_BYTES,
         .reading = PTHREAD_MUTEX_INITIALIZER,
+        .claimed = PTHREAD_COND_INITIALIZER,
         .source = fc_arena_zeroed(&report->arena, 1, job->source->size),
         .turns = FC_TURNS_INIT(job->stop != NULL ? job->stop : &stop),
         .report = report,
@@ -99,37 +101,6 @@ fc_status fc_engine_run(const fc_job *job, const fc_consumer *consumer, fc_repor
     for (size_t i = 0; i < report->share_count; i++)
         report->shares[i].skipped = report->skipped;
     return status;
-}
-
-typedef struct {
-    const fc_program *program;
-    bool (*observe)(void *context, fc_batch *batch);
-    void *context;
-} survey;
-
-static fc_status take_for_survey(void *context, void *local, size_t share, const fc_rows *rows,
-                                 size_t *waiting, fc_error *error) {
-    (void)share;
-    const survey *self = context;
-    fc_batch batch = rows->batch;
-    fc_arena_reset(batch.arena = local, 4 * FC_MIB);
-    batch.tallies = fc_batch_zeroed(&batch, self->program->step_count, sizeof(fc_tally));
-    *waiting = 0;
-    return batch.tallies != NULL && self->observe(self->context, &batch) ? FC_OK
-                                                                         : fc_fail_memory(error);
-}
-
-static void end_survey(void *context, void *local) {
-    (void)context;
-    fc_arena_free(local);
-}
-
-fc_status fc_engine_survey(const fc_job *job, bool (*observe)(void *context, fc_batch *batch),
-                           void *context, fc_report *report, fc_error *error) {
-    survey self = {job->program, observe, context};
-    return fc_engine_run(
-        job, &(fc_consumer){&self, sizeof(fc_arena), .take = take_for_survey, .end = end_survey},
-        report, error);
 }
 
 void fc_report_free(fc_report *report) {

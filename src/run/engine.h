@@ -23,6 +23,9 @@ typedef struct {
     void (*discard)(void *self, void *local);
     /* Optional, once for each worker, after all have stopped; also after a failure. */
     void (*end)(void *self, void *local);
+    /* Optional, on any worker, after each commit and before the next take: the part of passing on
+     * that needs no order. */
+    fc_status (*deliver)(void *self, void *local, fc_error *error);
 } fc_consumer;
 
 typedef struct {
@@ -80,11 +83,6 @@ fc_status fc_job_adopt(fc_job *job, fc_program *program, fc_error *error) FC_CHE
 /* Free the report whatever the outcome. */
 fc_status fc_engine_run(const fc_job *job, const fc_consumer *consumer, fc_report *report,
                         fc_error *error) FC_CHECKED;
-/* For statistics, which do not depend on order. `observe` is called on any worker, with a copy of
- * each batch that has scratch memory and tallies of its own, and returns false if memory ran out.
- * The job has no `limit`. */
-fc_status fc_engine_survey(const fc_job *job, bool (*observe)(void *context, fc_batch *batch),
-                           void *context, fc_report *report, fc_error *error) FC_CHECKED;
 void fc_report_free(fc_report *report);
 /* A field's or column's tally over all shares. */
 fc_tally fc_report_tally(const fc_report *report, size_t slot);

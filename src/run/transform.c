@@ -26,8 +26,9 @@ static bool start_outbox(const transform *self, outbox *box) {
     for (size_t i = 0; box->parcels != NULL && i < self->sink_count; i++) {
         size_t count = self->sinks[i].lane_count;
         fc_buffer *lanes = fc_arena_zeroed(&box->arena, count, sizeof *lanes);
-        box->parcels[i] = (fc_parcel){.lanes = lanes, .lane_count = count, .packer = &box->packer};
-        if (lanes == NULL)
+        uint64_t *places = fc_arena_zeroed(&box->arena, count, sizeof *places);
+        box->parcels[i] = (fc_parcel){.lanes = lanes, places, count, &box->packer};
+        if (lanes == NULL || places == NULL)
             box->parcels = NULL;
     }
     return box->parcels != NULL;
@@ -94,6 +95,15 @@ static fc_status commit(void *context, void *local, fc_error *error) {
             FC_TRY(self->sinks[i].format->commit(&self->sinks[i], &box->parcels[i], error));
         self->sinks[i].hazards += box->parcels[i].hazards;
     }
+    return FC_OK;
+}
+
+static fc_status deliver(void *context, void *local, fc_error *error) {
+    const transform *self = context;
+    const outbox *box = local;
+    for (size_t i = 0; i < self->sink_count; i++)
+        if (box->parcels[i].rows > 0 && self->sinks[i].format->deliver != NULL)
+            FC_TRY(self->sinks[i].format->deliver(&self->sinks[i], &box->parcels[i], error));
     discard(context, local);
     return FC_OK;
 }
@@ -155,9 +165,9 @@ static fc_status open_sinks(transform *self, const fc_destination *destination, 
 
 static fc_status write_result(transform *self, const fc_job *job, fc_report *report,
                               fc_error *error) {
-    const fc_consumer consumer = {self,         sizeof(outbox),   .vet = vet,
-                                  .take = take, .commit = commit, .discard = discard,
-                                  .end = end};
+    const fc_consumer consumer = {self,         sizeof(outbox),    .vet = vet,
+                                  .take = take, .commit = commit,  .discard = discard,
+                                  .end = end,   .deliver = deliver};
     FC_TRY(fc_engine_run(job, &consumer, report, error));
     for (size_t i = 0; i < self->sink_count; i++) {
         fc_sink *sink = &self->sinks[i];

@@ -6,6 +6,8 @@
 
 /* A worker that holds this many encoded bytes commits them before it goes on with its chunk. */
 #define WAITING_BYTES (2 * FC_MIB)
+/* It may hold so many more for each step, so that a program of very many has several rows. */
+enum { WAITING_BYTES_A_STEP = 32 };
 
 typedef struct {
     uint32_t row;    /* in the frame */
@@ -17,6 +19,10 @@ static size_t slot_count(const fc_job *job) {
     return job->program->step_count;
 }
 
+static size_t most_waiting(const fc_job *job) {
+    return WAITING_BYTES + WAITING_BYTES_A_STEP * slot_count(job);
+}
+
 fc_totals *fc_new_shares(const fc_job *job, fc_arena *arena) {
     fc_totals *shares = fc_arena_zeroed(arena, fc_share_count(&job->split), sizeof *shares);
     for (size_t i = 0; shares != NULL && i < fc_share_count(&job->split); i++)
@@ -25,14 +31,13 @@ fc_totals *fc_new_shares(const fc_job *job, fc_arena *arena) {
     return shares;
 }
 
-static void add_totals(const fc_job *job, fc_totals *totals, uint64_t rows,
-                       const fc_tally *tallies) {
+void fc_add_totals(const fc_job *job, fc_totals *totals, uint64_t rows, const fc_tally *tallies) {
     totals->rows += rows;
     for (size_t slot = 0; rows > 0 && slot < slot_count(job); slot++)
         fc_tally_add(&totals->tallies[slot], &tallies[slot]);
 }
 
-static void add_passed(uint64_t *counts, const uint64_t *more) {
+void fc_add_passed(uint64_t *counts, const uint64_t *more) {
     for (size_t kind = 0; kind < FC_LEFT_OUT_KINDS; kind++)
         counts[kind] += more[kind];
 }
@@ -65,7 +70,7 @@ static fc_status take_window(fc_worker *self, fc_error *error) {
         if (batch->rows > 0)
             FC_TRY(consumer->take(consumer->self, self->local, share, &window->shares[share],
                                   &progress->waiting, error));
-        add_totals(self->pipeline->job, &progress->shares[share], batch->rows, batch->tallies);
+        fc_add_totals(self->pipeline->job, &progress->shares[share], batch->rows, batch->tallies);
         good += batch->rows;
     }
     for (size_t i = 0, bad = 0; good < window->count && i < window->count; i++) {
@@ -78,7 +83,7 @@ static fc_status take_window(fc_worker *self, fc_error *error) {
     }
     progress->rows += good;
     progress->is_fatal = window->is_fatal;
-    add_passed(progress->left_out, window->left_out);
+    fc_add_passed(progress->left_out, window->left_out);
     return progress->faults.out_of_memory ? fc_fail_memory(error)
                                           : fc_buffer_status(&progress->bad_rows, error);
 }
@@ -93,7 +98,7 @@ static bool is_spent(const fc_worker *self) {
 static fc_status advance(fc_worker *self, fc_error *error) {
     const fc_progress *progress = &self->progress;
     while (self->next < self->frame.rows && !is_spent(self) &&
-           progress->waiting + progress->faults.used < WAITING_BYTES) {
+           progress->waiting + progress->faults.used < most_waiting(self->pipeline->job)) {
         fc_budget left = {self->budget.rows - progress->rows,
                           self->budget.errors - fault_count(progress)};
         FC_TRY(fc_evaluate(&self->window, &self->frame, self->next, left, error));
@@ -146,9 +151,11 @@ static fc_status commit(fc_worker *self, fc_error *error) {
     fc_progress *progress = &self->progress;
     if (consumer->commit != NULL && progress->rows > 0)
         FC_TRY(consumer->commit(consumer->self, self->local, error));
-    add_passed(report->passed.counts, progress->left_out);
+    self->is_laden = consumer->deliver != NULL && progress->rows > 0;
+    fc_add_passed(report->passed.counts, progress->left_out);
     for (size_t i = 0; i < fc_share_count(&job->split); i++)
-        add_totals(job, &report->shares[i], progress->shares[i].rows, progress->shares[i].tallies);
+        fc_add_totals(job, &report->shares[i], progress->shares[i].rows,
+                      progress->shares[i].tallies);
     const bad_row *bad_rows = (const bad_row *)progress->bad_rows.data;
     fc_status status = FC_OK;
     for (size_t i = 0, count = fault_count(progress); status == FC_OK && i < count; i++)
@@ -163,16 +170,30 @@ static fc_status commit(fc_worker *self, fc_error *error) {
     return FC_OK;
 }
 
-/* Aims for chunks that need no commit before their end, since that one would wait for its turn. */
+fc_status fc_worker_deliver(fc_worker *self) {
+    const fc_consumer *consumer = self->pipeline->consumer;
+    if (self->is_laden && consumer->deliver(consumer->self, self->local, &self->delivery) != FC_OK)
+        atomic_store(self->pipeline->turns.stopped, true);
+    self->is_laden = false;
+    return self->delivery.status;
+}
+
+/* Aims for chunks that have rows enough to spread the cost of each step, but fit one window if they
+ * are larger for that; and that need no commit before their end, since it would wait for its turn.
+ */
 static void adapt_chunk_size(fc_worker *self) {
+    enum { USEFUL_ROWS = 64, BYTES_A_STEP = 512 };
     fc_pipeline *pipeline = self->pipeline;
-    size_t records = self->frame.rows;
-    size_t waiting = self->progress.waiting + self->progress.faults.used;
     if (self->next == 0 || pipeline->job->chunk_bytes != 0)
         return;
-    double used = (double)self->claim.bytes * (double)self->next / (double)records;
-    double size = used * ((double)WAITING_BYTES / 2) / (double)(waiting + 1);
-    atomic_store(&pipeline->chunk_bytes, size < FC_CHUNK_BYTES ? (size_t)size + 1 : FC_CHUNK_BYTES);
+    double row = (double)self->claim.bytes / (double)self->frame.rows;
+    double useful = row * FC_MIN(USEFUL_ROWS, 0.9 * (double)self->window.size);
+    double worthwhile =
+        (double)FC_MIN(BYTES_A_STEP * slot_count(pipeline->job), FC_WIDE_CHUNK_BYTES);
+    double waiting = (double)(self->progress.waiting + self->progress.faults.used + 1);
+    double fitting = row * (double)self->next * (double)most_waiting(pipeline->job) / 2 / waiting;
+    double size = FC_MIN(FC_MAX(FC_MIN(useful, worthwhile), FC_CHUNK_BYTES), fitting + 1);
+    atomic_store(&pipeline->chunk_bytes, (size_t)size);
 }
 
 /* All that can be done before the chunk's turn. */
@@ -200,6 +221,8 @@ static fc_status finish_chunk(fc_worker *self, fc_error *error) {
     }
     FC_TRY(commit(self, error));
     while (self->next < self->frame.rows && !is_spent(self)) {
+        if (fc_worker_deliver(self) != FC_OK)
+            return (*error = self->delivery).status;
         FC_TRY(advance(self, error));
         FC_TRY(commit(self, error));
     }
@@ -237,27 +260,63 @@ static bool stops_after_turn(fc_worker *self) {
     return atomic_load(pipeline->turns.stopped) || (pipeline->has_stopped_itself = use_turn(self));
 }
 
+static bool has_ended(const fc_pipeline *pipeline) {
+    return pipeline->reader_ended || atomic_load(pipeline->turns.stopped);
+}
+
+/* With the lock held. Returns true once bytes are set aside for the worker, or false once nobody
+ * else has any. */
+static bool reserve(fc_worker *self, size_t bytes) {
+    fc_pipeline *pipeline = self->pipeline;
+    const fc_source_type *source = pipeline->job->source;
+    while (has_ended(pipeline) || source->reserve == NULL ||
+           !source->reserve(pipeline->source, self->part, bytes)) {
+        if (pipeline->chunks_claimed == pipeline->chunks_begun)
+            return false;
+        pthread_cond_wait(&pipeline->claimed, &pipeline->reading);
+    }
+    return true;
+}
+
+/* Lets go of the lock meanwhile, and has it again when the chunks before are claimed. */
+static void fetch(fc_worker *self, uint64_t serial) {
+    fc_pipeline *pipeline = self->pipeline;
+    pthread_mutex_unlock(&pipeline->reading);
+    pipeline->job->source->fetch(self->part);
+    fc_lock_eagerly(&pipeline->reading);
+    while (pipeline->chunks_claimed != serial)
+        pthread_cond_wait(&pipeline->claimed, &pipeline->reading);
+}
+
 /* Returns false if there is nothing more to read. */
 static bool read_chunk(fc_worker *self, uint64_t *serial) {
     fc_pipeline *pipeline = self->pipeline;
+    const size_t bytes = atomic_load(&pipeline->chunk_bytes);
     fc_lock_eagerly(&pipeline->reading);
-    bool reads = !pipeline->reader_ended && !atomic_load(pipeline->turns.stopped);
+    bool fetches = reserve(self, bytes);
+    *serial = pipeline->chunks_begun++;
+    if (fetches)
+        fetch(self, *serial);
+    bool reads = !has_ended(pipeline);
     if (reads) {
-        *serial = pipeline->chunks_read++;
-        self->status = pipeline->job->source->claim(pipeline->source, self->part,
-                                                    atomic_load(&pipeline->chunk_bytes),
+        self->status = pipeline->job->source->claim(pipeline->source, self->part, bytes,
                                                     &self->claim, &self->error);
         pipeline->reader_ended = self->status != FC_OK || self->claim.ends_input;
     }
+    pipeline->chunks_claimed++;
+    pthread_cond_broadcast(&pipeline->claimed);
     pthread_mutex_unlock(&pipeline->reading);
     return reads;
 }
 
+/* A worker delivers when it is next taken, so a thread that commits for others does not write for
+ * them. */
 void *fc_pipeline_work(void *pipeline) {
     fc_turns *turns = &((fc_pipeline *)pipeline)->turns;
     uint64_t serial = 0;
     fc_worker *worker;
-    while (read_chunk(worker = fc_turns_take(turns), &serial)) {
+    while (fc_worker_deliver(worker = fc_turns_take(turns)) == FC_OK &&
+           read_chunk(worker, &serial)) {
         if (worker->status == FC_OK && worker->claim.bytes > 0)
             worker->status = prepare_chunk(worker, &worker->error);
         for (worker = fc_turns_arrive(turns, worker, serial); worker != NULL;)

@@ -6,15 +6,19 @@
 
 /* Smaller chunks spend more on taking turns, and larger ones fall out of the L2 cache. */
 #define FC_CHUNK_BYTES (256 * FC_KIB)
+/* The most, for rows of thousands of cells. */
+#define FC_WIDE_CHUNK_BYTES (4 * FC_MIB)
 
 typedef struct {
     const fc_job *job;
     const fc_consumer *consumer;
-    atomic_size_t chunk_bytes; /* shrinks when rows grow a lot on their way out */
+    atomic_size_t chunk_bytes; /* it follows the size of the rows, in and out */
 
-    pthread_mutex_t reading; /* guards the next three */
+    pthread_mutex_t reading; /* guards the next five */
+    pthread_cond_t claimed;
     void *source;
-    uint64_t chunks_read;
+    uint64_t chunks_begun;
+    uint64_t chunks_claimed; /* the others are being fetched */
     bool reader_ended;
 
     fc_turns turns; /* whose turn it is may touch the rest */
@@ -45,7 +49,9 @@ typedef struct fc_worker {
     fc_window window;
     fc_progress progress;
 
-    fc_status status; /* of reading and preparing the chunk */
+    bool is_laden;     /* it has committed, and has yet to deliver */
+    fc_error delivery; /* of the first that failed */
+    fc_status status;  /* of reading and preparing the chunk */
     fc_error error;
     size_t next;      /* the first row that is not yet taken */
     fc_budget budget; /* the whole run's until the worker has the turn; then exact */
@@ -53,7 +59,11 @@ typedef struct fc_worker {
 
 /* Takes chunks until there are none or the run stops. For pthread_create. */
 void *fc_pipeline_work(void *pipeline);
+/* Delivers what the worker has committed, if anything. A failure stops the run. */
+fc_status fc_worker_deliver(fc_worker *worker) FC_CHECKED;
 void fc_worker_free(fc_worker *worker);
 
 /* Zeroed totals for each share of the job; NULL if memory ran out. */
 fc_totals *fc_new_shares(const fc_job *job, fc_arena *arena);
+void fc_add_totals(const fc_job *job, fc_totals *totals, uint64_t rows, const fc_tally *tallies);
+void fc_add_passed(uint64_t *counts, const uint64_t *more);

@@ -27,6 +27,7 @@ typedef struct {
     uint64_t rows;
     uint64_t hazards; /* as the format counts them */
     fc_buffer *lanes; /* the format says how many, and what each holds */
+    uint64_t *places; /* for `commit` to tell `deliver` where in its file each lane goes */
     size_t lane_count;
     fc_packer *packer; /* the worker's */
 } fc_parcel;
@@ -73,6 +74,8 @@ struct fc_format {
     void (*encode)(const fc_sink *sink, const fc_rows *rows, fc_parcel *parcel);
     /* In input order, one at a time. It may change the lanes. */
     fc_status (*commit)(fc_sink *sink, fc_parcel *parcel, fc_error *error);
+    /* Optional, on any worker, after that: writes what `commit` has only found a place for. */
+    fc_status (*deliver)(const fc_sink *sink, const fc_parcel *parcel, fc_error *error);
     /* Completes and closes its files; the caller then publishes the stage. */
     fc_status (*finish)(fc_sink *sink, const fc_totals *totals, fc_error *error);
     /* Always called last, also after a failed `open`. */

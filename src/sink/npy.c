@@ -39,6 +39,7 @@ const fc_format FC_NPY = {
     .open = open_npy,
     .encode = fc_tensors_encode,
     .commit = fc_tensors_commit,
+    .deliver = fc_tensors_deliver,
     .finish = finish_npy,
     .close = fc_tensors_free,
 };

@@ -79,6 +79,7 @@ const fc_format FC_NPZ = {
     .open = open_npz,
     .encode = fc_tensors_encode,
     .commit = fc_tensors_commit,
+    .deliver = fc_tensors_deliver,
     .finish = finish_npz,
     .close = fc_archive_close,
 };

@@ -93,6 +93,7 @@ const fc_format FC_SAFETENSORS = {
     .open = fc_archive_open,
     .encode = fc_tensors_encode,
     .commit = fc_tensors_commit,
+    .deliver = fc_tensors_deliver,
     .finish = finish_safetensors,
     .close = fc_archive_close,
 };

@@ -56,11 +56,16 @@ void fc_tensors_encode(const fc_sink *sink, const fc_rows *rows, fc_parcel *parc
                        rows->batch.rows, parcel->rows, &parcel->lanes[i]);
 }
 
-static fc_status append(fc_tensor *tensor, const void *bytes, size_t size, fc_error *error) {
+/* Counts the bytes as the tensor's next, and returns where they belong in its file. */
+static uint64_t place(fc_tensor *tensor, const void *bytes, size_t size) {
     (XXH3_64bits_update_dispatch != NULL ? XXH3_64bits_update_dispatch
                                          : XXH3_64bits_update)(tensor->hash, bytes, size);
     tensor->bytes += size;
-    return fc_file_write(&tensor->file, bytes, size, error);
+    return tensor->start + tensor->bytes - size;
+}
+
+static fc_status append(fc_tensor *tensor, const void *bytes, size_t size, fc_error *error) {
+    return fc_file_write_at(&tensor->file, place(tensor, bytes, size), bytes, size, error);
 }
 
 static fc_status begin_offsets(fc_tensor *tensor, fc_error *error) {
@@ -69,12 +74,13 @@ static fc_status begin_offsets(fc_tensor *tensor, fc_error *error) {
 }
 
 static fc_status commit_lane(const fc_tensor_set *set, fc_tensor *tensor, fc_buffer *lane,
-                             fc_error *error) {
+                             uint64_t *at, fc_error *error) {
     int64_t *integers = (int64_t *)lane->data;
     size_t count = lane->size / sizeof *integers;
     if (tensor->part->role == FC_PART_SHAPE) {
         tensor->running =
             fc_part_width(set->program->outputs[tensor->output], lane, tensor->running);
+        lane->size = 0;
         return FC_OK;
     }
     if (tensor->part->role == FC_PART_OFFSETS) {
@@ -85,15 +91,25 @@ static fc_status commit_lane(const fc_tensor_set *set, fc_tensor *tensor, fc_buf
     for (size_t i = 0; tensor->part->role == FC_PART_COORDINATES && i < count; i += 2)
         integers[i] += (int64_t)set->rows;
     FC_TRY(begin_offsets(tensor, error));
-    return append(tensor, lane->data, lane->size, error);
+    *at = place(tensor, lane->data, lane->size);
+    return FC_OK;
 }
 
 fc_status fc_tensors_commit(fc_sink *sink, fc_parcel *parcel, fc_error *error) {
     fc_tensor_set *set = sink->state;
     for (size_t i = 0; i < set->count; i++)
         if (parcel->lanes[i].size > 0)
-            FC_TRY(commit_lane(set, &set->tensors[i], &parcel->lanes[i], error));
+            FC_TRY(
+                commit_lane(set, &set->tensors[i], &parcel->lanes[i], &parcel->places[i], error));
     set->rows += parcel->rows;
+    return FC_OK;
+}
+
+fc_status fc_tensors_deliver(const fc_sink *sink, const fc_parcel *parcel, fc_error *error) {
+    const fc_tensor_set *set = sink->state;
+    for (size_t i = 0; i < set->count; i++)
+        FC_TRY(fc_file_write_at(&set->tensors[i].file, parcel->places[i], parcel->lanes[i].data,
+                                parcel->lanes[i].size, error));
     return FC_OK;
 }
 
@@ -123,8 +139,9 @@ fc_status fc_tensors_finish(fc_tensor_set *set, fc_error *error) {
 fc_status fc_tensor_reserve_npy_header(fc_tensor *tensor, fc_error *error) {
     /* Zeros hold the header's place, so that what a killed run leaves cannot be loaded. */
     char header[FC_NPY_HEADER_BYTES];
-    size_t size = fc_npy_write_header(tensor->dtype, &tensor->shape, header);
-    return fc_file_write(&tensor->file, memset(header, 0, size), size, error);
+    tensor->start = fc_npy_write_header(tensor->dtype, &tensor->shape, header);
+    return fc_file_write_at(&tensor->file, 0, memset(header, 0, tensor->start), tensor->start,
+                            error);
 }
 
 fc_status fc_tensor_write_npy_header(fc_tensor *tensor, fc_error *error) {

@@ -9,6 +9,7 @@ typedef struct {
     fc_dtype dtype;
     fc_shape shape; /* the first dimension is known only at the end */
     fc_file file;   /* the format opens it, and writes whatever precedes the data */
+    uint64_t start; /* of the data in it */
     uint64_t bytes; /* of the data */
     uint64_t xxh3;  /* of the data, at the end */
 
@@ -32,6 +33,7 @@ typedef struct {
 fc_status fc_tensors_start(fc_sink *sink, fc_error *error) FC_CHECKED;
 void fc_tensors_encode(const fc_sink *sink, const fc_rows *rows, fc_parcel *parcel);
 fc_status fc_tensors_commit(fc_sink *sink, fc_parcel *parcel, fc_error *error);
+fc_status fc_tensors_deliver(const fc_sink *sink, const fc_parcel *parcel, fc_error *error);
 void fc_tensors_free(fc_sink *sink);
 
 /* Writes the last of the data, and settles shapes and checksums. The files stay open. */

@@ -58,6 +58,12 @@ typedef struct {
     bool (*take_apart)(void *part, size_t row, fc_arena *arena, fc_names *names, fc_names *cells);
     void (*release)(void *part);
     void (*close)(void *self);
+
+    /* Optional, for a source whose bytes can be read side by side. Like `claim`, one at a time:
+     * sets the next `bytes` aside for the part, or returns false if it cannot now. Such parts are
+     * then fetched, on any thread, and claimed in this order before any other. */
+    bool (*reserve)(void *self, void *part, size_t bytes);
+    void (*fetch)(void *part);
 } fc_source_type;
 
 extern const fc_source_type FC_CSV_SOURCE;

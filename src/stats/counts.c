@@ -165,11 +165,35 @@ static bool add_probes(table *self, const probe *probes, size_t count, const fc_
     return true;
 }
 
-static bool add_locked(table *self, const probe *probes, size_t count, const fc_text *words,
+/* Most words are short, known and in their first slot. Those are counted without a branch, which
+ * would wait for memory and often be mispredicted. Keeps the other probes, and says how many. */
+FC_VECTORISED static size_t add_those_at_home(const table *self, probe *restrict probes,
+                                              size_t count) {
+    slot *const slots = self->slots;
+    const int shift = 64 - self->bits;
+    for (size_t i = 0; i < count; i++)
+        __builtin_prefetch(&slots[probes[i].hash >> shift], 1);
+    size_t left = 0;
+    for (size_t i = 0; i < count; i++) {
+        const probe sought = probes[i];
+        slot *home = &slots[sought.hash >> shift];
+
+        uint64_t differs = (home->key ^ sought.key) | (sought.tag & LONG_TAG) |
+                           ((home->tagged_count & TAG_MASK) ^ sought.tag);
+        home->tagged_count += (uint64_t)(differs == 0) << TAG_BITS;
+        probes[left] = sought;
+        left += differs != 0;
+    }
+    return left;
+}
+
+static bool add_locked(table *self, probe *probes, size_t count, const fc_text *words,
                        const uint64_t *amounts) {
     if (count == 0)
         return true;
     fc_lock_eagerly(&self->lock);
+    if (amounts == NULL && self->slots != NULL)
+        count = add_those_at_home(self, probes, count);
     bool added = add_probes(self, probes, count, words, amounts);
     pthread_mutex_unlock(&self->lock);
     return added;
@@ -194,15 +218,21 @@ static bool deal(fc_counts *counts, const probe *probes, size_t count, const fc_
     return true;
 }
 
+FC_VECTORISED static size_t make_probes(const fc_text *words, const uint8_t *passed_over,
+                                        size_t first, size_t end, probe *restrict probes) {
+    size_t kept = 0;
+    for (size_t i = first; i < end; i++) {
+        probes[kept] = probe_of(words[i], (uint32_t)i);
+        kept += passed_over == NULL || !passed_over[i];
+    }
+    return kept;
+}
+
 bool fc_counts_add(fc_counts *counts, const fc_text *words, const uint64_t *amounts,
                    const uint8_t *passed_over, size_t count) {
     for (size_t done = 0; done < count; done += GROUP) {
         probe probes[GROUP];
-        size_t kept = 0;
-        for (size_t i = done; i < FC_MIN(done + GROUP, count); i++) {
-            probes[kept] = probe_of(words[i], (uint32_t)i);
-            kept += passed_over == NULL || !passed_over[i];
-        }
+        size_t kept = make_probes(words, passed_over, done, FC_MIN(done + GROUP, count), probes);
         if (!(counts->table_count == 1 ? add_locked(counts->tables, probes, kept, words, amounts)
                                        : deal(counts, probes, kept, words, amounts)))
             return false;

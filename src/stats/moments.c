@@ -1,10 +1,14 @@
 #include "stats/moments.h"
 
+#include <float.h>
 #include <math.h>
 
 #include "base/hash.h"
 
-enum { UNIT_EXPONENT = -1074, FRACTION_BITS = 52 };
+enum { UNIT_EXPONENT = -1074, FRACTION_BITS = 52, EXPONENT_MASK = 0x7FF };
+#define FRACTION_MASK ((UINT64_C(1) << FRACTION_BITS) - 1)
+/* So many numbers of 52 bits can be summed in 64. */
+enum { GROUP = 4096 };
 /* Limbs below the unit, so that a quotient keeps more bits than a double has. */
 enum { GUARD_LIMBS = 4, WIDE_LIMBS = GUARD_LIMBS + FC_SQUARE_LIMBS + 1 };
 
@@ -21,6 +25,11 @@ static inline void add_shifted(uint64_t *limbs, size_t size, uint64_t amount, si
     add_at(limbs, size, shift / 64 + 1, (uint64_t)(shifted >> 64));
 }
 
+static void add_square(fc_moments *moments, __uint128_t square, size_t shift) {
+    add_shifted(moments->squares, FC_SQUARE_LIMBS, (uint64_t)square, 2 * shift);
+    add_shifted(moments->squares, FC_SQUARE_LIMBS, (uint64_t)(square >> 64), 2 * shift + 64);
+}
+
 static void widen_range(fc_moments *moments, double lowest, double highest, uint64_t count) {
     /* Adding 0 turns -0 into 0: else whichever came first would stay. */
     moments->lowest = (moments->count == 0 ? lowest : FC_MIN(lowest, moments->lowest)) + 0.0;
@@ -28,25 +37,91 @@ static void widen_range(fc_moments *moments, double lowest, double highest, uint
     moments->count += count;
 }
 
-void fc_moments_add(fc_moments *moments, const double *values, size_t count) {
-    double lowest = INFINITY;
-    double highest = -INFINITY;
+/* A double's size is its `digits` times 2^`shift` units. */
+static void add_one(fc_moments *moments, double value) {
+    uint64_t bits = fc_load64(&value);
+    size_t exponent = bits >> FRACTION_BITS & EXPONENT_MASK;
+    uint64_t is_normal = exponent > 0;
+    uint64_t digits = (bits & FRACTION_MASK) | is_normal << FRACTION_BITS;
+    size_t shift = exponent - is_normal;
+    add_shifted(moments->sums[bits >> 63], FC_SUM_LIMBS, digits, shift);
+    add_square(moments, (__uint128_t)digits * digits, shift);
+}
+
+/* Its own inverse, and the results sort as the doubles do. */
+static inline int64_t flip_if_negative(int64_t bits) {
+    return bits < 0 ? bits ^ INT64_MAX : bits;
+}
+
+static inline double double_of(uint64_t bits) {
+    double number;
+    memcpy(&number, &bits, sizeof number);
+    return number;
+}
+
+FC_VECTORISED static void find_range(const double *values, size_t count, double range[2]) {
+    int64_t lowest = INT64_MAX;
+    int64_t highest = INT64_MIN;
     for (size_t i = 0; i < count; i++) {
-        uint64_t bits = fc_load64(&values[i]);
-        size_t exponent = bits >> FRACTION_BITS & 0x7FF;
-        uint64_t is_normal = exponent > 0;
-        uint64_t digits = (bits & ((UINT64_C(1) << FRACTION_BITS) - 1)) | is_normal
-                                                                              << FRACTION_BITS;
-        size_t shift = exponent - is_normal;
-        __uint128_t square = (__uint128_t)digits * digits;
-        add_shifted(moments->sums[bits >> 63], FC_SUM_LIMBS, digits, shift);
-        add_shifted(moments->squares, FC_SQUARE_LIMBS, (uint64_t)square, 2 * shift);
-        add_shifted(moments->squares, FC_SQUARE_LIMBS, (uint64_t)(square >> 64), 2 * shift + 64);
-        lowest = FC_MIN(values[i], lowest);
-        highest = FC_MAX(values[i], highest);
+        int64_t key = flip_if_negative((int64_t)fc_load64(&values[i]));
+        lowest = FC_MIN(key, lowest);
+        highest = FC_MAX(key, highest);
     }
-    if (count > 0)
-        widen_range(moments, lowest, highest, count);
+    range[0] = double_of((uint64_t)flip_if_negative(lowest));
+    range[1] = double_of((uint64_t)flip_if_negative(highest));
+}
+
+/* Adding `top`, a power of two above the value's size, leaves in the fraction how many steps of
+ * top / 2^52 that size is, unless it lies between two. */
+static inline bool is_on_grid(double value, double top) {
+    return fabs(value) + top - top == fabs(value);
+}
+
+/* Sums in narrow integers first. Returns whether it took all: it leaves those that are not on the
+ * grid, which a float32 or an integer nearly always is. */
+FC_VECTORISED static bool add_on_grid(fc_moments *moments, const double *values, size_t count,
+                                      double top) {
+    enum { HALF_BITS = FRACTION_BITS / 2 };
+    uint64_t all = 0, negative = 0, highs = 0, mixed = 0, lows = 0, left = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t is_taken = is_on_grid(values[i], top) ? UINT64_MAX : 0;
+        uint64_t steps = fc_load64(&(double){fabs(values[i]) + top}) & FRACTION_MASK & is_taken;
+        uint32_t high = (uint32_t)(steps >> HALF_BITS);
+        uint32_t low = steps & ((1 << HALF_BITS) - 1);
+        left |= ~is_taken;
+        all += steps;
+        negative += values[i] < 0 ? steps : 0;
+        highs += (uint64_t)high * high;
+        mixed += (uint64_t)high * low;
+        lows += (uint64_t)low * low;
+    }
+    size_t shift = (fc_load64(&top) >> FRACTION_BITS) - 1;
+    add_shifted(moments->sums[0], FC_SUM_LIMBS, all - negative, shift);
+    add_shifted(moments->sums[1], FC_SUM_LIMBS, negative, shift);
+    add_square(moments,
+               ((__uint128_t)highs << 2 * HALF_BITS) + ((__uint128_t)mixed << (HALF_BITS + 1)) +
+                   lows,
+               shift);
+    return left == 0;
+}
+
+static void add_group(fc_moments *moments, const double *values, size_t count) {
+    double range[2];
+    find_range(values, count, range);
+    widen_range(moments, range[0], range[1], count);
+    double largest = FC_MAX(FC_MAX(-range[0], range[1]), DBL_MIN);
+    /* Past the largest power of two it is infinite, and then nothing is on the grid. */
+    double top = 2 * double_of(fc_load64(&largest) & ~FRACTION_MASK);
+    if (add_on_grid(moments, values, count, top))
+        return;
+    for (size_t i = 0; i < count; i++)
+        if (!is_on_grid(values[i], top))
+            add_one(moments, values[i]);
+}
+
+void fc_moments_add(fc_moments *moments, const double *values, size_t count) {
+    for (size_t done = 0; done < count; done += GROUP)
+        add_group(moments, values + done, FC_MIN(count - done, GROUP));
 }
 
 /* Returns whether the result went below 0, and so wrapped around. */
@@ -149,16 +224,10 @@ static void merge_limbs(uint64_t *limbs, size_t size, fc_block_reader *reader) {
         add_at(limbs, size, i, fc_take_number(reader));
 }
 
-static double take_double(fc_block_reader *reader) {
-    double number;
-    memcpy(&number, &(uint64_t){fc_take_number(reader)}, sizeof number);
-    return number;
-}
-
 void fc_moments_merge(fc_moments *moments, fc_block_reader *reader) {
     uint64_t count = fc_take_number(reader);
-    double lowest = take_double(reader);
-    double highest = take_double(reader);
+    double lowest = double_of(fc_take_number(reader));
+    double highest = double_of(fc_take_number(reader));
     if (count > 0)
         widen_range(moments, lowest, highest, count);
     merge_limbs(moments->sums[0], FC_SUM_LIMBS, reader);

@@ -4,22 +4,29 @@
 
 #include "base/hash.h"
 
-typedef struct fc_bin {
-    uint64_t key;
-    uint64_t count; /* 0 in a free bin */
-} bin;
-
-enum { FIRST_CAPACITY = 16, LAST_CAPACITY = 2 * FC_EXACT_KEYS, BYTE_VALUES = 256 };
+enum { FEWEST_WAITING = 1024, BYTE_VALUES = 256 };
 
 uint64_t fc_key_of_number(fc_kind kind, double number) {
     number += 0.0;
     if (kind == FC_KIND_FLOAT32) {
         uint32_t bits;
         memcpy(&bits, &(float){(float)number}, sizeof bits);
-        return bits >> 31 ? ~bits : bits | UINT32_C(1) << 31;
+        return bits ^ ((0 - (bits >> 31)) | UINT32_C(1) << 31);
     }
     uint64_t bits = fc_load64(&number);
-    return bits >> 63 ? ~bits : bits | UINT64_C(1) << 63;
+    return bits ^ ((0 - (bits >> 63)) | UINT64_C(1) << 63);
+}
+
+size_t fc_keys_of(const fc_value *values, fc_kind kind, size_t first, size_t step, uint64_t *keys) {
+    const fc_value from = *values; /* a copy, which the stores cannot alias */
+    size_t count = 0;
+    for (size_t i = first; i < from.count; i += step) {
+        keys[count] = from.kind == FC_KIND_INT64
+                          ? fc_key_of_integer(from.integers[i])
+                          : fc_key_of_number(kind, fc_value_number(&from, i));
+        count += from.missing == NULL || !from.missing[i];
+    }
+    return count;
 }
 
 double fc_number_of_key(fc_kind kind, uint64_t key) {
@@ -34,58 +41,40 @@ double fc_number_of_key(fc_kind kind, uint64_t key) {
     return number + 0.0;
 }
 
-static inline void count_in_table(fc_quantiles *summary, uint64_t key, uint64_t count) {
-    size_t mask = summary->capacity - 1;
-    size_t at = fc_scramble(key) & mask;
-    while (summary->bins[at].key != key && summary->bins[at].count != 0)
-        at = (at + 1) & mask;
-    summary->bin_count += summary->bins[at].count == 0;
-    summary->bins[at] = (bin){key, summary->bins[at].count + count};
-}
-
-/* Moves the bins to a new table. Given a sketch, they are counted there and lose a byte. */
-static bool rebuild(fc_quantiles *summary, size_t capacity, fc_sketch *sketch) {
-    bin *bins = calloc(capacity, sizeof *bins);
-    if (bins == NULL)
-        return false;
-    bin *earlier = summary->bins;
-    size_t earlier_capacity = summary->capacity;
-    summary->bins = bins;
-    summary->capacity = capacity;
-    summary->bin_count = 0;
-    for (size_t i = 0; i < earlier_capacity; i++) {
-        if (earlier[i].count == 0)
-            continue;
-        if (sketch != NULL)
-            fc_sketch_add(sketch, earlier[i].key, earlier[i].count);
-        count_in_table(summary, earlier[i].key >> (sketch != NULL ? 8 : 0), earlier[i].count);
-    }
-    free(earlier);
-    return true;
-}
-
 static bool drop_byte(fc_quantiles *summary) {
     fc_sketch *sketch = calloc(1, sizeof *sketch);
-    if (sketch == NULL || !rebuild(summary, FC_MAX(summary->capacity, FIRST_CAPACITY), sketch)) {
-        free(sketch);
+    if (sketch == NULL)
         return false;
-    }
     summary->sketches[summary->dropped++] = sketch;
+    fc_sketch_add(sketch, summary->table);
+    fc_bins_drop_byte(&summary->table);
     return true;
 }
 
-/* Counts a key that already lacks its last `dropped` bytes, which the summary has dropped too. */
-static inline bool count_key(fc_quantiles *summary, uint64_t key, size_t dropped, uint64_t count) {
-    if (summary->bin_count >= summary->capacity / 2 && summary->capacity < LAST_CAPACITY &&
-        !rebuild(summary, FC_MAX(2 * summary->capacity, FIRST_CAPACITY), NULL))
-        return false;
-    for (; dropped < summary->dropped; dropped++, key >>= 8)
-        fc_sketch_add(summary->sketches[dropped], key, count);
-    count_in_table(summary, key, count);
-    while (summary->bin_count > FC_EXACT_KEYS)
-        if (!drop_byte(summary))
-            return false;
-    return true;
+/* Counts and frees bins whose keys already lack their last `dropped` bytes, which the summary has
+ * dropped too. */
+static bool absorb(fc_quantiles *summary, fc_bins bins, size_t dropped) {
+    for (; dropped < summary->dropped; dropped++) {
+        fc_sketch_add(summary->sketches[dropped], bins);
+        fc_bins_drop_byte(&bins);
+    }
+    bool ok = fc_bins_add(&summary->table, bins);
+    free(bins.items);
+    while (ok && summary->table.count > FC_EXACT_KEYS)
+        ok = drop_byte(summary);
+    fc_bins *table = &summary->table;
+    fc_bin *trimmed = ok ? realloc(table->items, (table->count + 1) * sizeof *trimmed) : NULL;
+    if (trimmed != NULL)
+        table->items = trimmed;
+    return trimmed != NULL;
+}
+
+static bool absorb_waiting(fc_quantiles *summary) {
+    size_t count = summary->waiting.size / sizeof(uint64_t);
+    summary->waiting.size = 0;
+    fc_bins bins;
+    return count == 0 || (fc_bins_of_keys((uint64_t *)summary->waiting.data, count, &bins) &&
+                          absorb(summary, bins, 0));
 }
 
 /* Call it before the count first grows. */
@@ -103,31 +92,24 @@ static inline void widen_range(fc_quantiles *summary, uint64_t key) {
 }
 
 bool fc_quantiles_add(fc_quantiles *summary, const uint64_t *keys, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        widen_range(summary, keys[i]);
-        summary->count++;
-        if (!count_key(summary, keys[i], 0, 1))
+
+    for (size_t i = 0; i < count; i++, summary->count++)
+        if (keys[i] <= summary->second || keys[i] > summary->highest ||
+            summary->second == summary->lowest)
+            widen_range(summary, keys[i]);
+    while (count > 0) {
+        /* Enough to pay for a walk through the table and the sketches. */
+        size_t most = summary->dropped > 0
+                          ? FC_EXACT_KEYS
+                          : FC_MIN(FEWEST_WAITING + 8 * summary->table.count, FC_EXACT_KEYS);
+        size_t taken = FC_MIN(count, most);
+        if (summary->waiting.size / sizeof *keys + taken > most && !absorb_waiting(summary))
             return false;
+        fc_buffer_append(&summary->waiting, keys, taken * sizeof *keys);
+        keys += taken;
+        count -= taken;
     }
-    return true;
-}
-
-static int compare_bins(const void *left, const void *right) {
-    const bin *a = left;
-    const bin *b = right;
-    return (a->key > b->key) - (a->key < b->key);
-}
-
-/* The caller frees them. */
-static bin *sorted_bins(const fc_quantiles *summary) {
-    bin *bins = calloc(summary->bin_count + 1, sizeof *bins);
-    if (bins == NULL)
-        return NULL;
-    for (size_t i = 0, count = 0; i < summary->capacity; i++)
-        if (summary->bins[i].count != 0)
-            bins[count++] = summary->bins[i];
-    qsort(bins, summary->bin_count, sizeof *bins, compare_bins);
-    return bins;
+    return !summary->waiting.failed;
 }
 
 /* The keys that begin with `prefix`, and the positions that they are thought to take. */
@@ -187,28 +169,27 @@ static void descend(search *self, stretch within) {
     }
 }
 
-bool fc_quantiles_find(const fc_quantiles *summary, const uint64_t *positions, size_t count,
+bool fc_quantiles_find(fc_quantiles *summary, const uint64_t *positions, size_t count,
                        uint64_t *keys) {
-    bin *bins = sorted_bins(summary);
-    if (bins == NULL)
+    if (!absorb_waiting(summary))
         return false;
     search self = {summary, positions, count, keys, 0};
     uint64_t start = 0;
-    for (const bin *at = bins; at < bins + summary->bin_count; start += at++->count) {
+    const fc_bin *bins = summary->table.items;
+    for (const fc_bin *at = bins; at < bins + summary->table.count; start += at++->count) {
         double end = (double)(start + at->count);
         if (wants_position_before(&self, end))
             descend(&self, (stretch){at->key, summary->dropped, (double)start, end});
     }
     while (self.found < count) /* only past 2^52 values, where positions are rounded */
         keys[self.found++] = summary->highest;
-    free(bins);
     return true;
 }
 
-bool fc_quantiles_save(const fc_quantiles *summary, fc_block_writer *writer) {
-    bin *bins = sorted_bins(summary);
-    if (bins == NULL)
+bool fc_quantiles_save(fc_quantiles *summary, fc_block_writer *writer) {
+    if (!absorb_waiting(summary))
         return false;
+    const fc_bin *bins = summary->table.items;
     fc_put_number(writer, summary->count);
     fc_put_number(writer, summary->lowest);
     fc_put_number(writer, summary->second);
@@ -216,12 +197,11 @@ bool fc_quantiles_save(const fc_quantiles *summary, fc_block_writer *writer) {
     fc_put_number(writer, summary->dropped);
     for (size_t i = 0; i < summary->dropped; i++)
         fc_sketch_save(summary->sketches[i], writer);
-    fc_put_number(writer, summary->bin_count);
-    for (size_t i = 0; i < summary->bin_count; i++) {
+    fc_put_number(writer, summary->table.count);
+    for (size_t i = 0; i < summary->table.count; i++) {
         fc_put_number(writer, bins[i].key - (i > 0 ? bins[i - 1].key : 0));
         fc_put_number(writer, bins[i].count);
     }
-    free(bins);
     return true;
 }
 
@@ -235,6 +215,25 @@ static void merge_range(fc_quantiles *summary, fc_block_reader *reader) {
     }
 }
 
+static void merge_table(fc_quantiles *summary, size_t dropped, fc_block_reader *reader) {
+    uint64_t count = fc_take_number(reader);
+    if (!fc_take_expect(reader, count <= FC_EXACT_KEYS))
+        return;
+    fc_bins bins = {calloc(count + 1, sizeof(fc_bin)), count};
+    bool is_sound = fc_take_allocated(reader, bins.items != NULL);
+    for (uint64_t i = 0, key = 0; is_sound && bins.items != NULL && i < count; i++) {
+        uint64_t step = fc_take_number(reader);
+        bins.items[i] = (fc_bin){key + step, fc_take_number(reader)};
+        is_sound = fc_take_expect(reader, bins.items[i].count > 0 && (step > 0 || i == 0) &&
+                                              step <= (UINT64_MAX >> (8 * dropped)) - key);
+        key += step;
+    }
+    if (is_sound)
+        (void)fc_take_allocated(reader, absorb(summary, bins, dropped));
+    else
+        free(bins.items);
+}
+
 void fc_quantiles_merge(fc_quantiles *summary, fc_block_reader *reader) {
     merge_range(summary, reader);
     uint64_t dropped = fc_take_number(reader);
@@ -245,19 +244,13 @@ void fc_quantiles_merge(fc_quantiles *summary, fc_block_reader *reader) {
             return;
         fc_sketch_merge(summary->sketches[i], reader);
     }
-    uint64_t key = 0;
-    for (uint64_t left = fc_take_number(reader); left > 0; left--) {
-        key += fc_take_number(reader);
-        uint64_t count = fc_take_number(reader);
-        if (!fc_take_expect(reader, count > 0 && key <= UINT64_MAX >> (8 * dropped)) ||
-            !fc_take_allocated(reader, count_key(summary, key, dropped, count)))
-            return;
-    }
+    merge_table(summary, dropped, reader);
 }
 
 void fc_quantiles_free(fc_quantiles *summary) {
     for (size_t i = 0; i < summary->dropped; i++)
         free(summary->sketches[i]);
-    free(summary->bins);
+    free(summary->table.items);
+    fc_buffer_free(&summary->waiting);
     *summary = (fc_quantiles){0};
 }

@@ -7,6 +7,8 @@
  * exactly, and each sketch then chooses the next byte. */
 #pragma once
 
+#include "base/buffer.h"
+#include "stats/bins.h"
 #include "stats/sketch.h"
 #include "tensor/value.h"
 
@@ -18,9 +20,8 @@ typedef struct {
     uint64_t count;
     /* Exact. `second` is the next distinct key above `lowest`, unless all are equal. */
     uint64_t lowest, second, highest;
-    struct fc_bin *bins; /* a hash table of the keys without their last `dropped` bytes */
-    size_t bin_count;
-    size_t capacity;
+    fc_buffer waiting; /* keys that are not yet in the table */
+    fc_bins table;     /* of the keys without their last `dropped` bytes */
     size_t dropped;
     fc_sketch *sketches[FC_MOST_SKETCHES]; /* [n] counts the keys without their last n bytes */
 } fc_quantiles;
@@ -37,13 +38,17 @@ static inline int64_t fc_integer_of_key(uint64_t key) {
     return (int64_t)(key ^ UINT64_C(1) << 63);
 }
 
+/* The keys, in that kind, of every `step`th item from `first` on that is not missing. Returns how
+ * many they are. */
+size_t fc_keys_of(const fc_value *values, fc_kind kind, size_t first, size_t step, uint64_t *keys);
+
 /* Those that return a bool return false if memory ran out. */
 bool fc_quantiles_add(fc_quantiles *summary, const uint64_t *keys, size_t count) FC_CHECKED;
 /* The key at each of the positions, which do not fall and are below the summary's count. */
-bool fc_quantiles_find(const fc_quantiles *summary, const uint64_t *positions, size_t count,
+bool fc_quantiles_find(fc_quantiles *summary, const uint64_t *positions, size_t count,
                        uint64_t *keys) FC_CHECKED;
 
-bool fc_quantiles_save(const fc_quantiles *summary, fc_block_writer *writer) FC_CHECKED;
+bool fc_quantiles_save(fc_quantiles *summary, fc_block_writer *writer) FC_CHECKED;
 /* Adds the values of a saved summary. */
 void fc_quantiles_merge(fc_quantiles *summary, fc_block_reader *reader);
 void fc_quantiles_free(fc_quantiles *summary);

@@ -9,11 +9,14 @@ static inline size_t place_in_row(__uint128_t hash, size_t row) {
     return (size_t)(hash >> (row * FC_SKETCH_BITS)) % FC_SKETCH_WIDTH;
 }
 
-void fc_sketch_add(fc_sketch *sketch, uint64_t key, uint64_t count) {
-    __uint128_t hash = hash_of(key);
+void fc_sketch_add(fc_sketch *sketch, fc_bins bins) {
+    for (const fc_bin *at = bins.items; bins.count-- > 0; at++) {
+        const __uint128_t hash = hash_of(at->key);
+        const uint64_t count = at->count;
 #pragma GCC unroll 5
-    for (size_t row = 0; row < FC_SKETCH_ROWS; row++)
-        sketch->counters[row][place_in_row(hash, row)] += count;
+        for (size_t row = 0; row < FC_SKETCH_ROWS; row++)
+            sketch->counters[row][place_in_row(hash, row)] += count;
+    }
 }
 
 uint64_t fc_sketch_count(const fc_sketch *sketch, uint64_t key) {

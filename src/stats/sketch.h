@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/hash.h"
+#include "stats/bins.h"
 #include "stats/blocks.h"
 
 enum { FC_SKETCH_ROWS = 5, FC_SKETCH_BITS = 15, FC_SKETCH_WIDTH = 1 << FC_SKETCH_BITS };
@@ -13,7 +14,7 @@ typedef struct {
     uint64_t counters[FC_SKETCH_ROWS][FC_SKETCH_WIDTH];
 } fc_sketch;
 
-void fc_sketch_add(fc_sketch *sketch, uint64_t key, uint64_t count);
+void fc_sketch_add(fc_sketch *sketch, fc_bins bins);
 /* Never too low. It is too high by a fraction s of all counts with a chance of at most
  * (s * FC_SKETCH_WIDTH)^-FC_SKETCH_ROWS, whatever the other keys are. */
 uint64_t fc_sketch_count(const fc_sketch *sketch, uint64_t key);

@@ -71,14 +71,17 @@ fc_overrides fc_overrides_of(const fc_settings *given) {
 fc_status fc_choose_simd(fc_simd *simd, fc_error *error) {
     const char *wanted = getenv("FEATCOL_SIMD");
     *simd = fc_simd_best();
-    if (wanted == NULL || *wanted == '\0' || strcmp(wanted, fc_simd_name(*simd)) == 0)
+    if (wanted == NULL || *wanted == '\0')
         return FC_OK;
-    if (strcmp(wanted, fc_simd_name(FC_SIMD_SCALAR)) != 0)
-        return fc_fail(error, FC_BAD_USAGE,
-                       "FEATCOL_SIMD is %s, but this machine has only scalar and %s",
-                       FC_NAME(wanted), fc_simd_name(*simd));
-    *simd = FC_SIMD_SCALAR;
-    return FC_OK;
+    for (fc_simd named = FC_SIMD_SCALAR; named < FC_SIMD_COUNT; named++) {
+        if (fc_simd_runs(named) && strcmp(wanted, fc_simd_name(named)) == 0) {
+            *simd = named;
+            return FC_OK;
+        }
+    }
+    return fc_fail(error, FC_BAD_USAGE,
+                   "FEATCOL_SIMD is %s, but this machine has only scalar%s and %s", FC_NAME(wanted),
+                   *simd == FC_SIMD_AVX512 ? ", avx2" : "", fc_simd_name(*simd));
 }
 
 static fc_status read_chunk_bytes(fc_job *job, fc_error *error) {

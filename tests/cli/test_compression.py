@@ -1,7 +1,9 @@
 """gzip and zstd input: found by content, checked, and never read in part without an error."""
 
 import gzip
+import struct
 import subprocess
+import zlib
 
 import pytest
 from support import BAD_DATA, NUMERIC, make_spec
@@ -44,6 +46,33 @@ def test_zstd_may_begin_with_a_skippable_frame(featcol):
     assert featcol.run(SPEC, b"\x50\x2a\x4d\x18\x02\0\0\0hi" + zstd(b"n\n1\n")).lists("x") == [
         1
     ]  # As pzstd writes.
+
+
+def member(data, name=b"rows.csv"):
+    """With every optional part of a header: extra bytes, a name, a comment and a checksum."""
+    header = b"\x1f\x8b\x08\x1e" + bytes(6) + b"\x03\0abc" + name + b"\0a comment\0"
+    return header + struct.pack("<H", zlib.crc32(header) & 0xFFFF) + fast_gzip(data)[10:]
+
+
+def test_a_read_may_end_anywhere_in_a_gzip_member(featcol):
+    """Reads take 128 KiB, after four bytes that tell the format. A long name moves the rest."""
+    last = member(b"2\n")
+    size = 4 + (128 << 10) - len(member(b"n\n1\n", b""))
+    names = [
+        featcol.write(f"by{shift}.gz", member(b"n\n1\n", b"x" * (size + shift)) + last).name
+        for shift in range(-len(last), 30)
+    ]
+    featcol.write("spec.json", SPEC)
+    assert featcol("run", "spec.json", *names, "-o", "out").lists("x") == [1, 2] * len(names)
+
+
+@pytest.mark.parametrize("level", [0, 9])
+@pytest.mark.parametrize("strategy", [zlib.Z_HUFFMAN_ONLY, zlib.Z_RLE, zlib.Z_FIXED])
+def test_every_kind_of_gzip_block(featcol, level, strategy):
+    packer = zlib.compressobj(level, wbits=31, strategy=strategy)
+    packed = packer.compress(DATA[:999]) + packer.flush(zlib.Z_SYNC_FLUSH)
+    packed += packer.compress(DATA[999:]) + packer.flush()
+    assert featcol.run(SPEC, packed).lists("x") == list(range(ROWS))
 
 
 def flip(data, at):

@@ -1,7 +1,9 @@
 #include <stdio.h>
 #include <stdlib.h>
+#include <utf8proc.h>
 
 #include "base/hash.h"
+#include "base/normal.h"
 #include "base/quota.h"
 #include "base/words.h"
 #include "unit.h"
@@ -25,8 +27,7 @@ START_TEST(batch_hashes_equal_the_library) {
     for (size_t i = 0; i < WORD_COUNT / 2; i++) /* the sizes that are hashed several at a time */
         texts[i].size =
             texts[i].size % 10 == 9 ? 0 : 8 + (i < WORD_COUNT / 4 ? 0 : texts[i].size % 10);
-    fc_hash_texts(_i ? fc_simd_best() : FC_SIMD_SCALAR, FC_HASH_FARMHASH, texts, WORD_COUNT,
-                  hashes);
+    fc_hash_texts(simd_number(_i), FC_HASH_FARMHASH, texts, WORD_COUNT, hashes);
     for (size_t i = 0; i < WORD_COUNT; i++)
         expect(hashes[i] == fc_farmhash(texts[i].data, texts[i].size), "size %zu", texts[i].size);
 }
@@ -50,8 +51,7 @@ START_TEST(remainders_equal_division) {
                              random_bits(&random),
                              random_bits(&random)};
         uint64_t ids[FC_COUNT(values)];
-        fc_bucket_hashes(_i ? fc_simd_best() : FC_SIMD_SCALAR, values, FC_COUNT(values), 1, divisor,
-                         ids);
+        fc_bucket_hashes(simd_number(_i), values, FC_COUNT(values), 1, divisor, ids);
         for (size_t i = 0; i < FC_COUNT(values); i++)
             expect(ids[i] == 1 + values[i] % divisor, "%lu mod %lu", values[i], divisor);
     }
@@ -147,10 +147,47 @@ START_TEST(the_cpu_quota_is_the_least_of_the_groups_above) {
 }
 END_TEST
 
+static void expect_normal_as_utf8proc(fc_normal_form form, const int32_t *codes, size_t count) {
+    uint8_t text[32] = "";
+    uint8_t *end = text;
+    for (size_t i = 0; i < count; i++)
+        end += utf8proc_codepoint_valid(codes[i]) ? utf8proc_encode_char(codes[i], end) : 0;
+    fc_arena arena = {0};
+    char *wanted = (char *)(form == FC_NORMALIZE_NFC ? utf8proc_NFC : utf8proc_NFKC)(text);
+    fc_text got = fc_normalize(form, fc_text_of((const char *)text), &arena);
+    expect(fc_text_equal(got, fc_text_of(wanted)), "%zu characters from U+%X", count, codes[0]);
+    free(wanted);
+    fc_arena_free(&arena);
+}
+
+/* Every character, whole and taken apart; then runs of letters and marks that may meet. */
+START_TEST(the_quick_check_passes_only_normal_text) {
+    static const int32_t starts[] = {0x41,   0xC0,   0x300,  0x320,  0x340,   0x5B0,   0x640,
+                                     0x930,  0xB3C,  0xE30,  0xF70,  0x1100,  0x1160,  0x11A0,
+                                     0x1E00, 0x3090, 0xAC00, 0xFB1D, 0x11099, 0x1D157, 0x2F800};
+    const fc_normal_form form = (fc_normal_form)_i;
+    for (int32_t code = 1; code < 0x21000; code++) {
+        int32_t parts[4];
+        expect_normal_as_utf8proc(form, &code, 1);
+        ptrdiff_t count = utf8proc_decompose_char(code, parts, 4, UTF8PROC_DECOMPOSE, NULL);
+        if (count > 1)
+            expect_normal_as_utf8proc(form, parts, (size_t)FC_MIN(count, 4));
+    }
+    uint64_t random = 11;
+    for (int round = 0; round < 200000; round++) {
+        int32_t codes[3];
+        for (size_t i = 0; i < FC_COUNT(codes); i++)
+            codes[i] = random_of(&random, starts) + (int32_t)random_below(&random, 32);
+        expect_normal_as_utf8proc(form, codes, 2 + (size_t)round % 2);
+    }
+}
+END_TEST
+
 void add_base_tests(TCase *tests) {
+    tcase_add_loop_test(tests, the_quick_check_passes_only_normal_text, 0, FC_NORMALIZE_NONE);
     tcase_add_loop_test(tests, the_cpu_quota_is_the_least_of_the_groups_above, 0, FC_COUNT(QUOTAS));
-    tcase_add_loop_test(tests, batch_hashes_equal_the_library, 0, 2);
-    tcase_add_loop_test(tests, remainders_equal_division, 0, 2);
+    tcase_add_loop_test(tests, batch_hashes_equal_the_library, 0, FC_SIMD_COUNT);
+    tcase_add_loop_test(tests, remainders_equal_division, 0, FC_SIMD_COUNT);
     tcase_add_loop_test(tests, words_are_found_as_a_linear_search_finds_them, 0,
                         FC_COUNT(SET_SIZES));
     tcase_add_test(tests, shown_text_is_harmless_and_short);

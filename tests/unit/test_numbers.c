@@ -7,6 +7,8 @@
 #include "common/memory.h"
 #include "model/expr/functions.h"
 #include "model/expr/log1p.h"
+#include "model/field/parse.h"
+#include "model/field/short_decimals.h"
 #include "model/field/time.h"
 #include "model/input.h"
 #include "unit.h"
@@ -23,7 +25,13 @@ static char *add_digits(uint64_t *random, char *out, size_t count) {
 static void make_number(uint64_t *random, bool whole, char *out) {
     static const char *const signs[] = {"", "", "", "-", "+"};
     out = stpcpy(out, random_of(random, signs));
-    size_t style = whole ? 0 : random_below(random, 6);
+    size_t style = whole ? 0 : random_below(random, 7);
+    if (style == 6) { /* so near halfway that a double may lie just there */
+        float low = ldexpf((float)(random_below(random, 1 << 23) + (1 << 23)), -20);
+        (void)sprintf(out, "%.*g", 13 + (int)random_below(random, 10),
+                      ((double)low + nextafterf(low, INFINITY)) / 2);
+        return;
+    }
     if (style == 5) {
         float low = ldexpf((float)(random_below(random, 1 << 23) + (1 << 23)),
                            (int)random_below(random, 30) - 25);
@@ -81,6 +89,79 @@ START_TEST(fields_parse_as_the_c_library_does) {
     }
     fc_program_free(&program);
     fc_model_free(&model);
+}
+END_TEST
+
+/* What the header promises, by other means. */
+static double short_decimal_by_libc(char mark, fc_text text) {
+    char copy[TEXT_BYTES] = "";
+    char digits[TEXT_BYTES] = "";
+    size_t count = 0;
+    size_t marks = 0;
+    for (size_t i = 0; i < text.size; i++) {
+        copy[i] = (char)(text.data[i] == mark ? '.' : text.data[i]);
+        marks += text.data[i] == mark;
+        if (fc_is_digit(text.data[i]))
+            digits[count++] = text.data[i];
+    }
+    bool is_short = text.size <= 16 && count > 0 && marks <= 1 &&
+                    count + marks + (copy[0] == '-') == text.size && strtod(digits, NULL) < 0x1p52;
+    return text.size == 0 ? FC_EMPTY_DECIMAL : is_short ? strtod(copy, NULL) : NAN;
+}
+
+START_TEST(short_decimals_are_read_exactly_or_not_at_all) {
+    enum { SLOT = 20 };
+    static const char odd[] = "....,,--+e /:\0\xB0\xFF";
+    static char bytes[ROWS * SLOT + 256 + FC_SLACK];
+    uint64_t random = 10;
+    fc_text texts[ROWS];
+    double numbers[ROWS];
+    for (size_t round = 0; round < 1000; round++) {
+        const char mark = round % 4 ? '.' : ',';
+        for (size_t i = 0; i < sizeof bytes; i++)
+            bytes[i] = (char)(random_below(&random, 6) ? '0' + (int)random_below(&random, 10)
+                                                       : random_of(&random, odd));
+        for (size_t row = 0; row < ROWS; row++)
+            texts[row] = (fc_text){bytes + row * SLOT, random_below(&random, SLOT)};
+        memset(bytes, '1', 257); /* a size whose lowest byte is small */
+        texts[0].size = 257;
+        fc_parse_short_decimals(simd_number(_i), mark, texts, ROWS, numbers);
+        expect(isnan(numbers[0]), "a long text gave %g", numbers[0]);
+        for (size_t row = 1; row < ROWS; row++) {
+            double wanted = short_decimal_by_libc(mark, texts[row]);
+            expect(isnan(wanted)
+                       ? isnan(numbers[row])
+                       : numbers[row] == wanted && !signbit(numbers[row]) == !signbit(wanted),
+                   "%s gave %a, not %a", FC_QUOTE(texts[row]), numbers[row], wanted);
+        }
+    }
+}
+END_TEST
+
+/* Beside a point that is halfway between two float32s, with zeros in front, or with a fault. */
+START_TEST(long_decimals_round_as_their_whole_text) {
+    uint64_t random = 12;
+    size_t read = 0;
+    for (int round = 0; round < 200000; round++) {
+        float low = ldexpf((float)(random_below(&random, 1 << 23) + (1 << 23)),
+                           (int)random_below(&random, 40) - 40);
+        double offset =
+            ldexp((double)random_below(&random, 3) - 1, -(int)random_below(&random, 40));
+        char text[TEXT_BYTES + FC_SLACK] = "";
+        int size = sprintf(
+            text, "%0*.*f", (int)random_below(&random, 26), 10 + (int)random_below(&random, 13),
+            (round % 2 ? 1 : -1) * (low + (nextafterf(low, INFINITY) - low) * (1 + offset) / 2));
+        const bool has_fault = round % 16 == 0;
+        if (has_fault)
+            text[random_below(&random, (size_t)size)] = 'x';
+        double number = 0;
+        fc_parse_long_decimals(FC_SIMD_SCALAR, '.', &(fc_text){text, (size_t)size}, 1, &number);
+        read += size > FC_SHORT_BYTES && !isnan(number);
+        expect(!fc_narrows_as_its_text(number) ||
+                   (!has_fault && (float)number == strtof(text, NULL)),
+               "%s gave %a", text, number);
+    }
+    ck_assert_uint_gt(read, 20000);
 }
 END_TEST
 
@@ -150,6 +231,8 @@ START_TEST(float16_rounds_to_the_nearest_even) {
 END_TEST
 
 void add_numbers_tests(TCase *tests) {
+    tcase_add_test(tests, long_decimals_round_as_their_whole_text);
+    tcase_add_loop_test(tests, short_decimals_are_read_exactly_or_not_at_all, 0, FC_SIMD_COUNT);
     tcase_add_loop_test(tests, fields_parse_as_the_c_library_does, FC_KIND_INT64,
                         FC_KIND_FLOAT64 + 1);
     tcase_add_test(tests, log1p_rounds_to_the_same_float32_as_the_c_library);

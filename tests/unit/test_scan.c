@@ -24,6 +24,11 @@ static void make_messy_text(uint64_t *random, fc_buffer *text) {
                                       "\n#\"",
                                       ",\"a\nb\",",
                                       ", \"a\" ,",
+                                      ", \"a,\"",
+                                      ",\t \"a\" \"",
+                                      "12\" \"b,",
+                                      ",                               ",
+                                      "\"                                ",
                                       "\n\xEF\xBB\xBF",
                                       "\xC3\xB6",
                                       ",\"a\"\"b\","};
@@ -85,12 +90,11 @@ START_TEST(scanners_equal_the_state_machine_at_every_chunk_size) {
         describe(&scan, text.data, 0, &wanted);
         size_t smallest = round % 20 == 0 ? 1 : text.size;
         for (size_t step = text.size; step >= smallest && step > 0; step--) {
-            for (int best = 0; best < 2; best++) {
+            for (int simd = 0; simd < FC_SIMD_COUNT; simd++) {
                 got.size = 0;
-                scan_in_chunks(best ? fc_simd_best() : FC_SIMD_SCALAR, &syntax,
-                               fc_buffer_text(&text), step, &got);
+                scan_in_chunks(simd_number(simd), &syntax, fc_buffer_text(&text), step, &got);
                 expect(fc_text_equal(fc_buffer_text(&got), fc_buffer_text(&wanted)),
-                       "round %d, chunks of %zu, best %d: %s", round, step, best,
+                       "round %d, chunks of %zu, simd %d: %s", round, step, simd,
                        FC_PATH(text.data));
             }
         }
@@ -157,15 +161,31 @@ START_TEST(cells_equal_those_of_libcsv) {
         fc_buffer wanted = {0};
         make_well_formed_text(&random, &text);
         cells_by_libcsv(fc_buffer_text(&text), &wanted);
-        for (int best = 0; best < 2; best++) {
+        for (int simd = 0; simd < FC_SIMD_COUNT; simd++) {
             fc_buffer got = {0};
-            cells_by_table(best ? fc_simd_best() : FC_SIMD_SCALAR, fc_buffer_text(&text), &got);
+            cells_by_table(simd_number(simd), fc_buffer_text(&text), &got);
             ck_assert_str_eq(fc_buffer_string(&got), fc_buffer_string(&wanted));
             fc_buffer_free(&got);
         }
         fc_buffer_free(&text);
         fc_buffer_free(&wanted);
     }
+}
+END_TEST
+
+/* A record that the state machine takes sets every flag of the scan. */
+START_TEST(blanks_around_quotes_and_stray_quotes_stay_with_the_scanner) {
+    fc_buffer text = {0};
+    fc_scan scan = {0};
+    for (int row = 0; row < 64; row++)
+        fc_buffer_add(&text, "\"a\", \"b,\" ,12\" \"\"x\n");
+    pad(&text);
+    ck_assert(fc_scan_text(simd_number(_i), &(fc_syntax){',', true, true, {"", 0}},
+                           fc_buffer_text(&text), &scan));
+    ck_assert(!scan.has_escapes && !scan.has_non_ascii && fc_scan_record_count(&scan) == 64);
+    ck_assert_uint_eq(fc_scan_records(&scan)[63].cell_count, 3);
+    fc_scan_free(&scan);
+    fc_buffer_free(&text);
 }
 END_TEST
 
@@ -179,6 +199,8 @@ START_TEST(line_ends_are_counted_once_each) {
 END_TEST
 
 void add_scan_tests(TCase *tests) {
+    tcase_add_loop_test(tests, blanks_around_quotes_and_stray_quotes_stay_with_the_scanner, 0,
+                        FC_SIMD_COUNT);
     tcase_add_test(tests, scanners_equal_the_state_machine_at_every_chunk_size);
     tcase_add_test(tests, cells_equal_those_of_libcsv);
     tcase_add_test(tests, line_ends_are_counted_once_each);

@@ -1,4 +1,5 @@
 /* The statistics of a fit, held against plain arrays. */
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -76,6 +77,55 @@ START_TEST(moments_do_not_depend_on_order) {
 }
 END_TEST
 
+static void add_bit(uint64_t *limbs, int place) {
+    for (uint64_t bit = UINT64_C(1) << place % 64, *at = limbs + place / 64; (*at += bit) < bit;
+         at++)
+        bit = 1;
+}
+
+/* Bit by bit, in units of the smallest double. */
+static void add_by_hand(fc_moments *moments, double value) {
+    int places[DBL_MANT_DIG];
+    int count = 0;
+    for (double rest = fabs(value); rest > 0; rest -= ldexp(1, ilogb(rest)))
+        places[count++] = ilogb(rest) + 1074;
+    for (int i = 0; i < count; i++) {
+        add_bit(moments->sums[value < 0], places[i]);
+        for (int k = 0; k < count; k++)
+            add_bit(moments->squares, places[i] + places[k]);
+    }
+    moments->lowest = moments->count == 0 ? value : fmin(moments->lowest, value);
+    moments->highest = moments->count++ == 0 ? value : fmax(moments->highest, value);
+}
+
+/* Few digits or many, near each other or far apart, and at either end of the range. */
+START_TEST(moments_hold_the_exact_sums) {
+    static const int scales[] = {-1074, -1060, -30, 0, 900, 971};
+    static double values[5000];
+    uint64_t random = 8;
+    for (int round = 0; round < 300; round++) {
+        const size_t count = round % 50 == 0 ? FC_COUNT(values) : 1 + random_below(&random, 40);
+        const int scale = random_of(&random, scales);
+        const int bits = round % 3 == 2 ? 53 : 24;
+        const size_t spread = 1 + random_below(&random, (size_t)(54 - bits));
+        fc_moments wanted = {0};
+        fc_moments got = {0};
+        for (size_t i = 0; i < count; i++) {
+            uint64_t digits = round % 100 ? random_bits(&random) : UINT64_MAX;
+            values[i] =
+                ldexp((double)(digits >> (64 - bits)), scale + (int)random_below(&random, spread)) *
+                ((double)random_below(&random, 3) - 1);
+            add_by_hand(&wanted, values[i]);
+        }
+        fc_moments_add(&got, values, count);
+        expect(got.count == count && got.lowest == wanted.lowest && got.highest == wanted.highest &&
+                   memcmp(got.sums, wanted.sums, sizeof got.sums) == 0 &&
+                   memcmp(got.squares, wanted.squares, sizeof got.squares) == 0,
+               "round %d", round);
+    }
+}
+END_TEST
+
 static int compare_keys(const void *a, const void *b) {
     return (*(const uint64_t *)a > *(const uint64_t *)b) -
            (*(const uint64_t *)a < *(const uint64_t *)b);
@@ -112,5 +162,6 @@ void add_stats_tests(TCase *tests) {
     tcase_add_loop_test(tests, counts_equal_a_tally_and_are_ranked, 0, 2);
     tcase_add_test(tests, moments_lose_nothing_to_rounding);
     tcase_add_test(tests, moments_do_not_depend_on_order);
+    tcase_add_test(tests, moments_hold_the_exact_sums);
     tcase_add_loop_test(tests, quantiles_equal_those_of_the_sorted_values, 0, 2);
 }

@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/cpu.h"
+
 void add_base_tests(TCase *tests);
 void add_engine_tests(TCase *tests);
 void add_library_tests(TCase *tests);
@@ -31,6 +33,12 @@ static inline uint64_t random_bits(uint64_t *state) {
 
 static inline size_t random_below(uint64_t *state, size_t limit) {
     return (size_t)(random_bits(state) >> 16) % limit;
+}
+
+/* For a test that loops up to FC_SIMD_COUNT: each instruction set, or the portable twin in place of
+ * one that this CPU lacks. */
+static inline fc_simd simd_number(int number) {
+    return fc_simd_runs((fc_simd)number) ? (fc_simd)number : FC_SIMD_SCALAR;
 }
 
 #define random_of(state, choices)                                                                  \

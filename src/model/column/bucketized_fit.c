@@ -10,12 +10,7 @@ static bool gather(const fc_node *column, fc_batch *batch, fc_value *values) {
     uint64_t *keys = fc_batch_alloc(batch, input->count, sizeof *keys);
     if (keys == NULL)
         return false;
-    size_t count = 0;
-    for (size_t i = 0; i < input->count; i++)
-        if (!fc_value_is_missing(input, i))
-            keys[count++] = input->kind == FC_KIND_INT64
-                                ? fc_key_of_integer(input->integers[i])
-                                : fc_key_of_number(input->kind, fc_value_number(input, i));
+    size_t count = fc_keys_of(input, input->kind, 0, 1, keys);
     *values = (fc_value){FC_KIND_INT64, count, .items = keys};
     return true;
 }
@@ -53,7 +48,7 @@ static size_t add_boundaries(fc_learner *learner, const uint64_t *keys, size_t c
 }
 
 static fc_status finish(fc_learner *learner, fc_error *error) {
-    const fc_quantiles *summary = learner->statistics;
+    fc_quantiles *summary = learner->statistics;
     size_t asked = (size_t)((const fc_bucketized_options *)learner->column->options)->fit_buckets;
     if (summary->count == 0)
         return fc_learner_fail_empty(learner, "", error);

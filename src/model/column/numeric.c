@@ -208,58 +208,79 @@ static const fc_node *field_to_blame(const fc_node *column, const fc_batch *batc
     return column->inputs[0];
 }
 
-/* Counts a missing item, and marks its row as bad unless there is a `fill` or will be one. */
+/* Counts the missing items, and marks their rows as bad unless there is a `fill` or will be one. */
 static void note_missing(const fc_node *column, fc_batch *batch, const fc_value *layout,
-                         size_t item) {
-    fc_tally_of(column, batch)->missing++;
+                         const uint8_t *missing) {
+    uint32_t count = 0;
+    for (size_t item = 0, items = layout->count; item < items; item++)
+        count += missing[item];
+    fc_tally_of(column, batch)->missing += count;
     const fc_numeric_options *options = column->options;
     if (options->fill_kind != FC_FILL_NONE || options->fit_fill != FC_FILL_UNFITTED)
         return;
-    size_t row = fc_value_row_of(layout, batch->rows, item);
-    if (batch->faults[row] == NULL)
-        fc_batch_reject(
-            batch, row, "missing-value",
-            "field %s: the value is missing; give the field a \"default\", or column %s "
-            "a \"fill\"",
-            FC_NAME(field_to_blame(column, batch, row)->name), FC_NAME(column->name));
+    for (size_t item = 0; item < layout->count; item++) {
+        if (!missing[item])
+            continue;
+        size_t row = fc_value_row_of(layout, batch->rows, item);
+        if (batch->faults[row] == NULL)
+            fc_batch_reject(
+                batch, row, "missing-value",
+                "field %s: the value is missing; give the field a \"default\", or column %s "
+                "a \"fill\"",
+                FC_NAME(field_to_blame(column, batch, row)->name), FC_NAME(column->name));
+    }
 }
 
 static bool evaluate_integers(const fc_node *column, fc_batch *batch, fc_value *value) {
     const fc_numeric_options *options = column->options;
     int64_t *integers = fc_batch_alloc(batch, value->count, sizeof *integers);
-    for (size_t i = 0; integers != NULL && i < value->count; i++) {
-        if (value->missing[i])
-            note_missing(column, batch, value, i);
+    note_missing(column, batch, value, value->missing);
+    for (size_t i = 0; integers != NULL && i < value->count; i++)
         integers[i] = value->missing[i] ? options->whole_fill : value->integers[i];
-    }
     value->integers = integers;
     value->missing = options->fill_kind == FC_FILL_NAN ? value->missing : NULL;
     return integers != NULL;
+}
+
+FC_VECTORISED static void fill_with(double fill, const uint8_t *restrict missing,
+                                    double *restrict numbers, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        numbers[i] = missing[i] ? fill : numbers[i];
 }
 
 /* What stays missing is 0 for now, so that any NaN is a fault. */
 static void fill_missing(const fc_node *column, fc_batch *batch, fc_operand *input) {
     const fc_numeric_options *options = column->options;
     const fc_per_element *fill = &options->fill;
-    for (size_t i = 0; input->missing != NULL && i < input->layout.count; i++) {
-        if (!input->missing[i])
-            continue;
-        note_missing(column, batch, &input->layout, i);
-        input->numbers[i] = fill->count > 0 ? fill->numbers[i % fill->count] : 0;
-    }
+    if (input->missing == NULL)
+        return;
+    note_missing(column, batch, &input->layout, input->missing);
+    if (fill->count <= 1)
+        fill_with(fill->count > 0 ? fill->numbers[0] : 0, input->missing, input->numbers,
+                  input->layout.count);
+    for (size_t i = 0; fill->count > 1 && i < input->layout.count; i++)
+        if (input->missing[i])
+            input->numbers[i] = fill->numbers[i % fill->count];
     input->missing = options->fill_kind == FC_FILL_NAN ? input->missing : NULL;
 }
 
-static void rescale(const fc_node *column, fc_op op, const fc_per_element *by, fc_operand *input) {
-    size_t count = input->layout.count;
-    for (size_t element = 0; element < by->count; element++) {
-        double number = by->numbers[element];
-        for (size_t i = element; i < count; i += by->count)
-            input->numbers[i] =
-                op == FC_OP_DIVIDE ? input->numbers[i] / number : input->numbers[i] - number;
+FC_ALWAYS_INLINE void rescale_every(size_t step, fc_op op, bool rounds, double by, double *numbers,
+                                    size_t count) {
+    for (size_t i = 0; i < count; i += step) {
+        double result = op == FC_OP_DIVIDE ? numbers[i] / by : numbers[i] - by;
+        numbers[i] = rounds ? (float)result : result;
     }
-    if (by->count > 0 && column->kind == FC_KIND_FLOAT32)
-        fc_round_to_float32(input->numbers, count);
+}
+
+FC_VECTORISED static void rescale(const fc_node *column, fc_op op, const fc_per_element *by,
+                                  fc_operand *input) {
+    const bool rounds = column->kind == FC_KIND_FLOAT32;
+    const size_t count = input->layout.count;
+    if (by->count == 1)
+        rescale_every(1, op, rounds, by->numbers[0], input->numbers, count);
+    for (size_t element = 0; by->count > 1 && element < FC_MIN(by->count, count); element++)
+        rescale_every(by->count, op, rounds, by->numbers[element], input->numbers + element,
+                      count - element);
 }
 
 static bool reads_calendar(const fc_expr *expr) {

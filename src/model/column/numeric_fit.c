@@ -48,24 +48,36 @@ static bool gather(const fc_node *column, fc_batch *batch, fc_value *values) {
     return true;
 }
 
+/* One element's numbers that are present. They may be copied to `room`. */
+static const double *numbers_of(const fc_value *values, size_t element, size_t width, double *room,
+                                size_t *count) {
+    *count = values->count;
+    if (values->kind == FC_KIND_FLOAT64 && width == 1 && values->missing == NULL)
+        return values->doubles;
+    const fc_value from = *values; /* a copy, which the stores cannot alias */
+    size_t present = 0;
+    for (size_t i = element; i < from.count; i += width) {
+        room[present] = fc_value_number(&from, i);
+        present += from.missing == NULL || !from.missing[i];
+    }
+    *count = present;
+    return room;
+}
+
 static bool add(fc_learner *learner, const fc_value *values, fc_arena *scratch) {
     statistics *self = learner->statistics;
-    double *numbers = fc_arena_alloc(scratch, values->count / self->width, sizeof *numbers);
-    uint64_t *keys = fc_arena_alloc(scratch, values->count / self->width, sizeof *keys);
-    bool added = numbers != NULL && keys != NULL;
+    double *room = fc_arena_alloc(scratch, values->count / self->width, sizeof *room);
+    bool added = room != NULL;
     for (size_t element = 0; element < self->width && added; element++) {
         size_t count = 0;
-        for (size_t i = element; i < values->count; i += self->width) {
-            numbers[count] = fc_value_number(values, i);
-            if (self->quantiles != NULL)
-                keys[count] = values->kind == FC_KIND_INT64
-                                  ? fc_key_of_integer(values->integers[i])
-                                  : fc_key_of_number(learner->column->kind, numbers[count]);
-            count += values->missing == NULL || !values->missing[i];
-        }
-        if (self->moments != NULL)
+        if (self->moments != NULL) {
+            const double *numbers = numbers_of(values, element, self->width, room, &count);
             fc_moments_add(&self->moments[element], numbers, count);
-        added = self->quantiles == NULL || fc_quantiles_add(&self->quantiles[element], keys, count);
+        }
+        if (self->quantiles == NULL)
+            continue;
+        count = fc_keys_of(values, learner->column->kind, element, self->width, (uint64_t *)room);
+        added = fc_quantiles_add(&self->quantiles[element], (uint64_t *)room, count);
     }
     return added;
 }
@@ -92,7 +104,7 @@ static void merge(fc_learner *learner, fc_block_reader *reader) {
 }
 
 /* Midway between the two middle values, as in NumPy. NULL if memory ran out. */
-static fc_json *median_of(const fc_quantiles *summary, fc_kind kind) {
+static fc_json *median_of(fc_quantiles *summary, fc_kind kind) {
     uint64_t keys[2];
     if (!fc_quantiles_find(summary, (uint64_t[]){(summary->count - 1) / 2, summary->count / 2}, 2,
                            keys))
@@ -145,7 +157,7 @@ static fc_status finish_element(fc_learner *learner, size_t element, size_t *con
                                 fc_error *error) {
     const statistics *self = learner->statistics;
     const fc_moments *moments = self->moments != NULL ? &self->moments[element] : NULL;
-    const fc_quantiles *summary = self->quantiles != NULL ? &self->quantiles[element] : NULL;
+    fc_quantiles *summary = self->quantiles != NULL ? &self->quantiles[element] : NULL;
     const fc_numeric_options *options = options_of(learner->column);
     if ((moments != NULL && moments->count == 0) || (summary != NULL && summary->count == 0)) {
         char part[64];

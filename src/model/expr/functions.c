@@ -12,8 +12,10 @@ static double remainder_of(double a, double b) {
     return rest == 0 ? copysign(0, b) : (rest < 0) != (b < 0) ? rest + b : rest;
 }
 
-static double clock_part(double seconds, double period, double unit) {
-    return floor(remainder_of(floor(seconds), period) / unit);
+/* For a time that fits an integer. */
+static inline double clock_part(double seconds, int64_t period, int64_t unit) {
+    int64_t part = ((int64_t)floor(seconds) % period + period) % period / unit;
+    return (double)part;
 }
 
 /* NaN outside the years 1 to 9999, where the number is more likely milliseconds than a date. The
@@ -25,7 +27,7 @@ static double date_part(fc_op op, double seconds) {
         return op == FC_OP_HOUR ? clock_part(seconds, DAY, HOUR)
                                 : clock_part(seconds, HOUR, MINUTE);
     if (op == FC_OP_WEEKDAY)
-        return clock_part(seconds + THURSDAY * DAY, 7 * DAY, DAY);
+        return clock_part(seconds + THURSDAY * DAY, (int64_t)7 * DAY, DAY);
     int64_t quarter_days = 4 * ((int64_t)floor(seconds / DAY) + 719468) + 3;
     int64_t century = quarter_days / 146097;
     int64_t of_century = quarter_days % 146097 | 3;

@@ -84,8 +84,11 @@ static void add_word(fc_value_index *index, const fc_field *field, fc_text word,
         add_key(index, value, number, arena);
 }
 
-void fc_index_by_value(fc_value_index *index, const fc_field *field, const fc_words *words,
-                       bool are_lowered, fc_arena *arena) {
+fc_value_index *fc_index_by_value(const struct fc_field *field, const fc_words *words,
+                                  bool are_lowered, fc_arena *arena) {
+    fc_value_index *index = words->count > 0 ? fc_arena_zeroed(arena, 1, sizeof *index) : NULL;
+    if (index == NULL)
+        return NULL;
     fc_arena scratch = {0};
     for (int pass = 0; pass < 2; pass++)
         for (size_t i = 0; i < words->count && !scratch.out_of_memory; i++)
@@ -93,11 +96,12 @@ void fc_index_by_value(fc_value_index *index, const fc_field *field, const fc_wo
                 add_word(index, field, fc_words_at(words, i), i, pass == 1, &scratch);
     arena->out_of_memory |= scratch.out_of_memory;
     fc_arena_free(&scratch);
+    return index;
 }
 
 int64_t fc_find_by_value(const fc_value_index *index, const fc_words *words,
                          const featcol_value *value, fc_arena *arena) {
-    if (index->keys.count == 0)
+    if (index == NULL || index->keys.count == 0)
         return -1;
     featcol_value number = *value;
     if (value->kind == FEATCOL_IS_DECIMAL) {
@@ -115,6 +119,8 @@ int64_t fc_find_by_value(const fc_value_index *index, const fc_words *words,
 }
 
 void fc_value_index_free(fc_value_index *index) {
+    if (index == NULL)
+        return;
     fc_words_free(&index->keys);
     fc_buffer_free(&index->numbers);
 }

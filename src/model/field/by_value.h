@@ -7,7 +7,7 @@
 
 struct fc_field;
 
-/* All zeros is an empty one. */
+/* NULL stands for an empty one. */
 typedef struct {
     fc_words keys;
     fc_buffer numbers; /* a size_t for each key: its word's */
@@ -15,8 +15,8 @@ typedef struct {
 
 /* Reads the words as the field's file would write them. With `are_lowered`, values meet them after
  * `lower`. Running out of memory shows in the arena. */
-void fc_index_by_value(fc_value_index *index, const struct fc_field *field, const fc_words *words,
-                       bool are_lowered, fc_arena *arena);
+fc_value_index *fc_index_by_value(const struct fc_field *field, const fc_words *words,
+                                  bool are_lowered, fc_arena *arena);
 /* The number of the value's word, or -1. The value is neither a text nor a list. */
 int64_t fc_find_by_value(const fc_value_index *index, const fc_words *words,
                          const featcol_value *value, fc_arena *arena);

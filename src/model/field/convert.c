@@ -1,16 +1,6 @@
 /* Typed values that become a field's without passing through its textual steps. */
-#include <float.h>
-
 #include "model/field/parse.h"
 #include "model/field/typed.h"
-
-/* A float64 halfway between two float32s rounds to the even one, but its text lies to one side. */
-static bool narrows_as_its_text(double number) {
-    uint64_t bits;
-    memcpy(&bits, &number, sizeof bits);
-    return fabs(number) < 0x1p24 && (number == 0 || fabs(number) >= FLT_MIN) &&
-           (bits & 0x1FFFFFFF) != 0x10000000;
-}
 
 /* The usual values, which need not be printed. */
 FC_ALWAYS_INLINE bool convert(const fc_field *field, fc_kind kind, const featcol_value *value,
@@ -29,7 +19,7 @@ FC_ALWAYS_INLINE bool convert(const fc_field *field, fc_kind kind, const featcol
         return false;
     item->number = kind == FC_KIND_FLOAT32 ? (float)value->as.number : value->as.number;
     if (kind == FC_KIND_FLOAT32)
-        return narrows_as_its_text(value->as.number);
+        return fc_narrows_as_its_text(value->as.number);
     /* The float32 0.1 is written "0.1", which as a float64 is not the same number. */
     return isfinite(item->number) &&
            (value->kind == FEATCOL_IS_FLOAT64 || fc_is_whole(value, &(int64_t){0}));
@@ -100,7 +90,7 @@ const char *fc_typed_number(const fc_field *field, const featcol_value *value, f
                             fc_item *item) {
     *item = (fc_item){.is_missing = value->kind == FEATCOL_IS_NULL || fc_is_nan(value)};
     int64_t key = field->map.count > 0 && !item->is_missing
-                      ? fc_find_by_value(&field->map_index, &field->map, value, batch->arena)
+                      ? fc_find_by_value(field->map_index, &field->map, value, batch->arena)
                       : -1;
     if (key >= 0)
         *item = field->map_values[key];

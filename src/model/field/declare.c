@@ -128,8 +128,11 @@ static void read_field(fc_node *node, fc_scope *scope) {
     read_shape(field, object);
     read_dtype(field, object);
     const fc_json *own = fc_member(object, "na_values");
-    fc_read_word_list(object, own, &field->own_na_values, arena);
-    field->na_values = own != NULL ? &field->own_na_values : field->na_values;
+    if (own != NULL &&
+        (field->own_na_values = fc_arena_zeroed(arena, 1, sizeof(fc_words))) != NULL) {
+        fc_read_word_list(object, own, field->own_na_values, arena);
+        field->na_values = field->own_na_values;
+    }
 }
 
 /* All that tells the dtype of a field whose values nothing reads. */
@@ -256,17 +259,18 @@ static void bind_field(fc_node *node, fc_scope *scope) {
     read_map(field, &scope->object, scope->arena);
     if (!field->dialect->is_typed || scope->object.failed)
         return;
-    fc_index_by_value(&field->na_index, field, field->na_values, false, scope->arena);
-    fc_index_by_value(&field->map_index, field, &field->map,
-                      field->lower && node->kind == FC_KIND_TEXT, scope->arena);
+    field->na_index = fc_index_by_value(field, field->na_values, false, scope->arena);
+    field->map_index = fc_index_by_value(field, &field->map,
+                                         field->lower && node->kind == FC_KIND_TEXT, scope->arena);
 }
 
 static void release_field(fc_node *node) {
     fc_field *field = node->options;
-    fc_words_free(&field->own_na_values);
+    if (field->own_na_values != NULL)
+        fc_words_free(field->own_na_values);
     fc_words_free(&field->map);
-    fc_value_index_free(&field->na_index);
-    fc_value_index_free(&field->map_index);
+    fc_value_index_free(field->na_index);
+    fc_value_index_free(field->map_index);
 }
 
 const fc_node_type FC_FIELD = {

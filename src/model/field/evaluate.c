@@ -1,10 +1,9 @@
 /* A field's items to its value: map, parse, default. */
 
-#include "base/cpu.h"
 #include "model/field/items.h"
 #include "model/field/parse.h"
-#include "model/field/short_integers.h"
 #include "model/field/typed.h"
+#include "model/field/usual.h"
 
 /* What stands for a missing item; NULL if nothing does. */
 static const fc_item *default_for(const fc_field *field, const fc_batch *batch,
@@ -90,56 +89,16 @@ static void parse_slowly(const parsing *self, size_t i) {
     fc_store_number(field->node.kind, self->numbers, i, &item);
 }
 
-/* Above this, the slow way is taken so that rounding is noticed. */
-static int32_t largest_exact(fc_kind kind) {
-    return kind == FC_KIND_FLOAT32 ? 1 << 24 : INT32_MAX;
-}
-
-/* Stores what the fast path has read, and for an empty cell the default. Returns whether that was
- * all. */
-FC_ALWAYS_INLINE bool store_as(fc_kind kind, const parsing *self, const int32_t *restrict read) {
-    const fc_field *field = self->field;
-    const fc_item fallback =
-        field->default_count > 0 ? field->defaults[0] : (fc_item){.integer = 0};
-    const int64_t integer = fallback.integer;
-    const double number = fallback.number;
-    const bool lacks_default = field->default_count == 0;
-    const int32_t largest = largest_exact(kind);
-    void *restrict numbers = self->numbers;
-    uint8_t *restrict missing = self->missing;
-    int32_t others = 0;
-    for (size_t i = 0, count = self->items->count; i < count; i++) {
-        bool is_empty = read[i] == FC_SHORT_EMPTY;
-        others |= (read[i] == FC_SHORT_OTHER) | (read[i] > largest);
-        missing[i] = is_empty & lacks_default;
-        if (kind == FC_KIND_INT64)
-            ((int64_t *)numbers)[i] = is_empty ? integer : read[i];
-        else if (kind == FC_KIND_FLOAT32)
-            ((float *)numbers)[i] = is_empty ? (float)number : (float)read[i];
-        else
-            ((double *)numbers)[i] = is_empty ? number : read[i];
+static void parse_quickly(const parsing *self) {
+    const size_t size = fc_kind_size(self->field->node.kind);
+    for (size_t done = 0, count = self->items->count; done < count; done += FC_USUAL_ITEMS) {
+        const fc_numbers made = {self->items->texts + done, FC_MIN(count - done, FC_USUAL_ITEMS),
+                                 (char *)self->numbers + done * size, self->missing + done};
+        uint32_t others[FC_USUAL_ITEMS];
+        size_t other_count = fc_parse_usual(self->field, self->batch->simd, &made, others);
+        for (size_t i = 0; i < other_count; i++)
+            parse_slowly(self, done + others[i]);
     }
-    return others == 0;
-}
-
-FC_VECTORISED static bool store_short(const parsing *self, const int32_t *read) {
-    fc_kind kind = self->field->node.kind;
-    return kind == FC_KIND_INT64     ? store_as(FC_KIND_INT64, self, read)
-           : kind == FC_KIND_FLOAT32 ? store_as(FC_KIND_FLOAT32, self, read)
-                                     : store_as(FC_KIND_FLOAT64, self, read);
-}
-
-static bool parse_quickly(const parsing *self) {
-    size_t count = self->items->count;
-    int32_t *read = fc_batch_alloc(self->batch, count, sizeof *read);
-    if (read == NULL)
-        return false;
-    fc_parse_short_integers(self->batch->simd, self->items->texts, count, read);
-    if (!store_short(self, read))
-        for (size_t i = 0; i < count; i++)
-            if (read[i] == FC_SHORT_OTHER || read[i] > largest_exact(self->field->node.kind))
-                parse_slowly(self, i);
-    return true;
 }
 
 static bool evaluate_numbers(const fc_field *field, fc_batch *batch, const fc_items *read,
@@ -155,8 +114,8 @@ static bool evaluate_numbers(const fc_field *field, fc_batch *batch, const fc_it
         (self.typed != NULL && items->count > 0 && self.typed[0] != NULL))
         for (size_t i = 0; i < items->count; i++)
             parse_slowly(&self, i);
-    else if (!parse_quickly(&self))
-        return false;
+    else
+        parse_quickly(&self);
     *value = fc_value_like(items, field->node.kind, self.numbers);
     value->missing = memchr(self.missing, 1, items->count) != NULL ? self.missing : NULL;
     return true;

@@ -30,8 +30,8 @@ typedef struct fc_field {
     fc_node node;
     const fc_dialect *dialect;
     const fc_words *na_values;
-    fc_words own_na_values;
-    fc_text *from; /* the names of its cells */
+    fc_words *own_na_values; /* NULL if it has the input's */
+    fc_text *from;           /* the names of its cells */
     size_t from_count;
     int64_t *places; /* theirs in the spec's `names`, if it has those */
     int stated_dtype;
@@ -42,8 +42,9 @@ typedef struct fc_field {
     bool lower;
     fc_words map; /* its keys */
     fc_item *map_values;
-    fc_value_index na_index, map_index; /* empty unless the dialect `is_typed` */
-    fc_item *defaults;                  /* one for all elements, one for each, or a list's items */
+    fc_value_index *na_index,
+        *map_index;    /* NULL unless the dialect `is_typed`, and there are words */
+    fc_item *defaults; /* one for all elements, one for each, or a list's items */
     size_t default_count;
     int64_t base;
     bool is_time;

@@ -40,6 +40,27 @@ static fc_item_room part_of(const fc_item_room *room, size_t first, size_t count
                           count};
 }
 
+/* Few cells even look like one, and they are picked out without a branch. */
+static void blank_na_values(const fc_words *na_values, fc_text *texts, size_t count) {
+    enum { GROUP = 256 };
+    for (size_t done = 0; na_values->count > 0 && done < count; done += GROUP) {
+        fc_text *suspects[GROUP];
+        size_t suspect_count = 0;
+        for (fc_text *text = texts + done; text < texts + FC_MIN(done + GROUP, count); text++) {
+            suspects[suspect_count] = text;
+            suspect_count += fc_words_may_hold(na_values, *text);
+        }
+        fc_text copies[GROUP];
+        int64_t places[GROUP];
+        for (size_t i = 0; i < suspect_count; i++)
+            copies[i] = *suspects[i];
+        if (suspect_count > 0)
+            fc_words_find_all(na_values, copies, suspect_count, places);
+        for (size_t i = 0; i < suspect_count; i++)
+            suspects[i]->size *= places[i] < 0;
+    }
+}
+
 static bool join_cells(const fc_field *field, fc_batch *batch, fc_item_room *room,
                        fc_value *items) {
     size_t stride = field->from_count;
@@ -55,9 +76,7 @@ static bool join_cells(const fc_field *field, fc_batch *batch, fc_item_room *roo
         for (size_t row = 0; row < batch->rows; row++)
             room->texts[row * stride + i] = cells[row];
     }
-    for (size_t i = 0; field->na_values->count > 0 && i < items->count; i++)
-        if (is_missing_cell(field, room->texts[i]))
-            room->texts[i].size = 0;
+    blank_na_values(field->na_values, room->texts, items->count);
     return true;
 }
 

@@ -13,10 +13,6 @@ static const char NOT_A_NUMBER[] =
 
 const fc_dialect FC_PLAIN_NUMBERS = {.decimal = '.', .thousands = {"", 0}};
 
-bool fc_is_missing_marker(fc_text text) {
-    return text.size <= 4 && FC_SPELLS(text, "NA", "N/A", "NaN", "null", "None", "#N/A");
-}
-
 /* Takes a sign off the text, and says whether it was a minus. */
 static bool take_sign(fc_text *text) {
     bool negative = text->size > 0 && text->data[0] == '-';

@@ -9,11 +9,11 @@ static inline int32_t parse_portably(fc_text text) {
     uint64_t negative = (word & 0xFF) == '-';
     uint64_t digits = (word ^ FC_EACH_BYTE('0')) & ~(negative * 0xFF);
     digits <<= 8 * (8 - text.size) & 63;
-    uint64_t above_nine = (digits | (digits + FC_EACH_BYTE(0x80 - 10))) & FC_EACH_BYTE(0x80);
+    bool are_digits = fc_are_digit_values(digits);
     digits = (digits * (10 << 8 | 1) >> 8) & UINT64_C(0x00FF00FF00FF00FF);
     digits = (digits * (100 << 16 | 1) >> 16) & UINT64_C(0x0000FFFF0000FFFF);
     digits = digits * (UINT64_C(10000) << 32 | 1) >> 32;
-    bool is_short = (text.size <= 8) & (above_nine == 0) & (digits >= negative);
+    bool is_short = (text.size <= 8) & are_digits & (digits >= negative);
     int32_t number =
         is_short ? (int32_t)(uint32_t)((digits ^ (0 - negative)) + negative) : FC_SHORT_OTHER;
     return text.size == 0 ? FC_SHORT_EMPTY : number;
@@ -68,7 +68,7 @@ FC_TARGET_AVX2 static size_t parse_with_avx2(const fc_text *texts, size_t count,
 void fc_parse_short_integers(fc_simd simd, const fc_text *texts, size_t count, int32_t *numbers) {
     size_t done = 0;
 #if FC_HAS_AVX2
-    if (simd == FC_SIMD_AVX2)
+    if (simd >= FC_SIMD_AVX2)
         done = parse_with_avx2(texts, count, numbers);
 #else
     (void)simd;

@@ -49,8 +49,11 @@ static bool take_number(const directive *self, fc_text *rest, int64_t *value) {
 
 /* In full, or else its first three letters. */
 static bool take_name(const directive *self, fc_text *rest, int64_t *value) {
+    const char initial = (char)(rest->size > 0 ? fc_lower(rest->data[0]) : 0);
     for (const char *const *name = self->names; *name != NULL; name++) {
-        size_t size = 0;
+        if (**name != initial)
+            continue;
+        size_t size = 1;
         while (size < rest->size && (*name)[size] != '\0' &&
                (*name)[size] == fc_lower(rest->data[size]))
             size++;
@@ -132,6 +135,9 @@ static const directive DIRECTIVES[128] = {
 /* From the byte after a "%" to its letter, past what only matters in printing: "%-d", "%02d",
  * "%Od". */
 static const char *find_letter(const char *at, int *width) {
+    *width = 0;
+    if (*at >= 'a' || (*at >= 'F' && *at <= 'N') || (*at >= 'P' && *at <= 'Z'))
+        return at;
     while (*at == '_' || *at == '-' || *at == '0' || *at == '^' || *at == '#')
         at++;
     for (*width = 0; fc_is_digit(*at); at++)

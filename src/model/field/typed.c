@@ -63,7 +63,7 @@ static const char *why_no_word(const featcol_value *value, fc_text text) {
 static fc_text word_of(const reading *at, const featcol_value *value, bool may_map) {
     const fc_field *field = at->field;
     int64_t key =
-        may_map ? fc_find_by_value(&field->map_index, &field->map, value, at->batch->arena) : -1;
+        may_map ? fc_find_by_value(field->map_index, &field->map, value, at->batch->arena) : -1;
     if (key >= 0)
         return fc_words_at(&field->map, (size_t)key);
     fc_tally_of(&field->node, at->batch)->bools += value->kind == FEATCOL_IS_BOOL;
@@ -92,8 +92,8 @@ static fc_text stand_in_for(const reading *at, const featcol_value *value, bool 
 
 static bool is_marked_missing(const reading *at, const featcol_value *value) {
     const fc_field *field = at->field;
-    return field->na_index.keys.count > 0 &&
-           fc_find_by_value(&field->na_index, field->na_values, value, at->batch->arena) >= 0;
+    return field->na_index != NULL &&
+           fc_find_by_value(field->na_index, field->na_values, value, at->batch->arena) >= 0;
 }
 
 static inline fc_text whole_text(const reading *at, fc_text text) {

@@ -6,6 +6,7 @@
 
 #include "base/threads.h"
 #include "run/load.h"
+#include "run/survey.h"
 #include "sink/stage/listing.h"
 
 enum { MOST_FINISHERS = 64 };
@@ -161,25 +162,43 @@ fc_status fc_fit_begin_pass(fc_fit *fit, fc_error *error) {
     return FC_OK;
 }
 
-static bool teach(fc_pupil *pupil, const fc_node *column, fc_batch *batch) {
-    const fc_learner_type *type = pupil->learner.type;
+/* What a batch has for one pupil. */
+typedef struct {
+    fc_pupil *pupil;
     fc_value values;
-    if (!type->gather(column, batch, &values))
-        return false;
-    if (type->adds_together)
-        return type->add(&pupil->learner, &values, batch->arena);
-    fc_lock_eagerly(&pupil->lock);
-    bool added = type->add(&pupil->learner, &values, batch->arena);
-    pthread_mutex_unlock(&pupil->lock);
+} lesson;
+
+/* The caller has taken the pupil's lock, if it needs one. */
+static bool teach(const lesson *given, fc_batch *batch) {
+    fc_pupil *pupil = given->pupil;
+    bool added = pupil->learner.type->add(&pupil->learner, &given->values, batch->arena);
+    if (!pupil->learner.type->adds_together)
+        pthread_mutex_unlock(&pupil->lock);
     return added;
 }
 
+/* A pupil that is busy is left for the end, or all threads would queue behind the slowest. */
 static bool teach_all(void *context, fc_batch *batch) {
     const fc_fit *fit = context;
-    for (size_t i = 0; i < fit->feed_count; i++)
-        if (!teach(pupil_of(fit, fc_fit_owner(fit->feeds[i])), fit->feeds[i], batch))
+    lesson *put_off = fc_batch_alloc(batch, fit->feed_count, sizeof *put_off);
+    size_t count = 0;
+    bool ok = put_off != NULL;
+    for (size_t i = 0; ok && i < fit->feed_count; i++) {
+        lesson *next = &put_off[count];
+        next->pupil = pupil_of(fit, fc_fit_owner(fit->feeds[i]));
+        const fc_learner_type *type = next->pupil->learner.type;
+        if (!type->gather(fit->feeds[i], batch, &next->values))
             return false;
-    return true;
+        if (type->adds_together || pthread_mutex_trylock(&next->pupil->lock) == 0)
+            ok = teach(next, batch);
+        else
+            count++;
+    }
+    for (size_t i = 0; ok && i < count; i++) {
+        fc_lock_eagerly(&put_off[i].pupil->lock);
+        ok = teach(&put_off[i], batch);
+    }
+    return ok;
 }
 
 fc_status fc_fit_read(fc_fit *fit, const fc_job *job, fc_report *report, fc_error *error) {
@@ -187,7 +206,7 @@ fc_status fc_fit_read(fc_fit *fit, const fc_job *job, fc_report *report, fc_erro
     pass.split.first_only = true;
     if (fit->waiting != NULL)
         pass.on_reject = NULL; /* the last pass meets the same bad rows */
-    return fc_engine_survey(&pass, teach_all, fit, report, error);
+    return fc_survey(&pass, teach_all, fit, report, error);
 }
 
 /* Threads that take learners in turn, to sort and write their vocabularies side by side. */

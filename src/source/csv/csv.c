@@ -1,7 +1,6 @@
 /* CSV files as a source: a part is a chunk of whole records, and a row is a record. */
 #include <inttypes.h>
 
-#include "base/hash.h"
 #include "source/csv/reader.h"
 #include "source/csv/table.h"
 
@@ -11,6 +10,7 @@ typedef struct {
 } csv;
 
 typedef struct {
+    fc_ahead ahead; /* its size is 0 unless it awaits the claim */
     fc_chunk chunk;
     fc_table table;
     uint64_t line_ends;
@@ -28,12 +28,23 @@ static void open_csv(void *self, const fc_source_request *request) {
                                         request->hashes_whole_rows};
 }
 
+static bool reserve_bytes(void *self, void *part, size_t bytes) {
+    return fc_reader_set_aside(&((csv *)self)->reader, bytes, &((csv_part *)part)->ahead);
+}
+
+static void fetch_bytes(void *context) {
+    csv_part *part = context;
+    fc_ahead_read(&part->ahead, &part->chunk.room);
+}
+
 static fc_status claim_chunk(void *self, void *context, size_t bytes, fc_claim *claim,
                              fc_error *error) {
     fc_reader *reader = &((csv *)self)->reader;
     csv_part *part = context;
     const fc_chunk *chunk = &part->chunk;
-    fc_status status = fc_reader_next(reader, bytes, &part->chunk, error);
+    const fc_ahead *ahead = part->ahead.size > 0 ? &part->ahead : NULL;
+    fc_status status = fc_reader_next(reader, bytes, ahead, &part->chunk, error);
+    part->ahead.size = 0;
     part->table.dialect = reader->dialect;
     part->table.simd = reader->simd;
     part->line_ends = part->counted = part->count = 0;
@@ -42,30 +53,15 @@ static fc_status claim_chunk(void *self, void *context, size_t bytes, fc_claim *
     return status;
 }
 
-static bool hash_row(void *self, size_t row, size_t slot, fc_arena *arena, uint64_t *hash) {
-    const fc_table *table = self;
-    const fc_record *record = &fc_scan_records(&table->scan)[row];
-    const uint32_t *order =
-        slot != FC_WHOLE_ROW ? &table->binding->positions[slot] : table->binding->order;
-    for (size_t i = 0; i < (slot != FC_WHOLE_ROW ? 1 : record->cell_count); i++) {
-        size_t at = order != NULL ? order[i] : i;
-        fc_text cell = fc_record_span(&table->scan, table->text.data, record, at, at + 1);
-        if ((cell = fc_cell_content(&table->binding->syntax, cell, arena)).data == NULL)
-            return false;
-        *hash = fc_xxh3(cell.data, cell.size, *hash);
-    }
-    return true;
-}
-
 static fc_status load_chunk(void *context, fc_frame *frame, fc_error *error) {
     csv_part *part = context;
     fc_table *table = &part->table;
-    if (!fc_table_load(table, part->chunk.binding, fc_buffer_text(&part->chunk.text)))
+    if (!fc_table_load(table, part->chunk.binding, part->chunk.text))
         return fc_fail_memory(error);
     size_t rows = fc_scan_record_count(&table->scan);
     part->line_ends = table->scan.has_escapes ? fc_count_line_ends(table->text) : rows;
     *frame = (fc_frame){table,          rows,          !table->scan.has_non_ascii,
-                        fc_table_cells, fc_table_sift, hash_row};
+                        fc_table_cells, fc_table_sift, fc_table_hash};
     return FC_OK;
 }
 
@@ -89,7 +85,7 @@ static fc_location locate_record(void *context, size_t row, fc_text *text) {
     csv_part *part = context;
     const fc_chunk *chunk = &part->chunk;
     const fc_scan *scan = &part->table.scan;
-    const char *start = fc_buffer_text(&chunk->text).data;
+    const char *start = chunk->text.data;
     *text = row != FC_START_OF_PART ? fc_record_text(scan, start, &fc_scan_records(scan)[row])
                                     : (fc_text){start, 0};
     size_t at = (size_t)(text->data - start);
@@ -120,7 +116,7 @@ static bool take_record_apart(void *part, size_t row, fc_arena *arena, fc_names 
 }
 
 static void release_chunk(void *part) {
-    fc_buffer_free(&((csv_part *)part)->chunk.text);
+    fc_buffer_free(&((csv_part *)part)->chunk.room);
     fc_scan_free(&((csv_part *)part)->table.scan);
 }
 
@@ -129,5 +125,5 @@ static void close_csv(void *self) {
 }
 
 const fc_source_type FC_CSV_SOURCE = {
-    sizeof(csv), sizeof(csv_part), open_csv,          claim_chunk,   load_chunk,
-    enter_chunk, locate_record,    take_record_apart, release_chunk, close_csv};
+    sizeof(csv),   sizeof(csv_part),  open_csv,      claim_chunk, load_chunk,    enter_chunk,
+    locate_record, take_record_apart, release_chunk, close_csv,   reserve_bytes, fetch_bytes};

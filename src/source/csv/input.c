@@ -31,6 +31,7 @@ struct fc_input {
     uint64_t position;
     bool is_bounded; /* by fc_input_select, to `left` more bytes */
     uint64_t left;
+    uint64_t aside; /* the bytes after `offset` that others are reading */
     bool file_ended;
 
     bool sniffed;
@@ -232,6 +233,28 @@ fc_status fc_input_read(fc_input *source, size_t wanted, int patience_ms, fc_buf
     fc_status status = read_bytes(source, wanted, &source->encoded, error);
     FC_TRY(convert(source, out, error));
     return status;
+}
+
+bool fc_input_set_aside(fc_input *source, size_t size, uint64_t *offset) {
+    uint64_t end =
+        source->is_bounded ? source->offset + source->left : (uint64_t)source->opened.st_size;
+    bool is_plain = !source->can_wait && source->sniffed && source->unpacker == NULL &&
+                    source->encoding == NULL && source->packed.size == 0;
+    *offset = source->offset + source->aside;
+    if (!is_plain || source->file_ended || *offset + size > end)
+        return false;
+    source->aside += size;
+    return true;
+}
+
+fc_status fc_input_accept(fc_input *source, fc_text bytes, fc_error *error) {
+    FC_TRY(check_tail(source, bytes, error));
+    source->aside -= bytes.size;
+    source->left -= source->is_bounded ? bytes.size : 0;
+    source->position += bytes.size;
+    if (lseek(source->descriptor, (off_t)source->offset, SEEK_SET) < 0)
+        return fc_fail_errno(error, errno, "read", source->name);
+    return FC_OK;
 }
 
 bool fc_input_is_quiet(const fc_input *source) {

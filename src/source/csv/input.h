@@ -18,6 +18,11 @@ fc_status fc_input_expect(const fc_input *source, uint64_t size, fc_error *error
  * one that grows is read on. A message about bad data does not name the file. */
 fc_status fc_input_read(fc_input *source, size_t wanted, int patience_ms, fc_buffer *out,
                         fc_error *error) FC_CHECKED;
+/* Sets the next `size` bytes aside, for any thread to peek at, and says where they are. Returns
+ * false if there are not so many, or they cannot be used as they stand in a regular file. */
+bool fc_input_set_aside(fc_input *source, size_t size, uint64_t *offset);
+/* Counts them as read. All that are set aside must be accepted, in order, before the next read. */
+fc_status fc_input_accept(fc_input *source, fc_text bytes, fc_error *error) FC_CHECKED;
 /* Whether the last read waited for a pipe in vain. */
 bool fc_input_is_quiet(const fc_input *source);
 

@@ -9,9 +9,8 @@ typedef struct {
     uint64_t delimiters;
     uint64_t line_ends;
     uint64_t quotes;
-    /* Of these two it only matters whether any bit is set. A delimiter is no blank. */
-    uint64_t blanks;
-    uint64_t non_ascii;
+    uint64_t blanks;    /* a delimiter is none */
+    uint64_t non_ascii; /* it only matters whether any bit is set */
 } fc_masks;
 
 /* The top bit of each byte that equals `byte`. */
@@ -33,8 +32,9 @@ static inline fc_masks fc_masks_portable(const char *block, char delimiter) {
         masks.line_ends |= fc_word_bits(fc_word_equal(word, '\n') | fc_word_equal(word, '\r'))
                            << at;
         masks.quotes |= fc_word_bits(fc_word_equal(word, '"')) << at;
-        masks.blanks |= (fc_word_equal(word, ' ') | fc_word_equal(word, '\t')) &
-                        ~fc_word_equal(word, delimiter) & FC_EACH_BYTE(0x80);
+        masks.blanks |= fc_word_bits((fc_word_equal(word, ' ') | fc_word_equal(word, '\t')) &
+                                     ~fc_word_equal(word, delimiter))
+                        << at;
         masks.non_ascii |= word & FC_EACH_BYTE(0x80);
     }
     return masks;
@@ -51,8 +51,20 @@ static inline void fc_store_positions_portable(uint32_t *out, uint64_t bits, uin
     }
 }
 
+/* The bytes from each opening quote up to its closing one. */
+static inline uint64_t fc_parity_portable(uint64_t quotes) {
+    for (int shift = 1; shift < 64; shift *= 2)
+        quotes ^= quotes << shift;
+    return quotes;
+}
+
 #if FC_HAS_AVX2
 #include <immintrin.h>
+
+FC_TARGET_AVX2 static inline uint64_t fc_parity_avx2(uint64_t quotes) {
+    return (uint64_t)_mm_cvtsi128_si64(
+        _mm_clmulepi64_si128(_mm_cvtsi64_si128((int64_t)quotes), _mm_set1_epi8(-1), 0));
+}
 
 /* For each byte, the positions of its set bits, a byte each. Each step puts one more bit in front.
  */
@@ -100,10 +112,34 @@ FC_TARGET_AVX2 static inline fc_masks fc_masks_avx2(const char *block, char deli
         fc_avx2_bits(fc_avx2_equal(low, delimiter), fc_avx2_equal(high, delimiter)),
         fc_avx2_bits(fc_avx2_either(low, '\n', '\r'), fc_avx2_either(high, '\n', '\r')),
         fc_avx2_bits(fc_avx2_equal(low, '"'), fc_avx2_equal(high, '"')),
-        (uint32_t)_mm256_movemask_epi8(
-            _mm256_or_si256(fc_avx2_either(low, space, tab), fc_avx2_either(high, space, tab))),
+        fc_avx2_bits(fc_avx2_either(low, space, tab), fc_avx2_either(high, space, tab)),
         (uint32_t)_mm256_movemask_epi8(_mm256_or_si256(low, high)),
     };
+}
+
+FC_TARGET_AVX512 static inline void fc_store_positions_avx512(uint32_t *out, uint64_t bits,
+                                                              uint32_t base) {
+    __m512i positions =
+        _mm512_add_epi32(_mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15),
+                         _mm512_set1_epi32((int)base));
+    for (int i = 0; i < 4; i++, bits >>= 16) {
+        _mm512_storeu_si512(out, _mm512_maskz_compress_epi32((__mmask16)bits, positions));
+        out += __builtin_popcountll(bits & 0xFFFF);
+        positions = _mm512_add_epi32(positions, _mm512_set1_epi32(16));
+    }
+}
+
+FC_TARGET_AVX512 static inline uint64_t fc_avx512_equal(__m512i bytes, char byte) {
+    return _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8(byte));
+}
+
+FC_TARGET_AVX512 static inline fc_masks fc_masks_avx512(const char *block, char delimiter) {
+    __m512i bytes = _mm512_loadu_si512(block);
+    uint64_t delimiters = fc_avx512_equal(bytes, delimiter);
+    return (fc_masks){delimiters, fc_avx512_equal(bytes, '\n') | fc_avx512_equal(bytes, '\r'),
+                      fc_avx512_equal(bytes, '"'),
+                      (fc_avx512_equal(bytes, ' ') | fc_avx512_equal(bytes, '\t')) & ~delimiters,
+                      _mm512_movepi8_mask(bytes)};
 }
 #endif
 

@@ -234,22 +234,30 @@ static fc_status watch_for_rival(fc_reader *reader, size_t *whole, fc_error *err
     return FC_OK;
 }
 
-/* The chunk takes the stream's buffer, so the bytes are parsed where they were read. Only the
- * unfinished record at their end is copied, into the chunk's old buffer. */
-static fc_status hand_over(fc_stream *stream, size_t whole, fc_chunk *chunk, fc_error *error) {
-    fc_buffer rest = chunk->text;
-    chunk->text = stream->text;
-    stream->text = rest;
-    fc_buffer_append(&stream->text, chunk->text.data + whole, chunk->text.size - whole);
-    chunk->text.size = stream->text.failed ? 0 : whole;
-    memset(chunk->text.data + whole, 0, FC_SLACK);
-    return fc_buffer_status(&stream->text, error);
+bool fc_reader_set_aside(fc_reader *reader, size_t size, fc_ahead *ahead) {
+    const fc_stream *stream = &reader->stream;
+    uint64_t offset = 0;
+    if (stream->source == NULL || fc_stream_is_done(stream) || reader->records_to_watch > 0 ||
+        !fc_input_set_aside(stream->source, size, &offset))
+        return false;
+    *ahead =
+        (fc_ahead){stream->source, &reader->bindings->binding.syntax, reader->simd, offset, size};
+    return true;
 }
 
-fc_status fc_reader_next(fc_reader *reader, size_t size, fc_chunk *chunk, fc_error *error) {
+static fc_status read_chunk(fc_reader *reader, size_t size, fc_chunk *chunk, fc_error *error) {
+    size_t whole = 0;
+    FC_TRY(read_whole_records(reader, chunk->starts_file, size, &whole, error));
+    FC_TRY(watch_for_rival(reader, &whole, error));
+    return whole > 0
+               ? fc_stream_hand_over(&reader->stream, whole, &chunk->room, &chunk->text, error)
+               : FC_OK;
+}
+
+fc_status fc_reader_next(fc_reader *reader, size_t size, const fc_ahead *ahead, fc_chunk *chunk,
+                         fc_error *error) {
     fc_stream *stream = &reader->stream;
-    *chunk = (fc_chunk){.text = chunk->text, .name = reader->name};
-    chunk->text.size = 0;
+    *chunk = (fc_chunk){chunk->room, {"", 0}, .name = reader->name};
     chunk->bytes_read = reader->bytes_of_closed_files;
     if (stream->source == NULL) {
         chunk->ends_input =
@@ -263,15 +271,13 @@ fc_status fc_reader_next(fc_reader *reader, size_t size, fc_chunk *chunk, fc_err
     chunk->binding = &reader->bindings->binding;
     chunk->has_offset = reader->has_offset;
     chunk->offset = reader->offset;
-    size_t whole = 0;
-    FC_TRY(read_whole_records(reader, chunk->starts_file, size, &whole, error));
-    FC_TRY(watch_for_rival(reader, &whole, error));
+    FC_TRY(ahead != NULL ? fc_ahead_join(ahead, stream, &chunk->room, &chunk->text, error)
+                         : read_chunk(reader, size, chunk, error));
     chunk->bytes_read += fc_input_position(stream->source);
     if (reader->has_offset)
-        reader->offset +=
-            fc_size_in_file((fc_text){stream->text.data, whole}, reader->dialect->encoding != NULL);
-    if (whole > 0)
-        return hand_over(stream, whole, chunk, error);
+        reader->offset += fc_size_in_file(chunk->text, reader->dialect->encoding != NULL);
+    if (chunk->text.size > 0 || ahead != NULL)
+        return FC_OK;
     reader->bytes_of_closed_files = chunk->bytes_read;
     close_file(reader);
     return FC_OK;

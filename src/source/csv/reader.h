@@ -2,14 +2,16 @@
 #pragma once
 
 #include "base/cpu.h"
+#include "source/csv/ahead.h"
 #include "source/csv/header.h"
 #include "source/csv/order.h"
 #include "source/csv/shard.h"
 #include "source/csv/titles.h"
 
-/* All zeros is an empty chunk. Its text is reused by the next read into it. */
+/* All zeros is an empty chunk. Its room is reused by the next read into it. */
 typedef struct {
-    fc_buffer text;            /* whole records of one file, then FC_SLACK zeros */
+    fc_buffer room;
+    fc_text text;              /* in the room: whole records of one file, then FC_SLACK zeros */
     const fc_binding *binding; /* lives as long as the reader */
     const char *name;          /* of the file, for messages */
     bool starts_file;
@@ -46,8 +48,12 @@ typedef struct {
     uint64_t offset;      /* of the stream's text */
 } fc_reader;
 
-/* Reads about `size` bytes, or one record if that is longer. A chunk may be empty. On failure the
+/* Sets the next `size` bytes aside, to be read ahead. If they cannot be, it leaves `ahead` alone.
+ */
+bool fc_reader_set_aside(fc_reader *reader, size_t size, fc_ahead *ahead);
+/* Reads about `size` bytes, or one record if that is longer. But what is set aside comes first, as
+ * `ahead`, once it is in the chunk's room; else that is NULL. A chunk may be empty. On failure the
  * chunk is empty and says where; a message about bad data does not name the place. */
-fc_status fc_reader_next(fc_reader *reader, size_t size, fc_chunk *chunk,
+fc_status fc_reader_next(fc_reader *reader, size_t size, const fc_ahead *ahead, fc_chunk *chunk,
                          fc_error *error) FC_CHECKED;
 void fc_reader_close(fc_reader *reader);

@@ -5,35 +5,55 @@
 enum { BLOCK_BYTES = 64 };
 
 typedef fc_masks mask_function(const char *block, char delimiter);
+typedef uint64_t parity_function(uint64_t quotes);
 typedef void position_function(uint32_t *out, uint64_t bits, uint32_t base);
 
 /* What one block tells the next about quotes. */
 typedef struct {
     uint64_t inside;   /* all ones if a quoted cell is open */
-    uint64_t may_open; /* 1 if a quote at the next byte would open a cell or double a quote */
+    uint64_t may_open; /* 1 if a quote at the next byte would open a cell */
     uint64_t closed;   /* 1 if the last byte was a closing quote */
+    uint64_t must_end; /* 1 if only trimmed blanks have come since a closing quote */
     uint64_t escapes;  /* not 0 once a doubled quote or a quoted line end has been seen */
 } quote_carry;
 
-/* Takes the quoted bytes out of the block's separators. Quote parity tells them only while each
- * quote stands where the grammar gives it a meaning, so this returns the bits that break that. */
-FC_ALWAYS_INLINE uint64_t mask_quoted(fc_masks *masks, quote_carry *carry) {
-    uint64_t inside = masks->quotes;
-    for (int shift = 1; shift < BLOCK_BYTES; shift *= 2)
-        inside ^= inside << shift;
-    inside ^= carry->inside;
+/* Each start spreads over the blanks that stand there, and to the byte after them. */
+static inline uint64_t past_blanks(uint64_t starts, uint64_t blanks) {
+    return starts | ((blanks + (starts & blanks)) ^ blanks);
+}
 
-    uint64_t opening = masks->quotes & inside;
-    uint64_t closing = masks->quotes & ~inside;
-    uint64_t after_closing = closing << 1 | carry->closed;
-    carry->escapes |= (opening & after_closing) | (masks->line_ends & inside);
-    masks->delimiters &= ~inside;
-    masks->line_ends &= ~inside;
-    uint64_t separators = masks->delimiters | masks->line_ends;
-    uint64_t may_open = (separators | closing) << 1 | carry->may_open;
-    carry->inside = 0 - (inside >> 63);
-    carry->closed = closing >> 63;
-    return (opening & ~may_open) | (after_closing & ~(separators | opening));
+static inline uint64_t cell_starts(uint64_t separators, uint64_t trimmed,
+                                   const quote_carry *carry) {
+    return past_blanks(separators << 1 | carry->may_open, trimmed);
+}
+
+/* Takes the quoted bytes out of the block's separators. A quote in the midst of a plain cell is
+ * text, so parity is worked out anew without it. Returns the bits of any text after a closing
+ * quote, from where on only the state machine knows. */
+FC_ALWAYS_INLINE uint64_t mask_quoted(parity_function *parity_of, fc_masks *masks, uint64_t trimmed,
+                                      quote_carry *carry) {
+    for (;;) {
+        uint64_t inside = parity_of(masks->quotes) ^ carry->inside;
+        uint64_t closing = masks->quotes & ~inside;
+        uint64_t after_closing = closing << 1 | carry->closed;
+        uint64_t doubled = masks->quotes & inside & after_closing;
+        uint64_t separators = (masks->delimiters | masks->line_ends) & ~inside;
+        uint64_t ends = past_blanks(after_closing | carry->must_end, trimmed);
+        uint64_t odd = ends & ~(separators | doubled | trimmed);
+        uint64_t strays =
+            masks->quotes & inside & ~(cell_starts(separators, trimmed, carry) | ends);
+        if (strays != 0 && (odd & (strays ^ (strays - 1))) == 0) {
+            masks->quotes ^= strays & (0 - strays);
+            continue;
+        }
+        carry->escapes |= doubled | (masks->line_ends & inside);
+        carry->inside = 0 - (inside >> 63);
+        carry->closed = closing >> 63;
+        carry->must_end = (closing | (ends & trimmed)) >> 63;
+        masks->delimiters &= ~inside;
+        masks->line_ends &= ~inside;
+        return odd;
+    }
 }
 
 /* Whether the record at `at` begins with something that only the state machine knows. */
@@ -90,9 +110,9 @@ FC_ALWAYS_INLINE void keep_only(fc_masks *masks, uint64_t kept) {
 
 /* Scans from the record at `start` until one is unusual or unfinished; returns where that begins.
  */
-FC_ALWAYS_INLINE size_t scan_stretch(mask_function *masks_of, position_function *store_positions,
-                                     const fc_syntax *syntax, fc_text text, size_t start,
-                                     fc_scan *scan) {
+FC_ALWAYS_INLINE size_t scan_stretch(mask_function *masks_of, parity_function *parity_of,
+                                     position_function *store_positions, const fc_syntax *syntax,
+                                     fc_text text, size_t start, fc_scan *scan) {
     stretch run = {.scan = scan, .record_start = start};
     if (scan != NULL) {
         fc_buffer_append(&scan->bounds, &(uint32_t){(uint32_t)start - 1}, sizeof(uint32_t));
@@ -110,15 +130,16 @@ FC_ALWAYS_INLINE size_t scan_stretch(mask_function *masks_of, position_function 
             keep_only(&masks, (UINT64_C(1) << (text.size - base)) - 1);
         seen.blanks |= masks.blanks;
         seen.non_ascii |= masks.non_ascii;
-        if (rules.quote && (masks.quotes | carry.inside | carry.closed) != 0) {
-            seen.quotes = 1;
-            uint64_t odd = mask_quoted(&masks, &carry);
+        uint64_t trimmed = rules.trim ? masks.blanks : 0;
+        if (rules.quote && (masks.quotes | carry.inside | carry.must_end) != 0) {
+            uint64_t odd = mask_quoted(parity_of, &masks, trimmed, &carry);
+            seen.quotes |= masks.quotes;
             ordinary = odd == 0;
             if (!ordinary)
                 keep_only(&masks, (odd - 1) & ~odd);
         }
         uint64_t separators = masks.delimiters | masks.line_ends;
-        carry.may_open = separators >> 63 | carry.closed;
+        carry.may_open = (separators | (cell_starts(separators, trimmed, &carry) & trimmed)) >> 63;
         if (scan != NULL) {
             if (!make_room(&scan->bounds, run.bound_count, sizeof(uint32_t)) ||
                 !make_room(&scan->records, run.record_count, sizeof(fc_record)))
@@ -141,26 +162,37 @@ FC_ALWAYS_INLINE size_t scan_stretch(mask_function *masks_of, position_function 
 }
 
 /* Two copies of the body for each instruction set: with a scan, and the cheaper one without. */
-#define STRETCH_FUNCTION(name, masks_of, store_positions)                                          \
-    static size_t name(const fc_syntax *syntax, fc_text text, size_t start, fc_scan *scan) {       \
-        return scan != NULL ? scan_stretch(masks_of, store_positions, syntax, text, start, scan)   \
-                            : scan_stretch(masks_of, store_positions, syntax, text, start, NULL);  \
+#define STRETCH_FUNCTION(name, TARGET, ...)                                                        \
+    static size_t TARGET name(const fc_syntax *syntax, fc_text text, size_t start,                 \
+                              fc_scan *scan) {                                                     \
+        return scan != NULL ? scan_stretch(__VA_ARGS__, syntax, text, start, scan)                 \
+                            : scan_stretch(__VA_ARGS__, syntax, text, start, NULL);                \
     }
 
-STRETCH_FUNCTION(stretch_portable, fc_masks_portable, fc_store_positions_portable)
+STRETCH_FUNCTION(stretch_portable, , fc_masks_portable, fc_parity_portable,
+                 fc_store_positions_portable)
 #if FC_HAS_AVX2
-FC_TARGET_AVX2 STRETCH_FUNCTION(stretch_simd, fc_masks_avx2, fc_store_positions_avx2)
+STRETCH_FUNCTION(stretch_avx2, FC_TARGET_AVX2, fc_masks_avx2, fc_parity_avx2,
+                 fc_store_positions_avx2)
+STRETCH_FUNCTION(stretch_avx512, FC_TARGET_AVX512, fc_masks_avx512, fc_parity_avx2,
+                 fc_store_positions_avx512)
 #elif FC_HAS_NEON
-STRETCH_FUNCTION(stretch_simd, fc_masks_neon, fc_store_positions_portable)
-#else
-#define stretch_simd stretch_portable
+STRETCH_FUNCTION(stretch_neon, , fc_masks_neon, fc_parity_portable, fc_store_positions_portable)
 #endif
 
-    static size_t
-    skip_ordinary(fc_simd simd, const fc_syntax *syntax, fc_text text, size_t at, fc_scan *scan) {
-    if (begins_oddly(syntax, text, at))
-        return at;
-    return (simd == FC_SIMD_SCALAR ? stretch_portable : stretch_simd)(syntax, text, at, scan);
+static __typeof__(stretch_portable) *const STRETCH_FUNCTIONS[FC_SIMD_COUNT] = {
+    [FC_SIMD_SCALAR] = stretch_portable,
+#if FC_HAS_AVX2
+    [FC_SIMD_AVX2] = stretch_avx2,
+    [FC_SIMD_AVX512] = stretch_avx512,
+#elif FC_HAS_NEON
+    [FC_SIMD_NEON] = stretch_neon,
+#endif
+};
+
+static size_t skip_ordinary(fc_simd simd, const fc_syntax *syntax, fc_text text, size_t at,
+                            fc_scan *scan) {
+    return begins_oddly(syntax, text, at) ? at : STRETCH_FUNCTIONS[simd](syntax, text, at, scan);
 }
 
 bool fc_scan_text(fc_simd simd, const fc_syntax *syntax, fc_text text, fc_scan *scan) {

@@ -33,6 +33,21 @@ void fc_read_past(fc_stream *stream, size_t limit) {
         fc_stream_fill(stream, FC_MIN(2 * stream->text.size + 64 * FC_KIB, limit + 1));
 }
 
+/* The buffers are swapped, so the bytes are parsed where they were read. Only the unfinished record
+ * at their end is copied. */
+fc_status fc_stream_hand_over(fc_stream *stream, size_t size, fc_buffer *room, fc_text *taken,
+                              fc_error *error) {
+    fc_buffer rest = *room;
+    *room = stream->text;
+    stream->text = rest;
+    stream->text.size = 0;
+    fc_buffer_append(&stream->text, room->data + size, room->size - size);
+    FC_TRY(fc_buffer_status(&stream->text, error));
+    memset(room->data + size, 0, FC_SLACK);
+    *taken = (fc_text){room->data, size};
+    return FC_OK;
+}
+
 fc_status fc_stream_status(const fc_stream *stream, fc_error *error) {
     if (stream->failure.status != FC_OK)
         *error = stream->failure;

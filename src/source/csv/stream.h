@@ -27,6 +27,10 @@ bool fc_stream_is_done(const fc_stream *stream);
 void fc_stream_fill(fc_stream *stream, size_t size);
 /* Reads on until the stream is done, or holds more than `limit` bytes. */
 void fc_read_past(fc_stream *stream, size_t limit);
+/* Gives the first `size` bytes of the text as `taken`, with FC_SLACK zeros after them, in `room`.
+ */
+fc_status fc_stream_hand_over(fc_stream *stream, size_t size, fc_buffer *room, fc_text *taken,
+                              fc_error *error) FC_CHECKED;
 /* The held failure, if any. */
 fc_status fc_stream_status(const fc_stream *stream, fc_error *error) FC_CHECKED;
 void fc_stream_close(fc_stream *stream);

@@ -1,5 +1,6 @@
 #include "source/csv/table.h"
 
+#include "base/hash.h"
 #include "source/csv/scan.h"
 
 enum { SOUND = -1 }; /* beside the kinds of an fc_odd_row */
@@ -186,15 +187,12 @@ static void find_spans(const fc_table *table, const uint32_t *rows, size_t count
         cells[i] = span_between(text, bounds + records[rows[i]].first);
 }
 
-const fc_text *fc_table_cells(void *self, size_t slot, const uint32_t *rows, size_t count,
-                              fc_arena *arena) {
-    const fc_table *table = self;
+/* Returns false if the arena gives no memory. */
+static bool find_cells(const fc_table *table, const uint32_t *rows, size_t count, size_t position,
+                       fc_arena *arena, fc_text *cells) {
     const fc_scan *scan = &table->scan;
     const fc_syntax *syntax = &table->binding->syntax;
-    fc_text *cells = fc_arena_alloc(arena, count, sizeof *cells);
-    if (cells == NULL)
-        return NULL;
-    find_spans(table, rows, count, table->binding->positions[slot], cells);
+    find_spans(table, rows, count, position, cells);
     if (scan->has_blanks && syntax->trim)
         for (size_t i = 0; i < count; i++)
             cells[i] = fc_text_trim(cells[i]);
@@ -202,7 +200,7 @@ const fc_text *fc_table_cells(void *self, size_t slot, const uint32_t *rows, siz
         for (size_t i = 0; i < count; i++)
             if (cells[i].data[0] == '"' &&
                 (cells[i] = fc_cell_content(syntax, cells[i], arena)).data == NULL)
-                return NULL;
+                return false;
     } else if (scan->has_quotes) {
         /* An empty cell's first byte is the separator after it, so no size need be tested. */
         for (size_t i = 0; i < count; i++) {
@@ -210,5 +208,30 @@ const fc_text *fc_table_cells(void *self, size_t slot, const uint32_t *rows, siz
             cells[i] = (fc_text){cells[i].data + quoted, cells[i].size - 2 * quoted};
         }
     }
-    return cells;
+    return true;
+}
+
+const fc_text *fc_table_cells(void *self, size_t slot, const uint32_t *rows, size_t count,
+                              fc_arena *arena) {
+    const fc_table *table = self;
+    fc_text *cells = fc_arena_alloc(arena, count, sizeof *cells);
+    return cells != NULL &&
+                   find_cells(table, rows, count, table->binding->positions[slot], arena, cells)
+               ? cells
+               : NULL;
+}
+
+/* Column by column, since each of a row's hashes must wait for the one before. */
+bool fc_table_hash(void *self, size_t slot, const uint32_t *rows, size_t count, fc_arena *arena,
+                   uint64_t *hashes) {
+    const fc_table *table = self;
+    const fc_binding *binding = table->binding;
+    const uint32_t *order = slot != FC_WHOLE_ROW ? &binding->positions[slot] : binding->order;
+    fc_text cells[FC_WINDOW_ROWS];
+    for (size_t i = 0; i < (slot != FC_WHOLE_ROW ? 1 : binding->cell_count); i++) {
+        if (!find_cells(table, rows, count, order != NULL ? order[i] : i, arena, cells))
+            return false;
+        fc_xxh3_each(cells, count, hashes);
+    }
+    return true;
 }

@@ -20,3 +20,5 @@ bool fc_table_load(fc_table *table, const fc_binding *binding, fc_text text) FC_
 size_t fc_table_sift(void *self, size_t first, size_t most, fc_odd_row *odd);
 const fc_text *fc_table_cells(void *self, size_t slot, const uint32_t *rows, size_t count,
                               fc_arena *arena);
+bool fc_table_hash(void *self, size_t slot, const uint32_t *rows, size_t count, fc_arena *arena,
+                   uint64_t *hashes);

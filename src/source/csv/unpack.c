@@ -2,13 +2,17 @@
 
 #include <stdlib.h>
 #define ZLIB_CONST
+#include <isa-l/igzip_lib.h>
 #include <zlib.h>
 #include <zstd.h>
 #include <zstd_errors.h>
 
 struct fc_unpacker {
     ZSTD_DStream *zstd; /* NULL for gzip */
-    z_stream gzip;
+    /* ISA-L is the quicker by far, but its version 2.30 misreads a header that comes in pieces. */
+    z_stream header;
+    struct inflate_state body;
+    bool in_body;
     bool between_members;
 };
 
@@ -34,7 +38,7 @@ fc_status fc_unpacker_for(fc_text start, fc_unpacker **unpacker, fc_error *error
     if (!fc_is_packed(start))
         return FC_OK;
     fc_unpacker *made = *unpacker = calloc(1, sizeof *made);
-    if (made == NULL || (is_gzip(start) ? inflateInit2(&made->gzip, GZIP_WINDOW_BITS) != Z_OK
+    if (made == NULL || (is_gzip(start) ? inflateInit2(&made->header, GZIP_WINDOW_BITS) != Z_OK
                                         : (made->zstd = ZSTD_createDStream()) == NULL))
         return fc_fail_memory(error);
     return FC_OK;
@@ -44,7 +48,7 @@ void fc_unpacker_free(fc_unpacker *unpacker) {
     if (unpacker == NULL)
         return;
     ZSTD_freeDStream(unpacker->zstd);
-    inflateEnd(&unpacker->gzip);
+    inflateEnd(&unpacker->header);
     free(unpacker);
 }
 
@@ -54,9 +58,9 @@ static fc_status damaged(const fc_unpacker *unpacker, const char *reason, fc_err
                    unpacker->zstd != NULL ? "zstd" : "gzip", reason);
 }
 
-static fc_status unpack_gzip(fc_unpacker *unpacker, fc_text *packed, size_t wanted, fc_buffer *out,
-                             fc_error *error) {
-    z_stream *stream = &unpacker->gzip;
+static fc_status read_gzip_header(fc_unpacker *unpacker, fc_text *packed, fc_error *error) {
+    enum { BEFORE_A_BLOCK = 128 };
+    z_stream *stream = &unpacker->header;
     if (unpacker->between_members) {
         /* As gzip does, pass over the zeros that tar and tapes pad with. */
         while (packed->size > 0 && packed->data[0] == 0)
@@ -64,20 +68,40 @@ static fc_status unpack_gzip(fc_unpacker *unpacker, fc_text *packed, size_t want
         if (packed->size == 0)
             return FC_OK;
         inflateReset(stream);
+        unpacker->between_members = false;
     }
     stream->next_in = (const Bytef *)packed->data;
     stream->avail_in = (uInt)packed->size;
-    stream->next_out = (Bytef *)out->data + out->size;
-    stream->avail_out = (uInt)wanted;
-    int code = inflate(stream, Z_NO_FLUSH);
+    stream->next_out = unpacker->body.tmp_out_buffer; /* it gets no room, but must have a place */
+    int code = inflate(stream, Z_BLOCK);
     *packed = fc_text_after(*packed, packed->size - stream->avail_in);
-    out->size += wanted - stream->avail_out;
-    unpacker->between_members = code == Z_STREAM_END;
-    if (code == Z_MEM_ERROR)
-        return fc_fail_memory(error);
-    if (code != Z_OK && code != Z_STREAM_END && code != Z_BUF_ERROR)
+    if (code != Z_OK && code != Z_BUF_ERROR)
         return damaged(unpacker, stream->msg != NULL ? stream->msg : zError(code), error);
+    if ((unpacker->in_body = stream->data_type & BEFORE_A_BLOCK)) {
+        isal_inflate_init(&unpacker->body);
+        unpacker->body.crc_flag = ISAL_GZIP_NO_HDR_VER;
+    }
     return FC_OK;
+}
+
+static fc_status unpack_gzip(fc_unpacker *unpacker, fc_text *packed, size_t wanted, fc_buffer *out,
+                             fc_error *error) {
+    if (!unpacker->in_body)
+        return read_gzip_header(unpacker, packed, error);
+    struct inflate_state *body = &unpacker->body;
+    body->next_in = (uint8_t *)packed->data;
+    body->avail_in = (uint32_t)packed->size;
+    body->next_out = (uint8_t *)out->data + out->size;
+    body->avail_out = (uint32_t)wanted;
+    int code = isal_inflate(body);
+    *packed = fc_text_after(*packed, packed->size - body->avail_in);
+    out->size += wanted - body->avail_out;
+    unpacker->between_members = body->block_state == ISAL_BLOCK_FINISH;
+    unpacker->in_body = !unpacker->between_members;
+    if (code == ISAL_DECOMP_OK)
+        return FC_OK;
+    return damaged(
+        unpacker, code == ISAL_INCORRECT_CHECKSUM ? "incorrect data check" : "invalid code", error);
 }
 
 static fc_status unpack_zstd(fc_unpacker *unpacker, fc_text *packed, size_t wanted, fc_buffer *out,

@@ -115,19 +115,22 @@ static const featcol_value *gather(void *context, size_t slot, const uint32_t *r
     return arena->over_limit || arena->out_of_memory ? NULL : values;
 }
 
-static bool hash_row(void *context, size_t row, size_t slot, fc_arena *arena, uint64_t *hash) {
+static bool hash_rows(void *context, size_t slot, const uint32_t *rows, size_t count,
+                      fc_arena *arena, uint64_t *hashes) {
     const fc_typed_rows *self = context;
     for (size_t i = 0; i < (slot != FC_WHOLE_ROW ? 1 : self->table->names.count); i++) {
-        featcol_value value =
-            fc_typed_value(self, slot != FC_WHOLE_ROW ? self->positions[slot] : i, row, arena);
-        fc_text text = fc_spell(&value, FC_MAX_RECORD_BYTES, arena);
-        if (arena->out_of_memory)
-            return false;
-        *hash = fc_xxh3(text.data, text.size, *hash);
+        for (size_t at = 0; at < count; at++) {
+            featcol_value value = fc_typed_value(
+                self, slot != FC_WHOLE_ROW ? self->positions[slot] : i, rows[at], arena);
+            fc_text text = fc_spell(&value, FC_MAX_RECORD_BYTES, arena);
+            if (arena->out_of_memory)
+                return false;
+            hashes[at] = fc_xxh3(text.data, text.size, hashes[at]);
+        }
     }
     return true;
 }
 
 fc_frame fc_typed_frame(fc_typed_rows *rows, size_t count) {
-    return (fc_frame){rows, count, .hash = hash_row, .values = gather};
+    return (fc_frame){rows, count, .hash = hash_rows, .values = gather};
 }

@@ -1,7 +1,9 @@
 #include "tool/check/check.h"
 
 #include "base/settings.h"
+#include "base/threads.h"
 #include "run/load.h"
+#include "run/survey.h"
 #include "tool/check/compare.h"
 #include "tool/check/warnings.h"
 
@@ -41,43 +43,104 @@ static fc_status load_old(checker *self, const char *path, older *old, fc_error 
     return status;
 }
 
-static fc_status measure(checker *self, const fc_model *model, const char *data, fc_error *error) {
-    fc_job job = self->request->job;
-    job.inputs = (fc_inputs){&data, 1, 1};
-    fc_diagnostics_free(&self->found); /* its warnings have been reported */
-    FC_TRY(fc_job_measure(&job, &self->arena, error));
-    bool is_standard_input = strcmp(data, "-") == 0;
-    if ((job.inputs.pipe != NULL && self->request->specs.count > 1) ||
-        (is_standard_input && self->has_read_standard_input))
-        return fc_fail(error, FC_BAD_USAGE,
-                       "%s can be read only once; give %s a file, or check one spec",
-                       FC_PATH(fc_input_name(data)), FC_SETTINGS.data);
-    self->has_read_standard_input |= is_standard_input;
-    fc_json_document document = fc_model_document(model, &self->found);
+/* One file against one spec. */
+typedef struct {
+    const char *path;
+    fc_job job;
+    fc_model overridden;
+    fc_diagnostics found;
     fc_data_summary summary;
-    fc_status status = fc_check_data(model, &document, job, self->request->gates, &summary, error);
-    if (status == FC_OK)
-        fc_report_rates(self->report, &summary);
-    fc_arena_free(&summary.arena);
-    return status == FC_OK && summary.bad_rows > 0 ? FC_BAD_DATA : status;
-}
+    fc_status status;
+    fc_error error;
+} trial;
 
 /* Overrides describe the data. They get a model of their own, so they cannot hide a change. */
-static fc_status check_data(checker *self, const fc_model *model, const char *data,
-                            fc_error *error) {
+static fc_status prepare_trial(checker *self, const fc_model *model, trial *made) {
     const fc_overrides *overrides = self->request->overrides;
-    const char *path = model->document.file;
-    fc_model overridden = {0};
-    fc_status status = FC_OK;
     if (overrides != NULL)
-        status = fc_model_compile(
-            &overridden,
-            &(fc_spec){path, fc_buffer_text(&model->document.text), FC_FILE_LOADER, *overrides},
-            &self->found, error);
-    if (status == FC_OK)
-        status = measure(self, overrides != NULL ? &overridden : model, data, error);
-    fc_report_diagnostics(self->report, path, &self->found);
-    fc_model_free(&overridden);
+        FC_TRY(
+            fc_model_compile(&made->overridden,
+                             &(fc_spec){model->document.file, fc_buffer_text(&model->document.text),
+                                        FC_FILE_LOADER, *overrides},
+                             &made->found, &made->error));
+    fc_diagnostics_free(&made->found); /* its warnings have been reported */
+    made->job.inputs = (fc_inputs){&made->path, 1, 1};
+    FC_TRY(fc_job_measure(&made->job, &self->arena, &made->error));
+    bool is_standard_input = strcmp(made->path, "-") == 0;
+    if ((made->job.inputs.pipe != NULL && self->request->specs.count > 1) ||
+        (is_standard_input && self->has_read_standard_input))
+        return fc_fail(&made->error, FC_BAD_USAGE,
+                       "%s can be read only once; give %s a file, or check one spec",
+                       FC_PATH(fc_input_name(made->path)), FC_SETTINGS.data);
+    self->has_read_standard_input |= is_standard_input;
+    return FC_OK;
+}
+
+/* Trials that run at once. */
+typedef struct {
+    const fc_check_request *request;
+    const fc_model *model;
+    trial *trials;
+    size_t count;
+    atomic_size_t next;
+} trial_group;
+
+static void *run_trials(void *context) {
+    trial_group *group = context;
+    for (size_t i; (i = atomic_fetch_add(&group->next, 1)) < group->count;) {
+        trial *at = &group->trials[i];
+        if (at->status != FC_OK)
+            continue;
+        const fc_model *model = group->request->overrides != NULL ? &at->overridden : group->model;
+        fc_json_document document = fc_model_document(model, &at->found);
+        at->status = fc_check_data(model, &document, at->job, group->request->gates, &at->summary,
+                                   &at->error);
+    }
+    return NULL;
+}
+
+static fc_status end_trial(checker *self, const char *spec, trial *ended, fc_error *error) {
+    if (ended->status == FC_OK)
+        fc_report_rates(self->report, &ended->summary);
+    fc_report_diagnostics(self->report, spec, &ended->found);
+    fc_arena_free(&ended->summary.arena);
+    fc_model_free(&ended->overridden);
+    bool has_bad_rows = ended->status == FC_OK && ended->summary.bad_rows > 0;
+    *error = ended->error;
+    return note(self, spec, ended->path, has_bad_rows ? FC_BAD_DATA : ended->status, error);
+}
+
+/* Gives the job of each file. Whatever is wrong with one is left for its trial to tell. */
+static size_t count_at_once(checker *self, fc_job *job) {
+    fc_job all = *job = self->request->job;
+    all.inputs = (fc_inputs){self->request->data.paths, self->request->data.count, 1};
+    size_t count =
+        fc_job_measure(&all, &self->arena, &(fc_error){0}) == FC_OK ? fc_files_at_once(&all) : 1;
+    job->threads = count > 1 ? all.threads / count : job->threads;
+    return count;
+}
+
+/* Each file is judged alone, so that a good one cannot make up for a bad one. */
+static fc_status check_data(checker *self, const fc_model *model, fc_error *error) {
+    const fc_paths *data = &self->request->data;
+    fc_job job;
+    const size_t at_once = count_at_once(self, &job);
+    trial *trials = fc_arena_alloc(&self->arena, at_once, sizeof *trials);
+    fc_status status = trials != NULL ? FC_OK : fc_fail_memory(error);
+    for (size_t done = 0; trials != NULL && status == FC_OK && done < data->count;
+         done += at_once) {
+        trial_group group = {self->request, model, trials, FC_MIN(at_once, data->count - done)};
+        for (size_t i = 0; i < group.count; i++) {
+            trials[i] = (trial){data->paths[done + i], job};
+            trials[i].status = prepare_trial(self, model, &trials[i]);
+        }
+        fc_run_together(run_trials, &group, group.count);
+        for (size_t i = 0; i < group.count; i++) {
+            fc_status noted = end_trial(self, model->document.file, &trials[i],
+                                        status == FC_OK ? error : &(fc_error){0});
+            status = status == FC_OK ? noted : status;
+        }
+    }
     return status;
 }
 
@@ -98,15 +161,12 @@ static fc_status check_text(checker *self, const char *path, fc_model *model, fc
 }
 
 static fc_status check_spec(checker *self, const char *path, fc_error *error) {
-    const fc_paths *data = &self->request->data;
     fc_model model = {0};
     fc_status status = check_text(self, path, &model, error);
     bool is_valid = status == FC_OK;
     status = note(self, path, path, status, error);
-    /* Each file is judged alone, so that a good one cannot make up for a bad one. */
-    for (size_t i = 0; is_valid && status == FC_OK && i < data->count; i++)
-        status = note(self, path, data->paths[i], check_data(self, &model, data->paths[i], error),
-                      error);
+    if (is_valid && status == FC_OK && self->request->data.count > 0)
+        status = check_data(self, &model, error);
     fc_model_free(&model);
     return status;
 }

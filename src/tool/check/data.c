@@ -1,9 +1,10 @@
 #include "tool/check/data.h"
 
 #include <inttypes.h>
-#include <pthread.h>
 
 #include "base/settings.h"
+#include "base/threads.h"
+#include "run/survey.h"
 
 enum {
     MOST_LISTED_ROWS = 20,
@@ -105,11 +106,9 @@ static bool count_missing(fc_batch *batch, fc_rates *rates, meter *shared) {
 static bool sample_collisions(fc_batch *batch, const fc_node *column, meter *shared) {
     const fc_value *ids = fc_value_of(column, batch);
     const int64_t *prints = column->type->fingerprints(column, batch);
-    bool ok = prints != NULL;
-    pthread_mutex_lock(&shared->lock);
-    for (size_t i = 0; ok && i < ids->count; i++)
-        if (prints[i] != FC_NO_ID)
-            ok = fc_collisions_add(&shared->sample, ids->integers[i], (uint64_t)prints[i]);
+    fc_lock_eagerly(&shared->lock);
+    bool ok =
+        prints != NULL && fc_collisions_add(&shared->sample, ids->integers, prints, ids->count);
     pthread_mutex_unlock(&shared->lock);
     return ok;
 }
@@ -146,7 +145,7 @@ static void report_in_data(survey *self, bool is_warning, const char *code, fc_e
                                    .message = found.message, hint});
 }
 
-static fc_status finish_rates(survey *self, const fc_report *report, fc_error *error) {
+static void finish_rates(survey *self, const fc_report *report) {
     fc_data_summary *summary = self->summary;
     summary->rows = report->rows;
     summary->bad_rows = report->skipped;
@@ -160,10 +159,9 @@ static fc_status finish_rates(survey *self, const fc_report *report, fc_error *e
         rates->missing = tally.missing;
         rates->looked_up = tally.values - (column->missing == FC_MISSING_KEEP ? 0 : tally.missing);
         rates->unknown = tally.oov;
-        if (column->is_hashed && !fc_collisions_count(&self->meters[i].sample, &rates->collisions))
-            return fc_fail_memory(error);
+        if (column->is_hashed)
+            rates->collisions = fc_collisions_count(&self->meters[i].sample);
     }
-    return FC_OK;
 }
 
 static void apply_gates(const survey *self, const fc_rates *rates, fc_gates gates) {
@@ -229,11 +227,11 @@ static fc_status read_file(survey *self, fc_job job, fc_error *error) {
     job.on_reject = list_bad_row;
     job.reject_context = self;
     fc_report report = {0};
-    fc_status status = fc_engine_survey(&job, observe, self, &report, error);
+    fc_status status = fc_survey(&job, observe, self, &report, error);
     if (status == FC_BAD_DATA)
         report_in_data(self, false, "bad-data", *error);
     else if (status == FC_OK)
-        status = finish_rates(self, &report, error);
+        finish_rates(self, &report);
     if (report.passed.doubt_count > 0)
         report_in_data(self, true, "doubtful-title", report.passed.first_doubt);
     fc_report_free(&report);
