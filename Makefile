@@ -70,7 +70,7 @@ interop: python
 
 bench: python
 	@scripts/setup.sh bench
-	meson compile -C $(BUILD) serve
+	meson compile -C $(BUILD) serve featcol-timed
 	$(PYTHON) bench/run.py $(ARGS)
 
 aarch64: all

@@ -29,11 +29,13 @@ def load(folder: Path, name: str, like: Array | None = None) -> Array:
     return np.load(folder / f"{name}.npy", mmap_mode="r")
 
 
-def require_equal(ours: Path, theirs: Path, name: str, tolerance: float = 0) -> None:
+def require_equal(
+    ours: Path, theirs: Path, name: str, tolerance: float = 0, near_zero: float = 0
+) -> None:
     mine = load(ours, name)
     other = load(theirs, name, mine)
     require(mine.shape == other.shape, f"the shape of {name}")
-    require(np.allclose(mine, other, rtol=tolerance, atol=0), name)
+    require(np.allclose(mine, other, rtol=tolerance, atol=near_zero), name)
 
 
 def same_files(ours: Path, _name: str, theirs: Path) -> str:
@@ -76,6 +78,12 @@ def vocabulary_job(ours: Path, _name: str, theirs: Path) -> str:
         require(np.array_equal(renumbered[other], mine), f"the ids of {name}")
         require(np.array_equal(np.sort(renumbered), np.arange(words + 1)), f"the words of {name}")
     return "label, dense, and ids up to the order of the words"
+
+
+def decimals_job(ours: Path, _name: str, theirs: Path) -> str:
+    require_equal(ours, theirs, "label")
+    require_equal(ours, theirs, "dense", tolerance=1e-5, near_zero=1e-5)
+    return "label, and dense to five digits"
 
 
 def slots(ours: Path, output: str) -> dict[str, range]:

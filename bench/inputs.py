@@ -1,9 +1,12 @@
 """The benchmark's input files, made once and kept in the user's cache."""
 
+import gzip
 import hashlib
 import os
-from collections.abc import Callable, Iterable
+import zlib
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -34,9 +37,30 @@ def cached(name: str, blocks: Iterable[bytes]) -> Path:
     return path
 
 
-def generated(name: str, make: Callable[[RandomState, int], bytes], rows: int) -> Path:
+def generated(
+    name: str, make: Callable[[RandomState, int], bytes], rows: int, names: Iterable[str] = ()
+) -> Path:
     generator = digest(Path(synthetic.__file__).read_bytes())
-    return cached(f"{name}-{rows}-{generator}.csv", synthetic.blocks(make, rows))
+    header = ",".join(names).encode()
+    blocks = synthetic.blocks(make, rows, width=header.count(b",") + 1)
+    return cached(f"{name}-{rows}-{generator}.csv", chain([header and header + b"\n"], blocks))
+
+
+def blocks_of(path: Path) -> Iterator[bytes]:
+    with gzip.open(path) if path.suffix == ".gz" else open(path, "rb") as file:
+        while block := file.read(1 << 22):
+            yield block
+
+
+def gzipped(path: Path) -> Path:
+    """One member, at gzip's usual level."""
+
+    def packed() -> Iterator[bytes]:
+        packer = zlib.compressobj(6, wbits=31)
+        yield from map(packer.compress, blocks_of(path))
+        yield packer.flush()
+
+    return cached(f"{path.name}.gz", packed())
 
 
 def criteo(rows: int) -> Path:
@@ -45,6 +69,30 @@ def criteo(rows: int) -> Path:
 
 def quoted_criteo(rows: int) -> Path:
     return generated("criteo-quoted", partial(synthetic.criteo, quote='"'), rows)
+
+
+def spaced_criteo(rows: int) -> Path:
+    """With its cells written "a", "b"."""
+
+    def make(rng: RandomState, count: int) -> bytes:
+        return synthetic.criteo(rng, count, '"').replace(b"\t", b", ")
+
+    return generated("criteo-spaced", make, rows)
+
+
+def criteo_with_inches(rows: int) -> Path:
+    """The last cell of each row ends with a stray quote."""
+
+    def make(rng: RandomState, count: int) -> bytes:
+        return synthetic.criteo(rng, count).replace(b"\n", b'2"\n')
+
+    return generated("criteo-inches", make, rows)
+
+
+def decimals(rows: int, count: int = 100, not_available: float = 0) -> Path:
+    make = partial(synthetic.decimals, count=count, not_available=not_available)
+    names = ["label", *(f"x{i + 1}" for i in range(count))]
+    return generated(f"decimals-{count}-{not_available}", make, rows, names)
 
 
 def census(rows: int, adult: Path | None) -> Path:
@@ -68,5 +116,4 @@ def tokens(rows: int, per_row: int, words: int, delimiter: str = ",") -> Path:
 
 def line_count(path: Path) -> int:
     """Count the lines, which also brings the file into the page cache before anyone is timed."""
-    with open(path, "rb") as file:
-        return sum(block.count(b"\n") for block in iter(partial(file.read, 1 << 22), b""))
+    return sum(block.count(b"\n") for block in blocks_of(path))

@@ -1,97 +1,23 @@
 """The benchmark's jobs and their targets. A new job is a function and a row of JOBS."""
 
-import json
 import statistics
-import subprocess
-import sys
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import agreement
 import inputs
-from measure import Command, Contender, Failure, Figure, Job
-
-ROOT = Path(__file__).resolve().parent.parent
-HASH_SPEC = ROOT / "specs/criteo_hash.json"
-VOCABULARY_SPEC = ROOT / "specs/criteo_vocab.json"
-CENSUS_SPEC = ROOT / "specs/census.json"
-
-# Each peer's name and its conda-forge environment.
-PEERS = {
-    "polars": ("Polars", "peers"),
-    "duckdb": ("DuckDB", "peers"),
-    "tensorflow": ("TensorFlow", "tensorflow"),
-}
-FILE_FORMATS = ["npy", "npz", "safetensors"]
-STREAM_FORMATS = ["tfrecord", "libsvm", "jsonl", "csv", "raw"]
-MEMORY_LIMIT_MIB = 64
-
-
-@dataclass
-class Bench:
-    """The settings of one run of the benchmark."""
-
-    binary: Path
-    rows: int
-    runs: int
-    slow_runs: int  # for DuckDB and TensorFlow
-    peers: list[str]
-    formats: list[str]
-    adult: Path | None
-    scratch: Path
-
-    def command(self, verb: str, spec: Path | str, files: list[Path], *options: str) -> Command:
-        return [self.binary, verb, spec, *files, *options]
-
-    def run(self, name: str, spec: Path, files: list[Path], *options: str) -> Contender:
-        command = self.command("run", spec, files, "-o", "out", *options)
-        return Contender(name, [command], files, self.runs)
-
-    def fit_and_run(self, name: str, spec: Path, file: Path) -> Contender:
-        fit = self.command("fit", spec, [file], "-o", "fitted")
-        run = self.command("run", "fitted/spec.json", [file], "-o", "out")
-        return Contender(name, [fit, run], [file], self.runs)
-
-    def python(self, key: str) -> Path:
-        name, environment = PEERS[key]
-        made = subprocess.run(
-            [ROOT / "scripts/environment.sh", environment], stdout=subprocess.PIPE, text=True
-        )
-        if made.returncode:
-            raise Failure(f"{name} could not be installed; --peers '' leaves the peers out")
-        return Path(made.stdout.strip()) / "bin/python"
-
-    def peer(self, key: str, job: str, file: Path) -> Contender:
-        command: Command = [self.python(key), ROOT / f"bench/peer_{key}.py", job, file, "out"]
-        runs = self.runs if key == "polars" else self.slow_runs
-        return Contender(PEERS[key][0], [command], [file], runs, is_peer=True)
-
-    def script(self, name: str, key: str, script: str, file: Path, *arguments: Any) -> Contender:
-        """It can import featcol, and runs in the peer's Python if that peer takes part."""
-        python = self.python(key) if key in self.peers else Path(sys.executable)
-        command: Command = [
-            "env",
-            f"PYTHONPATH={self.binary.parent}/python",
-            python,
-            ROOT / "bench" / script,
-        ]
-        return Contender(name, [[*command, *arguments]], [file], self.runs, is_peer=True)
-
-    def spec(self, name: str, cells: str, column: dict[str, Any], output: str, **more: Any) -> Path:
-        """Write a spec with one kind of column over the cells, which may be a group."""
-        spec = {
-            "version": 1,
-            "input": {"header": False, "delimiter": ",", "names": [cells]},
-            "columns": {cells: column},
-            "outputs": {"x": {"type": output, "columns": [cells]}},
-            **more,
-        }
-        path = self.scratch / f"{name}.json"
-        path.write_text(json.dumps(spec))
-        return path
+import levels
+from contenders import (
+    CENSUS_SPEC,
+    DECIMALS_SPEC,
+    FILE_FORMATS,
+    HASH_SPEC,
+    MEMORY_LIMIT_MIB,
+    VOCABULARY_SPEC,
+    Bench,
+)
+from measure import Command, Contender, Figure, Job
 
 
 def against_peers(
@@ -115,21 +41,33 @@ def against_peers(
 
 def hash_job(bench: Bench) -> Job:
     ours = bench.run("featcol", HASH_SPEC, [inputs.criteo(bench.rows)])
-    targets: dict[str, float | None] = {"polars": 6, "duckdb": None, "tensorflow": 15}
+    targets: dict[str, float | None] = {"polars": 7, "duckdb": None, "tensorflow": 15}
     return against_peers(bench, "hash", "Criteo hash", ours, targets, agreement.hash_job)
+
+
+def gzip_job(bench: Bench) -> Job:
+    ours = bench.run("featcol", HASH_SPEC, [inputs.gzipped(inputs.criteo(bench.rows))])
+    title = "Criteo hash, from gzip"
+    return against_peers(bench, "hash", title, ours, {"polars": 3.5}, agreement.hash_job)
+
+
+def decimals_job(bench: Bench) -> Job:
+    ours = bench.fit_and_run("featcol", DECIMALS_SPEC, inputs.decimals(bench.rows // 4))
+    title = "Z-scores of 100 decimal columns, fit and run"
+    return against_peers(bench, "decimals", title, ours, {"polars": 3}, agreement.decimals_job)
 
 
 def census_job(bench: Bench) -> Job:
     ours = bench.run("featcol", CENSUS_SPEC, [inputs.census(bench.rows, bench.adult)])
     title = "Census Wide & Deep" + ("" if bench.adult else ", made-up rows")
-    targets: dict[str, float | None] = {"polars": 4, "tensorflow": 10}
+    targets: dict[str, float | None] = {"polars": 5, "tensorflow": 10}
     return against_peers(bench, "census", title, ours, targets, agreement.census_job)
 
 
 def vocabulary_job(bench: Bench) -> Job:
     ours = bench.fit_and_run("featcol", VOCABULARY_SPEC, inputs.criteo(bench.rows))
     title = "Criteo vocabulary, fit and run"
-    return against_peers(bench, "vocabulary", title, ours, {"polars": 4}, agreement.vocabulary_job)
+    return against_peers(bench, "vocabulary", title, ours, {"polars": 5}, agreement.vocabulary_job)
 
 
 def request_job(rows: int, against_plain: float, against_others: float, bench: Bench) -> Job:
@@ -201,6 +139,32 @@ def threads_job(bench: Bench) -> Job:
         return [Figure("speed against one thread", one.median / two.median, at_least=1.8)]
 
     return Job("Criteo hash on two threads", [one, two], figures, agreement.same_files)
+
+
+def serial_job(bench: Bench) -> Job:
+    """On one thread, so that no time is spent waiting."""
+
+    def timed(name: str, spec: Path, file: Path) -> Contender:
+        command: Command = [bench.binary.parent / "bench/featcol-timed", "run", spec, file]
+        return Contender(name, [[*command, "-o", "out", "-j", "1"]], [file], bench.runs, True)
+
+    contenders = [
+        timed("Criteo hash", HASH_SPEC, inputs.criteo(bench.rows)),
+        timed("Criteo hash, quoted", HASH_SPEC, inputs.quoted_criteo(bench.rows)),
+        timed("census", CENSUS_SPEC, inputs.census(bench.rows, bench.adult)),
+    ]
+
+    def share(contender: Contender, part: str) -> float:
+        return 100 * statistics.median(run[part] / run["seconds"] for run in contender.reports)
+
+    def figures() -> list[Figure]:
+        return [
+            Figure(f"{contender.name}: {label}", share(contender, part), "%", at_most=most)
+            for contender in contenders
+            for part, label, most in [("serial", "serial", 5), ("writing", "writing", None)]
+        ]
+
+    return Job("Shares of the CPU time, to npy", contenders, figures)
 
 
 def startup_job(bench: Bench) -> Job:
@@ -302,13 +266,18 @@ def items_job(bench: Bench) -> Job:
 
 JOBS: dict[str, Callable[[Bench], Job]] = {
     "hash": hash_job,
+    "gzip": gzip_job,
+    "decimals": decimals_job,
     "census": census_job,
     "vocabulary": vocabulary_job,
     "request1": partial(request_job, 1, 1, 40),
     "request100": partial(request_job, 100, 4, 8),
     "batches": batches_job,
     "quoted": quoted_job,
+    "levels": levels.levels_job,
+    "wide": levels.wide_job,
     "threads": threads_job,
+    "serial": serial_job,
     "startup": startup_job,
     "tfrecord": tfrecord_job,
     "libsvm": libsvm_job,

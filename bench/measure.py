@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import shlex
 import shutil
 import statistics
@@ -32,6 +33,7 @@ class Contender:
     peak_mib: float = 0
     reports: list[dict[str, Any]] = field(default_factory=list)  # a peer's, one for each run
     writes_output: bool = True
+    counts_cpu: bool = False  # its seconds are those of the CPU, the kernel's too
 
     @property
     def median(self) -> float:
@@ -72,11 +74,17 @@ class Job:
     agree: Callable[[Path, str, Path], str] | None = None
 
 
+def cpu_of_children() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def run_command(contender: Contender, command: Command, folder: Path) -> float:
     # A child's own peak would start from this interpreter's; GNU time's children start small.
     memory = folder / "peak"
     prefix: Command = ["time", "-f", "%M", "-o", memory] if contender.track_memory else []
-    start = time.perf_counter()
+    clock = cpu_of_children if contender.counts_cpu else time.perf_counter
+    start = clock()
     done = subprocess.run(
         [*prefix, *command],
         cwd=folder,
@@ -85,7 +93,7 @@ def run_command(contender: Contender, command: Command, folder: Path) -> float:
         stdout=subprocess.PIPE if contender.is_peer else subprocess.DEVNULL,
         stderr=subprocess.PIPE,
     )
-    seconds = time.perf_counter() - start
+    seconds = clock() - start
     if done.returncode:
         said = done.stderr.decode(errors="replace").strip()
         raise Failure(f"{shlex.join(map(str, command))} exited {done.returncode}:\n{said}")

@@ -20,6 +20,7 @@ SPECS = Path(__file__).resolve().parent.parent / "specs"
 INTEGERS = [f"I{i}" for i in range(1, 14)]
 TOKENS = [f"C{i}" for i in range(1, 27)]
 BUCKETS = 1_000_000
+MEASUREMENTS = [f"x{i}" for i in range(1, 101)]
 
 CENSUS_SPEC = json.loads((SPECS / "census.json").read_text())
 CENSUS: list[str] = CENSUS_SPEC["input"]["names"]

@@ -9,6 +9,7 @@ from peer import (
     BUCKETS,
     CENSUS,
     INTEGERS,
+    MEASUREMENTS,
     NUMERIC,
     OCCUPATION_TABLE,
     TOKENS,
@@ -78,5 +79,20 @@ def census_job(path: str, out: Path) -> None:
     save(out, deep=deep, wide=done.select(wide).to_numpy(), label=done["income"].to_numpy())
 
 
+def decimals_job(path: str, out: Path) -> None:
+    schema = {"label": pl.Int32} | dict.fromkeys(MEASUREMENTS, pl.Float32)
+    frame = pl.scan_csv(path, schema=schema).collect(engine="streaming")
+    values = pl.col(MEASUREMENTS)
+    scores = ((values - values.mean()) / values.std(ddof=0)).fill_null(0)
+    save(out, label=frame["label"].to_numpy(), dense=frame.select(scores).to_numpy())
+
+
+JOBS = {
+    "hash": hash_job,
+    "vocabulary": vocabulary_job,
+    "census": census_job,
+    "decimals": decimals_job,
+}
+
 if __name__ == "__main__":
-    main(pl.__version__, {"hash": hash_job, "vocabulary": vocabulary_job, "census": census_job})
+    main(pl.__version__, JOBS)

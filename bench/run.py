@@ -18,7 +18,8 @@ from pathlib import Path
 from typing import Any
 
 import inputs
-from jobs import FILE_FORMATS, JOBS, PEERS, ROOT, STREAM_FORMATS, Bench
+from contenders import FILE_FORMATS, PEERS, ROOT, STREAM_FORMATS, Bench
+from jobs import JOBS
 from measure import Failure, Job, run_job
 
 

@@ -1,11 +1,12 @@
 """Write made-up rows in the shape of a public data set to standard output.
 
-usage: synthetic.py {criteo,census} ROWS [SEED]
+usage: synthetic.py {criteo,census,decimals} ROWS [SEED]
 
 A block of cells is a matrix of bytes, one row a cell, padded with zeros that `join` drops.
 """
 
 import sys
+import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
@@ -15,6 +16,7 @@ from numpy.typing import NDArray
 Cells = NDArray[np.uint8]
 
 BLOCK_ROWS = 200_000
+BLOCK_CELLS = 40 * BLOCK_ROWS
 HEX_DIGITS = np.frombuffer(b"0123456789abcdef", np.uint8)
 
 # Criteo: the cardinalities of the Kaggle set, and about its shares of empty cells.
@@ -46,6 +48,9 @@ OCCUPATION = {"Prof-specialty": 13, "Craft-repair": 13, "Exec-managerial": 12, "
 RACE = {"White": 85, "Black": 10, "Asian-Pac-Islander": 3, "Amer-Indian-Eskimo": 1, "Other": 1}
 COUNTRY = {"United-States": 90, "Mexico": 3, "?": 2, "Philippines": 1, "Germany": 1, "Canada": 1,
            "India": 1, "England": 1}
+
+ALPHABETS = ["aeioulmnrstéèüößçñ", "aeinorstłżśčřőğ", "абвгдежзийклмнопрстуя", "αβγδεηικλμνοπάέή",
+             "東京大阪北海道山田中川市区のがでー", "서울부산대구인천광주"]
 # fmt: on
 
 
@@ -128,14 +133,64 @@ def census(rng: RandomState, rows: int) -> bytes:
     return join(columns, ",")
 
 
-def blocks(make: Callable[[RandomState, int], bytes], rows: int, seed: int = 1) -> Iterator[bytes]:
+def decimal_cells(values: NDArray[np.float64], places: int) -> Cells:
+    """As "%.*f" writes them."""
+    scaled = np.rint(np.abs(values) * 10**places).astype(np.int64)
+    whole, fraction = np.divmod(scaled, 10**places)
+    digits = fraction[:, None] // 10 ** np.arange(places)[::-1] % 10 + ord("0")
+    sign, point = (values < 0) * ord("-"), np.full(len(values), ord("."))
+    return np.column_stack([sign, text_cells(whole), point, digits]).astype(np.uint8)
+
+
+def decimals(rng: RandomState, rows: int, count: int = 100, not_available: float = 0) -> bytes:
+    """A label, and measurements of several sizes with 1 to 9 places. Every tenth has gaps."""
+    columns = [text_cells(rng.randint(2, size=rows, dtype=np.int8))]
+    for column in range(count):
+        values = rng.normal(column % 3, 10.0 ** (column % 4), rows)
+        cells = decimal_cells(values, (1, 2, 4, 6, 9)[column % 5])
+        cells[rng.random(rows) < 0.2 * (column % 10 == 9)] = 0
+        cells[rng.random(rows) < not_available] = list(b"NA".ljust(cells.shape[1], b"\0"))
+        columns.append(cells)
+    return join(columns, ",")
+
+
+def times(rng: RandomState, rows: int) -> bytes:
+    """Four cells such as "Mar 9, 2024 2:05 PM"."""
+    days = np.arange("2015-01-01", "2025-01-01", dtype="datetime64[D]").tolist()
+    dates = text_cells([f"{day:%b} {day.day}, {day.year} " for day in days])
+    clocks = text_cells(
+        [f"{(at // 60 - 1) % 12 + 1}:{at % 60:02} {'AP'[at // 720]}M" for at in range(1440)]
+    )
+    columns = [
+        np.hstack([part[rng.randint(len(part), size=rows)] for part in (dates, clocks)])
+        for _ in range(4)
+    ]
+    return join(columns, ",", '"')
+
+
+def foreign_words(rng: RandomState, rows: int) -> bytes:
+    """Eight cells of words in several scripts. In one word of fifty, accents stand apart."""
+    words = []
+    for number in range(20_000):
+        letters = list(ALPHABETS[number % len(ALPHABETS)])
+        word = "".join(rng.choice(letters, rng.randint(3, 10)))
+        words.append(unicodedata.normalize("NFD" if rng.random() < 0.02 else "NFC", word).encode())
+    cells = np.array(words).view(np.uint8).reshape(len(words), -1)
+    return join([cells[rng.randint(len(words), size=rows)] for _ in range(8)], ",")
+
+
+def blocks(
+    make: Callable[[RandomState, int], bytes], rows: int, seed: int = 1, width: int = 1
+) -> Iterator[bytes]:
     rng = RandomState(seed)
-    for start in range(0, rows, BLOCK_ROWS):
-        yield make(rng, min(BLOCK_ROWS, rows - start))
+    step = min(BLOCK_ROWS, BLOCK_CELLS // width)
+    for start in range(0, rows, step):
+        yield make(rng, min(step, rows - start))
 
 
 def main() -> None:
-    shapes: dict[str, Callable[[RandomState, int], bytes]] = {"criteo": criteo, "census": census}
+    shapes: dict[str, Callable[[RandomState, int], bytes]]
+    shapes = {"criteo": criteo, "census": census, "decimals": decimals}
     if len(sys.argv) not in (3, 4) or sys.argv[1] not in shapes:
         sys.exit(__doc__)
     sys.stdout.buffer.writelines(blocks(shapes[sys.argv[1]], *map(int, sys.argv[2:])))
