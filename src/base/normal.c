@@ -59,7 +59,9 @@ static void find_nfkc_classes(void) {
     find_classes(FC_NORMALIZE_NFKC);
 }
 
-static bool is_surely_normal(fc_normal_form form, fc_text text) {
+bool fc_is_surely_normal(fc_normal_form form, fc_text text) {
+    if (is_ascii(text))
+        return true;
     static pthread_once_t found[] = {PTHREAD_ONCE_INIT, PTHREAD_ONCE_INIT};
     pthread_once(&found[form], form == FC_NORMALIZE_NFC ? find_nfc_classes : find_nfkc_classes);
     for (uint8_t last = 0; text.size > 0;) {
@@ -96,7 +98,7 @@ bool fc_can_normalize(fc_normal_form form, fc_text text) {
 }
 
 fc_text fc_normalize(fc_normal_form form, fc_text text, fc_arena *arena) {
-    if (is_ascii(text) || is_surely_normal(form, text) || !fc_can_normalize(form, text))
+    if (fc_is_surely_normal(form, text) || !fc_can_normalize(form, text))
         return text;
     /* utf8proc_map would do these steps, but allocates for each text. */
     const uint8_t *bytes = (const uint8_t *)text.data;

@@ -13,8 +13,7 @@ static fc_worker *new_worker(fc_pipeline *pipeline, fc_arena *arena) {
     if (worker == NULL)
         return NULL;
     worker->pipeline = pipeline;
-    worker->window = (fc_window){job->program, job->simd, job->split, pipeline->consumer->vet,
-                                 pipeline->consumer->self};
+
     worker->part = fc_arena_zeroed(arena, 1, job->source->part_size);
     worker->progress.shares = fc_new_shares(job, arena);
     worker->local = fc_arena_zeroed(arena, 1, pipeline->consumer->local_size + CACHE_LINE_BYTES);

@@ -61,7 +61,7 @@ static void forget_progress(const fc_job *job, fc_progress *progress) {
 
 /* Gives the window's rows to the consumer, and notes its faults. */
 static fc_status take_window(fc_worker *self, fc_error *error) {
-    const fc_window *window = &self->window;
+    const fc_window *window = self->window;
     const fc_consumer *consumer = self->pipeline->consumer;
     fc_progress *progress = &self->progress;
     size_t good = 0;
@@ -101,9 +101,9 @@ static fc_status advance(fc_worker *self, fc_error *error) {
            progress->waiting + progress->faults.used < most_waiting(self->pipeline->job)) {
         fc_budget left = {self->budget.rows - progress->rows,
                           self->budget.errors - fault_count(progress)};
-        FC_TRY(fc_evaluate(&self->window, &self->frame, self->next, left, error));
+        FC_TRY(fc_evaluate(self->window, &self->frame, self->next, left, error));
         FC_TRY(take_window(self, error));
-        self->next = self->window.end;
+        self->next = self->window->end;
     }
     return FC_OK;
 }
@@ -182,12 +182,13 @@ fc_status fc_worker_deliver(fc_worker *self) {
  * are larger for that; and that need no commit before their end, since it would wait for its turn.
  */
 static void adapt_chunk_size(fc_worker *self) {
-    enum { USEFUL_ROWS = 64, BYTES_A_STEP = 512 };
+    enum { FEWEST_ROWS = 16, USEFUL_ROWS = 64, BYTES_A_STEP = 512 };
     fc_pipeline *pipeline = self->pipeline;
     if (self->next == 0 || pipeline->job->chunk_bytes != 0)
         return;
     double row = (double)self->claim.bytes / (double)self->frame.rows;
-    double useful = row * FC_MIN(USEFUL_ROWS, 0.9 * (double)self->window.size);
+    double rows = FC_MAX(FC_MIN((double)FC_MIB / row, USEFUL_ROWS), FEWEST_ROWS);
+    double useful = row * FC_MIN(rows, 0.9 * (double)self->window->size);
     double worthwhile =
         (double)FC_MIN(BYTES_A_STEP * slot_count(pipeline->job), FC_WIDE_CHUNK_BYTES);
     double waiting = (double)(self->progress.waiting + self->progress.faults.used + 1);
@@ -255,8 +256,9 @@ static bool use_turn(fc_worker *self) {
 }
 
 /* Once the job is stopped from outside, a chunk may end in the midst of a row. */
-static bool stops_after_turn(fc_worker *self) {
+static bool stops_after_turn(fc_worker *self, fc_window *window) {
     fc_pipeline *pipeline = self->pipeline;
+    self->window = window;
     return atomic_load(pipeline->turns.stopped) || (pipeline->has_stopped_itself = use_turn(self));
 }
 
@@ -311,24 +313,29 @@ static bool read_chunk(fc_worker *self, uint64_t *serial) {
 
 /* A worker delivers when it is next taken, so a thread that commits for others does not write for
  * them. */
-void *fc_pipeline_work(void *pipeline) {
-    fc_turns *turns = &((fc_pipeline *)pipeline)->turns;
+void *fc_pipeline_work(void *context) {
+    fc_pipeline *pipeline = context;
+    fc_turns *turns = &pipeline->turns;
+    fc_window window = {pipeline->job->program, pipeline->job->simd, pipeline->job->split,
+                        pipeline->consumer->vet, pipeline->consumer->self};
     uint64_t serial = 0;
     fc_worker *worker;
     while (fc_worker_deliver(worker = fc_turns_take(turns)) == FC_OK &&
            read_chunk(worker, &serial)) {
+        worker->window = &window;
         if (worker->status == FC_OK && worker->claim.bytes > 0)
             worker->status = prepare_chunk(worker, &worker->error);
         for (worker = fc_turns_arrive(turns, worker, serial); worker != NULL;)
-            worker = fc_turns_pass(turns, worker, stops_after_turn(worker));
+            worker = fc_turns_pass(turns, worker, stops_after_turn(worker, &window));
     }
     fc_turns_give_back(turns, worker);
+    fc_window_free(&window);
     return NULL;
 }
 
 void fc_worker_free(fc_worker *worker) {
     worker->pipeline->job->source->release(worker->part);
-    fc_window_free(&worker->window);
+
     fc_buffer_free(&worker->progress.bad_rows);
     fc_arena_free(&worker->progress.faults);
 }

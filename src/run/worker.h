@@ -46,7 +46,7 @@ typedef struct fc_worker {
     void *part;  /* the source's */
     fc_claim claim;
     fc_frame frame;
-    fc_window window;
+    fc_window *window; /* that of the thread which runs it now */
     fc_progress progress;
 
     bool is_laden;     /* it has committed, and has yet to deliver */

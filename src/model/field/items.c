@@ -10,20 +10,17 @@ static bool is_missing_cell(const fc_field *field, fc_text cell) {
     return cell.size == 0 || fc_words_find(field->na_values, cell) >= 0;
 }
 
-static void check_encoding(const fc_field *field, fc_batch *batch) {
-    if (batch->is_ascii || batch->typed != NULL || field->node.kind != FC_KIND_TEXT ||
-        !field->dialect->check_utf8)
-        return;
-    for (size_t i = 0; i < field->from_count; i++) {
-        const fc_text *cells = fc_cells_of(field, i, batch);
-        for (size_t row = 0; row < batch->rows; row++)
-            if (!fc_text_is_utf8(cells[row]))
-                fc_batch_reject(batch, row, "bad-encoding",
-                                "field %s: %s is not valid UTF-8; state the file's \"encoding\" in "
-                                "\"input\" or with %s, such as \"windows-1252\"",
-                                FC_NAME(field->node.name), FC_QUOTE(cells[row]),
-                                FC_SETTINGS.encoding);
-    }
+static bool checks_encoding(const fc_field *field, const fc_batch *batch) {
+    return !batch->is_ascii && batch->typed == NULL && field->node.kind == FC_KIND_TEXT &&
+           field->dialect->check_utf8;
+}
+
+static void check_encoding(const fc_field *field, fc_batch *batch, size_t row, fc_text cell) {
+    if (!fc_text_is_utf8(cell))
+        fc_batch_reject(batch, row, "bad-encoding",
+                        "field %s: %s is not valid UTF-8; state the file's \"encoding\" in "
+                        "\"input\" or with %s, such as \"windows-1252\"",
+                        FC_NAME(field->node.name), FC_QUOTE(cell), FC_SETTINGS.encoding);
 }
 
 /* Room for the items' texts, and for what they stand for if they may be typed numbers. */
@@ -220,9 +217,15 @@ static bool split_variable(const fc_field *field, fc_batch *batch, fc_item_room 
     return true;
 }
 
+/* With `checks_cells`, the items are cells whose encoding has not been checked. */
 static bool normalize_all(const fc_field *field, fc_batch *batch, const fc_value *items,
-                          fc_text *texts) {
+                          fc_text *texts, bool checks_cells) {
     for (size_t i = 0; i < items->count; i++) {
+        if (texts[i].size <= FC_MAX_COMBINING_MARKS &&
+            fc_is_surely_normal(field->normalize, texts[i]))
+            continue;
+        if (checks_cells)
+            check_encoding(field, batch, i, texts[i]);
         if (!fc_can_normalize(field->normalize, texts[i]))
             fc_batch_reject_item(batch, items, i, "limit",
                                  "field %s: %s is over the limit of %d combining marks in a row; "
@@ -249,10 +252,15 @@ static bool lower_all(fc_text *texts, size_t count, fc_batch *batch) {
 }
 
 bool fc_field_items(const fc_field *field, fc_batch *batch, fc_items *items) {
-    check_encoding(field, batch);
-    bool normalizes = field->normalize != FC_NORMALIZE_NONE && !batch->is_ascii;
-    if (batch->typed == NULL && !field->is_split && field->from_count == 1 &&
-        field->na_values->count == 0 && !normalizes && !field->lower) {
+    const bool normalizes = field->normalize != FC_NORMALIZE_NONE && !batch->is_ascii;
+    const bool are_cells = batch->typed == NULL && !field->is_split && field->from_count == 1 &&
+                           field->na_values->count == 0;
+    /* Normalizing decodes each text anyway. */
+    const bool checks_later = checks_encoding(field, batch) && are_cells && normalizes;
+    for (size_t i = 0; checks_encoding(field, batch) && !checks_later && i < field->from_count; i++)
+        for (size_t row = 0; row < batch->rows; row++)
+            check_encoding(field, batch, row, fc_cells_of(field, i, batch)[row]);
+    if (are_cells && !normalizes && !field->lower) {
         *items =
             (fc_items){{.count = batch->rows, .texts = fc_cells_of(field, 0, batch), .stride = 1}};
         return true;
@@ -265,6 +273,6 @@ bool fc_field_items(const fc_field *field, fc_batch *batch, fc_items *items) {
         return false;
     value->texts = room.texts;
     items->typed = room.values;
-    return (!normalizes || normalize_all(field, batch, value, room.texts)) &&
+    return (!normalizes || normalize_all(field, batch, value, room.texts, checks_later)) &&
            (!field->lower || lower_all(room.texts, value->count, batch));
 }

@@ -186,7 +186,7 @@ static const char *parse_formatted(const char *format, fc_text text, int64_t *se
 }
 
 const char *fc_parse_time(const char *format, fc_text text, int64_t *seconds) {
-    return format == NULL                ? parse_iso(text, seconds)
-           : strcmp(format, "unix") == 0 ? parse_unix(text, seconds)
-                                         : parse_formatted(format, text, seconds);
+    return format == NULL                                  ? parse_iso(text, seconds)
+           : *format == 'u' && strcmp(format, "unix") == 0 ? parse_unix(text, seconds)
+                                                           : parse_formatted(format, text, seconds);
 }

@@ -1,5 +1,6 @@
 #include "model/field/time_format.h"
 
+#include "base/cpu.h"
 #include "base/error.h"
 
 static const char *const MONTHS[] = {"january",  "february", "march",  "april",     "may",
@@ -41,14 +42,14 @@ static size_t take_digits(fc_text *rest, size_t most, int64_t high, int64_t *val
     return count;
 }
 
-static bool take_number(const directive *self, fc_text *rest, int64_t *value) {
+static inline bool take_number(const directive *self, fc_text *rest, int64_t *value) {
     skip_spaces(rest);
     return take_digits(rest, (size_t)self->digits, self->high, value) > 0 && *value >= self->low &&
            *value <= self->high;
 }
 
 /* In full, or else its first three letters. */
-static bool take_name(const directive *self, fc_text *rest, int64_t *value) {
+static inline bool take_name(const directive *self, fc_text *rest, int64_t *value) {
     const char initial = (char)(rest->size > 0 ? fc_lower(rest->data[0]) : 0);
     for (const char *const *name = self->names; *name != NULL; name++) {
         if (**name != initial)
@@ -149,30 +150,50 @@ static const directive *directive_of(char letter) {
     return &DIRECTIVES[(uint8_t)letter < FC_COUNT(DIRECTIVES) ? (uint8_t)letter : 0];
 }
 
-static bool match(const char *format, fc_text *rest, fc_time_parts *parts);
+static bool match(const char *format, fc_text *text, fc_time_parts *parts);
 
-static bool match_directive(char letter, fc_text *rest, fc_time_parts *parts) {
+static bool match_other(char letter, fc_text *rest, fc_time_parts *parts, int64_t *value) {
     const directive *found = directive_of(letter);
-    int64_t value = 0;
-    if (found->expansion != NULL)
-        return match(found->expansion, rest, parts);
-    if (found->take == NULL)
-        return letter == '%' && take_byte(rest, '%');
-    if (!found->take(found, rest, &value))
-        return false;
-    fc_time_set(parts, found->part, found->part == FC_TIME_WEEKDAY ? value % 7 : value);
-    return true;
+    return found->expansion != NULL ? match(found->expansion, rest, parts)
+           : found->take != NULL    ? found->take(found, rest, value)
+                                    : letter == '%' && take_byte(rest, '%');
 }
 
-static bool match(const char *format, fc_text *rest, fc_time_parts *parts) {
-    for (; *format != '\0'; format++) {
-        if (fc_is_space(*format))
-            skip_spaces(rest);
-        else if (*format != '%' ? !take_byte(rest, *format)
-                                : !match_directive(*(format = find_letter(format + 1, &(int){0})),
-                                                   rest, parts))
-            return false;
+/* Numbers and names are taken inline, and all else from a copy, so that `rest` stays in registers.
+ */
+FC_ALWAYS_INLINE bool match_directive(char letter, fc_text *rest, fc_time_parts *parts) {
+    const directive *found = directive_of(letter);
+    int64_t value = 0;
+    bool matches = false;
+    if (found->take == take_number || found->take == take_name) {
+        matches = found->take == take_number ? take_number(found, rest, &value)
+                                             : take_name(found, rest, &value);
+    } else {
+        fc_text copy = *rest;
+        int64_t other = 0;
+        matches = match_other(letter, &copy, parts, &other);
+        *rest = copy;
+        value = other;
     }
+    if (matches && found->take != NULL)
+        fc_time_set(parts, found->part, found->part == FC_TIME_WEEKDAY ? value % 7 : value);
+    return matches;
+}
+
+static bool match(const char *format, fc_text *text, fc_time_parts *parts) {
+    fc_text rest = *text;
+    for (; *format != '\0'; format++) {
+        if (*format == '%') {
+            format = find_letter(format + 1, &(int){0});
+            if (!match_directive(*format, &rest, parts))
+                return false;
+        } else if (fc_is_space(*format)) {
+            skip_spaces(&rest);
+        } else if (!take_byte(&rest, *format)) {
+            return false;
+        }
+    }
+    *text = rest;
     return true;
 }
 
