@@ -100,19 +100,23 @@ FC_ALWAYS_INLINE slot *probe(const fc_words *words, fc_text word, uint64_t key, 
     }
 }
 
-/* Probes of a large table would else miss the TLB as well as the cache. */
-static void ask_for_huge_pages(void *memory, size_t size) {
+/* A large table gets huge pages, or its probes would miss the TLB as well as the cache. */
+static slot *new_slots(size_t count) {
     const size_t page = 2 * FC_MIB;
-    size_t skipped = (page - (uintptr_t)memory % page) % page;
-    if (size >= skipped + page)
-        (void)madvise((char *)memory + skipped, (size - skipped) / page * page, MADV_HUGEPAGE);
+    const size_t size = count * sizeof(slot);
+    if (size < page)
+        return calloc(count, sizeof(slot) + (has_hints(count) ? HINTS_PER_SLOT : 0));
+    slot *slots = aligned_alloc(page, size);
+    if (slots == NULL)
+        return NULL;
+    (void)madvise(slots, size, MADV_HUGEPAGE);
+    return memset(slots, 0, size);
 }
 
 static bool rehash(fc_words *words, size_t slot_count) {
-    slot *slots = calloc(slot_count, sizeof *slots + (has_hints(slot_count) ? HINTS_PER_SLOT : 0));
+    slot *slots = new_slots(slot_count);
     if (slots == NULL)
         return false;
-    ask_for_huge_pages(slots, slot_count * sizeof *slots);
     for (size_t i = 0; i < words->slot_count; i++) {
         if (words->slots[i].number_plus_one == 0)
             continue;
