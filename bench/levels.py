@@ -7,7 +7,7 @@ from typing import Any
 import inputs
 import synthetic
 from contenders import HASH_SPEC, Bench
-from measure import Contender, Figure, Job
+from measure import Command, Contender, Figure, Job
 
 NA_VALUES = ["NA", "N/A", "n/a", "NaN", "nan", "-nan", "NULL", "null", "None", "none", "?", "-"]
 NA_VALUES += ["#N/A", "#NA", "<NA>", "\\N", "missing", "unknown", "-999", "1.#QNAN"]
@@ -18,8 +18,8 @@ DECILES = {"type": "bucketized", "fit": {"num_buckets": 10}}
 def on_one_thread(
     bench: Bench, name: str, verb: str, spec: Path, file: Path, *options: str
 ) -> Contender:
-    files = ["--data", file] if verb == "check" else [file, "-o", "out"]
-    command = [bench.binary, verb, spec, *files, "-j", "1", *options]
+    files: Command = ["--data", file] if verb == "check" else [file, "-o", "out"]
+    command: Command = [bench.binary, verb, spec, *files, "-j", "1", *options]
     return Contender(name, [command], [file], bench.runs, counts_cpu=True)
 
 

@@ -57,10 +57,10 @@ typedef struct fc_worker {
     fc_budget budget; /* the whole run's until the worker has the turn; then exact */
 } fc_worker;
 
-/* Takes chunks until there are none or the run stops. For pthread_create. */
-void *fc_pipeline_work(void *pipeline);
+/* Takes chunks until there are none or the run stops. The context is an fc_pipeline. */
+void *fc_pipeline_work(void *context);
 /* Delivers what the worker has committed, if anything. A failure stops the run. */
-fc_status fc_worker_deliver(fc_worker *worker) FC_CHECKED;
+fc_status fc_worker_deliver(fc_worker *self) FC_CHECKED;
 void fc_worker_free(fc_worker *worker);
 
 /* Zeroed totals for each share of the job; NULL if memory ran out. */

@@ -192,7 +192,7 @@ static bool add_locked(table *self, probe *probes, size_t count, const fc_text *
     if (count == 0)
         return true;
     fc_lock_eagerly(&self->lock);
-    if (amounts == NULL && self->slots != NULL)
+    if (amounts == NULL && self->count > 0)
         count = add_those_at_home(self, probes, count);
     bool added = add_probes(self, probes, count, words, amounts);
     pthread_mutex_unlock(&self->lock);

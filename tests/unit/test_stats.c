@@ -87,8 +87,11 @@ static void add_bit(uint64_t *limbs, int place) {
 static void add_by_hand(fc_moments *moments, double value) {
     int places[DBL_MANT_DIG];
     int count = 0;
-    for (double rest = fabs(value); rest > 0; rest -= ldexp(1, ilogb(rest)))
+    double rest = fabs(value);
+    while (rest > 0) {
         places[count++] = ilogb(rest) + 1074;
+        rest -= ldexp(1, ilogb(rest));
+    }
     for (int i = 0; i < count; i++) {
         add_bit(moments->sums[value < 0], places[i]);
         for (int k = 0; k < count; k++)

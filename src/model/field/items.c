@@ -45,7 +45,7 @@ static void blank_na_values(const fc_words *na_values, fc_text *texts, size_t co
         size_t suspect_count = 0;
         for (fc_text *text = texts + done; text < texts + FC_MIN(done + GROUP, count); text++) {
             suspects[suspect_count] = text;
-            suspect_count += fc_words_may_hold(na_values, *text);
+            suspect_count += fc_words_may_hold(na_values, *text) ? 1 : 0;
         }
         fc_text copies[GROUP];
         int64_t places[GROUP];

@@ -86,14 +86,14 @@ static bool add_group(fc_collision_sample *sample, const int64_t *ids, const int
         fc_hashed_pair pair = {fc_fingerprint_cat(FC_TENSORFLOW_SEED, (uint64_t)ids[i]),
                                (uint64_t)values[i] - (uint64_t)FC_NO_ID};
         pairs[wanted] = pair;
-        wanted += (pair.value != 0) & (pair.bucket <= last);
+        wanted += ((pair.value != 0) & (pair.bucket <= last)) ? 1 : 0;
     }
     for (size_t i = 0; i < wanted; i++)
         __builtin_prefetch(&sample->slots[home_of(sample, pairs[i])]);
     size_t strange = 0;
     for (size_t i = 0; i < wanted; i++) {
         pairs[strange] = pairs[i];
-        strange += !is_same(sample->slots[home_of(sample, pairs[i])], pairs[i]);
+        strange += is_same(sample->slots[home_of(sample, pairs[i])], pairs[i]) ? 0 : 1;
     }
     if (!make_room(sample, strange))
         return false;
