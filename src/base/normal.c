@@ -24,30 +24,37 @@ static bool is_ascii(fc_text text) {
 enum { CHECKED_CODES = 0x20000, UNSURE = UINT8_MAX };
 static uint8_t classes[FC_NORMALIZE_NONE][CHECKED_CODES];
 
-static void mark_if_it_changes(fc_normal_form form, int32_t code) {
+static bool changes(fc_normal_form form, int32_t code) {
     int32_t parts[LONGEST_DECOMPOSITION];
     ptrdiff_t count =
         utf8proc_decompose_char(code, parts, LONGEST_DECOMPOSITION, options_of(form), NULL);
-    if (count < 1 || count > LONGEST_DECOMPOSITION ||
-        utf8proc_normalize_utf32(parts, count, options_of(form)) != 1 || parts[0] != code)
-        classes[form][code] = UNSURE;
+    return count < 1 || count > LONGEST_DECOMPOSITION ||
+           utf8proc_normalize_utf32(parts, count, options_of(form)) != 1 || parts[0] != code;
+}
+
+/* Returns how many parts it has stored. */
+static ptrdiff_t canonical_parts(int32_t code, int32_t parts[LONGEST_DECOMPOSITION]) {
+    ptrdiff_t count = utf8proc_decompose_char(code, parts, LONGEST_DECOMPOSITION,
+                                              options_of(FC_NORMALIZE_NFC), NULL);
+    return FC_MIN(count, LONGEST_DECOMPOSITION);
 }
 
 static void find_classes(fc_normal_form form) {
     /* Older versions of utf8proc take this vowel for an empty end of a Hangul syllable. */
     enum { BEFORE_TRAILING_JAMO = 0x11A7 };
-    for (int32_t code = 0; code < CHECKED_CODES; code++)
-        classes[form][code] = (uint8_t)utf8proc_get_property(code)->combining_class;
+    int32_t parts[LONGEST_DECOMPOSITION];
     classes[form][BEFORE_TRAILING_JAMO] = UNSURE;
-    for (int32_t code = 0; code < CHECKED_CODES; code++) {
-        int32_t parts[LONGEST_DECOMPOSITION];
-        ptrdiff_t count = utf8proc_decompose_char(code, parts, LONGEST_DECOMPOSITION,
-                                                  options_of(FC_NORMALIZE_NFC), NULL);
-        for (ptrdiff_t i = 1; i < FC_MIN(count, LONGEST_DECOMPOSITION); i++)
+    for (int32_t code = 0; code < CHECKED_CODES; code++)
+        for (ptrdiff_t i = canonical_parts(code, parts) - 1; i > 0; i--)
             if (parts[i] < CHECKED_CODES)
                 classes[form][parts[i]] = UNSURE;
-        if (count != 1 || parts[0] != code || form == FC_NORMALIZE_NFKC)
-            mark_if_it_changes(form, code);
+    for (int32_t code = 0; code < CHECKED_CODES; code++) {
+        /* From Unicode 16 on, a character's first part may be one that joins the one before. */
+        bool is_unsure = classes[form][code] == UNSURE || canonical_parts(code, parts) < 1 ||
+                         parts[0] >= CHECKED_CODES || classes[form][parts[0]] == UNSURE ||
+                         ((parts[0] != code || form == FC_NORMALIZE_NFKC) && changes(form, code));
+        classes[form][code] =
+            is_unsure ? UNSURE : (uint8_t)utf8proc_get_property(code)->combining_class;
     }
 }
 

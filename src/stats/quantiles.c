@@ -4,7 +4,7 @@
 
 #include "base/hash.h"
 
-enum { FEWEST_WAITING = 1024, BYTE_VALUES = 256 };
+enum { FEWEST_WAITING = 128, BYTE_VALUES = 256 };
 
 uint64_t fc_key_of_number(fc_kind kind, double number) {
     number += 0.0;

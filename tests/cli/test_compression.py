@@ -75,6 +75,23 @@ def test_every_kind_of_gzip_block(featcol, level, strategy):
     assert featcol.run(SPEC, packed).lists("x") == list(range(ROWS))
 
 
+@pytest.mark.parametrize("rows", [3, 6600, 30000])
+@pytest.mark.parametrize("chunk_bytes", [50, 40000, 1 << 18])
+def test_the_rows_before_a_damaged_gzip_block_are_whole(featcol, rows, chunk_bytes):
+    """The block has a length, then a distance with no meaning, and the file goes on after it."""
+    text = b"".join(DATA.splitlines(keepends=True)[: rows + 1])
+    packer = zlib.compressobj(wbits=31)
+    packed = packer.compress(text) + packer.flush(zlib.Z_SYNC_FLUSH)
+    bits = "010" + "11000101" + "11110"
+    featcol.write("input.csv", packed + int(bits[::-1], 2).to_bytes(99, "little"))
+    featcol.write("spec.json", SPEC)
+    result = featcol(
+        "run", "spec.json", "input.csv", "-f", "raw", env={"FEATCOL_CHUNK_BYTES": chunk_bytes}
+    )
+    result.fails(BAD_DATA, f"input.csv:{rows + 2}: the gzip data is damaged")
+    assert result.stdout == struct.pack(f"{rows}f", *range(rows))
+
+
 def flip(data, at):
     return data[:at] + bytes([data[at] ^ 0x55]) + data[at + 1 :]
 

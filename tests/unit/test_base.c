@@ -162,9 +162,10 @@ static void expect_normal_as_utf8proc(fc_normal_form form, const int32_t *codes,
 
 /* Every character, whole and taken apart; then runs of letters and marks that may meet. */
 START_TEST(the_quick_check_passes_only_normal_text) {
-    static const int32_t starts[] = {0x41,   0xC0,   0x300,  0x320,  0x340,   0x5B0,   0x640,
-                                     0x930,  0xB3C,  0xE30,  0xF70,  0x1100,  0x1160,  0x11A0,
-                                     0x1E00, 0x3090, 0xAC00, 0xFB1D, 0x11099, 0x1D157, 0x2F800};
+    static const int32_t starts[] = {0x41,    0xC0,    0x300,   0x320,   0x340,   0x5B0,
+                                     0x640,   0x930,   0xB3C,   0xE30,   0xF70,   0x1100,
+                                     0x1160,  0x11A0,  0x1E00,  0x3090,  0xAC00,  0xFB1D,
+                                     0x11099, 0x11380, 0x113B8, 0x16D60, 0x1D157, 0x2F800};
     const fc_normal_form form = (fc_normal_form)_i;
     for (int32_t code = 1; code < 0x21000; code++) {
         int32_t parts[4];

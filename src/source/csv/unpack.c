@@ -2,16 +2,17 @@
 
 #include <stdlib.h>
 #define ZLIB_CONST
-#include <isa-l/igzip_lib.h>
 #include <zlib.h>
 #include <zstd.h>
 #include <zstd_errors.h>
+
+#include "source/csv/inflate.h"
 
 struct fc_unpacker {
     ZSTD_DStream *zstd; /* NULL for gzip */
     /* ISA-L is the quicker by far, but its version 2.30 misreads a header that comes in pieces. */
     z_stream header;
-    struct inflate_state body;
+    fc_inflater body;
     bool in_body;
     bool between_members;
 };
@@ -72,15 +73,13 @@ static fc_status read_gzip_header(fc_unpacker *unpacker, fc_text *packed, fc_err
     }
     stream->next_in = (const Bytef *)packed->data;
     stream->avail_in = (uInt)packed->size;
-    stream->next_out = unpacker->body.tmp_out_buffer; /* it gets no room, but must have a place */
+    stream->next_out = (Bytef *)&unpacker->body; /* it gets no room, but must have a place */
     int code = inflate(stream, Z_BLOCK);
     *packed = fc_text_after(*packed, packed->size - stream->avail_in);
     if (code != Z_OK && code != Z_BUF_ERROR)
         return damaged(unpacker, stream->msg != NULL ? stream->msg : zError(code), error);
-    if ((unpacker->in_body = stream->data_type & BEFORE_A_BLOCK)) {
-        isal_inflate_init(&unpacker->body);
-        unpacker->body.crc_flag = ISAL_GZIP_NO_HDR_VER;
-    }
+    if ((unpacker->in_body = stream->data_type & BEFORE_A_BLOCK))
+        fc_inflate_start(&unpacker->body);
     return FC_OK;
 }
 
@@ -88,20 +87,11 @@ static fc_status unpack_gzip(fc_unpacker *unpacker, fc_text *packed, size_t want
                              fc_error *error) {
     if (!unpacker->in_body)
         return read_gzip_header(unpacker, packed, error);
-    struct inflate_state *body = &unpacker->body;
-    body->next_in = (uint8_t *)packed->data;
-    body->avail_in = (uint32_t)packed->size;
-    body->next_out = (uint8_t *)out->data + out->size;
-    body->avail_out = (uint32_t)wanted;
-    int code = isal_inflate(body);
-    *packed = fc_text_after(*packed, packed->size - body->avail_in);
-    out->size += wanted - body->avail_out;
-    unpacker->between_members = body->block_state == ISAL_BLOCK_FINISH;
+    const char *fault = fc_inflate(&unpacker->body, packed, wanted, out);
+    unpacker->between_members = fc_inflate_is_done(&unpacker->body);
     unpacker->in_body = !unpacker->between_members;
-    if (code == ISAL_DECOMP_OK)
-        return FC_OK;
-    return damaged(
-        unpacker, code == ISAL_INCORRECT_CHECKSUM ? "incorrect data check" : "invalid code", error);
+    FC_TRY(fc_buffer_status(out, error));
+    return fault != NULL ? damaged(unpacker, fault, error) : FC_OK;
 }
 
 static fc_status unpack_zstd(fc_unpacker *unpacker, fc_text *packed, size_t wanted, fc_buffer *out,
