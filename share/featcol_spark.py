@@ -54,9 +54,13 @@ ENDINGS = {
 
 # featcol's own options, by the commands that they are passed on to.
 INPUT_OPTIONS = ("delimiter", "encoding", "decimal", "thousands", "skip-lines")
+INPUT_OPTIONS += ("quote", "escape", "header", "names")
+INPUT_FLAGS = ("pad-rows",)
 ROW_OPTIONS = ("on-error", "max-errors", "split", "split-by", "seed")
 RUN_OPTIONS = ("only", "passthrough", "index-base")
 RUN_FLAGS = ("fields", "escape-formulas")
+# Abbreviations that a release took, and that have come to fit several options.
+ABBREVIATIONS = {"encoding": ("--e",), "passthrough": ("--p", "--pa"), "help": ("--h", "--he")}
 
 Json = dict[str, Any]
 Failure = tuple[int, str]  # an exit status and a message
@@ -323,8 +327,12 @@ class Job:
     def passed(self, *names: str) -> list[str]:
         return [f"--{name}={self.option(name)}" for name in names if self.option(name) is not None]
 
+    def dialect(self) -> list[str]:
+        flags = [f"--{flag}" for flag in INPUT_FLAGS if self.option(flag)]
+        return [*self.passed(*INPUT_OPTIONS), *flags]
+
     def shard(self, index: int) -> list[str]:
-        return [f"--shard={index}/{self.shard_count}", *self.passed(*INPUT_OPTIONS, *ROW_OPTIONS)]
+        return [f"--shard={index}/{self.shard_count}", *self.dialect(), *self.passed(*ROW_OPTIONS)]
 
     def run_step(self, folder: Path, spec: Spec, *arguments: str) -> Step:
         return Step(folder, "run", arguments, digest(self.key, spec.digest, "run", arguments))
@@ -415,7 +423,7 @@ class Job:
     def plan_fit(self, spec: Spec, *flags: str) -> tuple[list[list[Step]], Step]:
         """A fit of each shard and the levels of a tree of merges, and then the last merge."""
         to_state = (*flags, "--partial", "-ostate")
-        merge = ("--merge", *self.passed(*INPUT_OPTIONS))
+        merge = ("--merge", *self.dialect())
         fan_in = self.options.fan_in
         steps = [
             self.fit_step(spec, [], *self.shard(i), *to_state) for i in range(self.shard_count)
@@ -534,8 +542,11 @@ def parse_arguments(arguments: Sequence[str]) -> argparse.Namespace:
     passed = parser.add_argument_group("passed on to featcol (see featcol run --help)")
     for name in (*INPUT_OPTIONS, *ROW_OPTIONS, *RUN_OPTIONS):
         passed.add_argument(f"--{name}", metavar="VALUE")
-    for name in RUN_FLAGS:
+    for name in (*INPUT_FLAGS, *RUN_FLAGS):
         passed.add_argument(f"--{name}", action="store_true")
+    for name, spellings in ABBREVIATIONS.items():
+        action = "help" if name == "help" else "store"
+        add(*spellings, dest=name, action=action, default=argparse.SUPPRESS, help=argparse.SUPPRESS)
     options = parser.parse_intermixed_args(arguments)
     if options.fan_in < 2 or (options.shards is not None and options.shards < 1):
         parser.error("--shards must be 1 or more, and --fan-in 2 or more")

@@ -85,8 +85,11 @@ def is_one_row(items: Any, wanted: Input) -> bool:
     else:
         kinds = set(map(type, items))
     if not any(map(holds_items, kinds)):
-        if wanted.separator is not None and any(issubclass(kind, str | bytes) for kind in kinds):
-            refuse_ambiguity(items, wanted.name, wanted.separator)
+        if any(issubclass(kind, str | bytes) for kind in kinds):
+            if wanted.separator is None:
+                refuse_printed_lists(items, wanted.name)
+            else:
+                refuse_ambiguity(items, wanted.name, wanted.separator)
         return True
     first, depth = items, 0
     while isinstance(first, LISTS) and len(first) > 0 and depth <= len(wanted.shape):
@@ -112,6 +115,17 @@ def refuse_ambiguity(items: Any, name: str, separator: str) -> None:
                 f"could be one row or several; nest it: [{shown[3]}, ...] has a list for each "
                 f"row, and [[{shown[1]}, ...]] is one row"
             )
+
+
+def refuse_printed_lists(items: Any, name: str) -> None:
+    texts = [item.decode(errors="replace") if isinstance(item, bytes) else item for item in items]
+    texts = [text.strip() for text in texts if isinstance(text, str) and text.strip()]
+    if texts and all(text[0] + text[-1] in ("[]", "{}") for text in texts):
+        shown = [json.dumps(each)[:80] for each in (name, texts[0])]
+        raise BadRow(
+            f"{shown[0]}: the item {shown[1]} is written as a list, so this list could be one row "
+            f"or several; pass a list for each row, or [[{shown[1]}, ...]] for one row"
+        )
 
 
 def column_of(rows: Any) -> Column:

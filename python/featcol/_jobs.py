@@ -22,6 +22,7 @@ FIT, RUN, BATCHES = range(3)
 IDLE, STARTS_PASS, IS_HUNGRY, HAS_ROWS, IS_DONE = range(5)
 
 INPUT_OPTIONS = {"delimiter", "encoding", "decimal", "thousands", "skip_lines"}
+INPUT_OPTIONS |= {"quote", "escape", "pad_rows", "header", "names"}
 COMMON_OPTIONS = INPUT_OPTIONS | {"threads", "on_error", "max_errors", "rejects", "shard", "quiet"}
 COMMON_OPTIONS |= {"split", "split_by", "seed"}
 ROW_OPTIONS = COMMON_OPTIONS | {"only", "passthrough", "limit", "epochs"}
@@ -30,7 +31,7 @@ OPTIONS = {
     RUN: ROW_OPTIONS | {"format", "escape_formulas", "fields", "index_base", "summary"},
     BATCHES: ROW_OPTIONS | {"share"},
 }
-FLAGS = {"quiet", "extend", "partial", "merge", "escape_formulas", "fields"}
+FLAGS = {"quiet", "extend", "partial", "merge", "escape_formulas", "fields", "pad_rows"}
 
 
 @dataclass

@@ -64,12 +64,8 @@ static void put_lines(const fc_buffer *lines, featcol_error *error) {
 static fc_status compile(featcol_model *self, fc_spec spec, fc_error *error) {
     fc_diagnostics found = {0};
     spec.overrides.is_typed = true;
-    /* The model borrows these three. */
-    const char **borrowed[] = {&spec.name, &spec.overrides.encoding, &spec.overrides.thousands};
-    for (size_t i = 0; i < FC_COUNT(borrowed); i++)
-        if (*borrowed[i] != NULL &&
-            (*borrowed[i] = fc_arena_copy(&self->arena, fc_text_of(*borrowed[i]))) == NULL)
-            return fc_fail_memory(error);
+    if ((spec.name = fc_arena_copy(&self->arena, fc_text_of(spec.name))) == NULL)
+        return fc_fail_memory(error);
     fc_status status = fc_model_compile(&self->model, &spec, &found, error);
     if (status == FC_OK || status == FC_BAD_SPEC)
         fc_diagnostics_write(&found, status == FC_OK, &self->warnings);

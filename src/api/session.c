@@ -9,7 +9,7 @@ struct featcol_session {
     fc_program program;
     fc_typed_binding binding;
     fc_window window;
-    bool (*has_warned)[FC_SKEW_KINDS]; /* [slot] */
+    bool (*has_warned)[FC_SIGN_KINDS]; /* [slot] */
 
     /* Of the last call. */
     fc_arena scratch;
@@ -118,12 +118,12 @@ bool featcol_session_reads(const featcol_session *session, size_t position) {
 
 static void warn_of_skew(featcol_session *self, const fc_tally *tallies) {
     for (size_t slot = 0; slot < self->program.step_count; slot++) {
-        for (fc_skew_kind kind = 0; kind < FC_SKEW_KINDS; kind++) {
-            if (fc_skew_count(&tallies[slot], kind) == 0 || self->has_warned[slot][kind])
+        for (fc_sign sign = 0; tallies[slot].signs != 0 && sign < FC_SIGN_KINDS; sign++) {
+            if (!fc_has_sign(&tallies[slot], sign) || self->has_warned[slot][sign])
                 continue;
-            self->has_warned[slot][kind] = true;
+            self->has_warned[slot][sign] = true;
             fc_error warning;
-            if (fc_word_skew(&self->program, self->program.steps[slot], kind, &warning))
+            if (fc_word_skew(&self->program, self->program.steps[slot], sign, &warning))
                 fc_buffer_format(&self->warnings, "%s\n", warning.message);
         }
     }

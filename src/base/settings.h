@@ -2,13 +2,17 @@
 #pragma once
 
 /* clang-format off */
-#define FC_EACH_SETTING(X)                                                                         \
+/* These override the members of a spec's `input` that have their names. */
+#define FC_EACH_OVERRIDE(X)                                                                        \
     X(delimiter) X(encoding) X(decimal) X(thousands) X(skip_lines)                                 \
+    X(quote) X(escape) X(pad_rows) X(header) X(names)
+#define FC_EACH_SETTING(X)                                                                         \
+    FC_EACH_OVERRIDE(X)                                                                            \
     X(threads) X(on_error) X(max_errors) X(rejects) X(shard) X(split) X(split_by) X(seed)          \
     X(output) X(format) X(only) X(passthrough) X(fields) X(escape_formulas) X(index_base)          \
-    X(limit) X(epochs) X(summary) X(share) X(partial) X(merge) X(extend) X(format_in_brief)                           \
+    X(limit) X(epochs) X(summary) X(share) X(partial) X(merge) X(extend) X(format_in_brief)        \
     X(data) X(max_missing) X(max_oov) X(all) X(slice)                                              \
-    X(label) X(header) X(dates) X(names) X(lists) X(separator) X(length)
+    X(label) X(dates) X(words) X(numbers) X(lists) X(separator) X(length)
 /* clang-format on */
 
 #define FC_DECLARE_SETTING(member) const char *member;

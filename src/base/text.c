@@ -128,6 +128,10 @@ char *fc_safe_file_name(const char *name, char out[FC_FILE_NAME_BYTES]) {
     return out;
 }
 
+bool fc_text_holds(fc_text text, const char *part) {
+    return memmem(text.data, text.size, part, strlen(part)) != NULL;
+}
+
 enum { COMPARED_BYTES = 64 };
 
 /* Levenshtein's distance, ignoring case, between the texts' beginnings. */
@@ -150,6 +154,8 @@ static size_t edit_distance(fc_text a, fc_text b) {
 
 void fc_nearest_offer(fc_nearest *nearest, fc_text candidate) {
     size_t distance = edit_distance(nearest->wanted, candidate);
+    if (nearest->count++ < FC_LISTED_NAMES)
+        nearest->first[nearest->count - 1] = candidate;
     if (nearest->best.data == NULL || distance < nearest->distance) {
         nearest->best = candidate;
         nearest->distance = distance;
@@ -159,4 +165,17 @@ void fc_nearest_offer(fc_nearest *nearest, fc_text candidate) {
 bool fc_nearest_is_close(const fc_nearest *nearest) {
     return nearest->best.data != NULL && nearest->distance <= nearest->wanted.size / 3 + 1 &&
            nearest->distance < nearest->wanted.size;
+}
+
+char *fc_suggest(const fc_nearest *nearest, char out[FC_SUGGESTION_BYTES]) {
+    if (fc_nearest_is_close(nearest)) {
+        (void)sprintf(out, "the nearest is %s", FC_QUOTE(nearest->best));
+        return out;
+    }
+    char *end = stpcpy(out, nearest->count > 0 ? "choose from " : "there is none");
+    for (size_t i = 0; i < FC_MIN(nearest->count, FC_LISTED_NAMES); i++)
+        end += sprintf(end, "%s%s", i > 0 ? ", " : "", FC_QUOTE(nearest->first[i]));
+    if (nearest->count > FC_LISTED_NAMES)
+        (void)sprintf(end, " and %zu more", nearest->count - FC_LISTED_NAMES);
+    return out;
 }

@@ -7,6 +7,8 @@
 #include <string.h>
 
 #define FC_BYTE_ORDER_MARK "\xEF\xBB\xBF"
+#define FC_NO_BREAK_SPACE "\xC2\xA0"
+#define FC_NARROW_NO_BREAK_SPACE "\xE2\x80\xAF"
 
 typedef struct {
     const char *data;
@@ -32,6 +34,14 @@ static inline fc_text fc_text_after(fc_text text, size_t count) {
     return (fc_text){text.data + count, text.size - count};
 }
 
+static inline bool fc_text_ends_with(fc_text text, fc_text ending) {
+    return text.size >= ending.size &&
+           fc_text_equal(fc_text_after(text, text.size - ending.size), ending);
+}
+
+/* Whether the string is a part of the text. */
+bool fc_text_holds(fc_text text, const char *part);
+
 static inline bool fc_is_blank(char byte) {
     return byte == ' ' || byte == '\t';
 }
@@ -54,6 +64,22 @@ static inline bool fc_is_digit(char byte) {
 
 static inline char fc_lower(char byte) {
     return (char)(byte >= 'A' && byte <= 'Z' ? byte + ('a' - 'A') : byte);
+}
+
+static inline bool fc_is_letter(char byte) {
+    return fc_lower(byte) >= 'a' && fc_lower(byte) <= 'z';
+}
+
+/* 16 if it is no digit. */
+static inline int fc_hex_value(char byte) {
+    char letter = fc_lower(byte);
+    return fc_is_digit(byte) ? byte - '0' : letter >= 'a' && letter <= 'f' ? letter - 'a' + 10 : 16;
+}
+
+static inline fc_text fc_text_past_spaces(fc_text text) {
+    while (text.size > 0 && fc_is_space(text.data[0]))
+        text = fc_text_after(text, 1);
+    return text;
 }
 
 /* Without the spaces and tabs at either end. */
@@ -120,12 +146,18 @@ enum { FC_FILE_NAME_BYTES = 160 };
 char *fc_safe_file_name(const char *name, char out[FC_FILE_NAME_BYTES]);
 
 /* Finds the valid name nearest to a misspelt one: start it with `wanted`, then offer each. */
+enum { FC_LISTED_NAMES = 12, FC_SUGGESTION_BYTES = 100 * (FC_LISTED_NAMES + 1) };
 typedef struct {
     fc_text wanted;
     fc_text best; /* data is NULL until a name has been offered */
     size_t distance;
+    size_t count;
+    fc_text first[FC_LISTED_NAMES];
 } fc_nearest;
 
 void fc_nearest_offer(fc_nearest *nearest, fc_text candidate);
 /* Whether the best name is near enough to be a likely slip of the hand. */
 bool fc_nearest_is_close(const fc_nearest *nearest);
+/* A hint that names the best if it is close, and else lists the choices. Returns `out`. */
+char *fc_suggest(const fc_nearest *nearest, char out[FC_SUGGESTION_BYTES]);
+#define FC_SUGGEST(nearest) fc_suggest(nearest, (char[FC_SUGGESTION_BYTES]){0})

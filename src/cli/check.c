@@ -10,6 +10,7 @@ static const cli_option OPTIONS[] = {
     {"format", 'f', "text|json|github", "How to report; by default, text."},
     {"against", 0, "OLD", "Fail if an output of the spec OLD would change. May be repeated."},
     {"data", 0, "FILE", "Read this CSV file, fail on bad rows, and report rates. May be repeated."},
+    {"only", 0, "A,B", "Hold only these outputs against the data, and read only their cells."},
     {"max-missing", 0, "R", "Fail if more than this fraction of a column's values is missing."},
     {"max-oov", 0, "R", "Fail if more than this fraction of a column's values is unknown."},
     {"threads", 'j', "N", "Workers for --data; by default, one for each CPU."},
@@ -56,6 +57,9 @@ static fc_status read_request(const cli_arguments *arguments, const fc_overrides
     FC_TRY(read_rate(arguments, "max-missing", &request->gates.max_missing, error));
     FC_TRY(read_rate(arguments, "max-oov", &request->gates.max_oov, error));
     fc_settings given = cli_settings(arguments);
+    if (given.only != NULL && request->data.count == 0)
+        return fc_fail(error, FC_BAD_USAGE, "--only needs --data FILE");
+    FC_TRY(fc_read_names(FC_GIVEN(&given, only), arena, &request->only, error));
     return request->data.count > 0 ? fc_read_job(&given, &request->job, error) : FC_OK;
 }
 

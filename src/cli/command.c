@@ -59,6 +59,8 @@ static fc_status fail_option(const cli_arguments *arguments, int result, const c
     if (optopt != 0)
         return fc_fail(error, FC_BAD_USAGE, "there is no option %s",
                        FC_NAME(((char[]){'-', (char)optopt, 0})));
+    if (!fc_nearest_is_close(&nearest))
+        return fc_fail(error, FC_BAD_USAGE, "there is no option %s; see --help", FC_NAME(word));
     return fc_fail(error, FC_BAD_USAGE, "there is no option %s; the nearest is --%s", FC_NAME(word),
                    nearest.best.data);
 }

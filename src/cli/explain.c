@@ -6,6 +6,7 @@
 static const cli_option OPTIONS[] = {
     {"row", 0, "N", "The row to follow, counted from 1; by default, the first."},
     {"line", 0, "N", "Follow the row at this line instead, as an error names it."},
+    {"only", 0, "A,B", "Follow only these outputs, and read only their cells."},
     {"all", 0, NULL, "Show long cells and lists whole."},
     {0},
 };
@@ -21,7 +22,10 @@ static fc_status explain_row(const cli_arguments *arguments, fc_model *model, fc
     FC_TRY(fc_choose_simd(&query.simd, error));
     FC_TRY(cli_load_model(arguments, model, error));
     FC_TRY(fc_program_start(program, model, FC_TO_RUN, error));
-    FC_TRY(fc_program_add_outputs(program, (fc_names){0}, error));
+    fc_names only = {0};
+    FC_TRY(fc_read_names(FC_SETTINGS.only, cli_value(arguments, "only"), &program->arena, &only,
+                         error));
+    FC_TRY(fc_program_add_outputs(program, only, error));
     fc_buffer text = {0};
     fc_status status =
         fc_explain(program, &query, cli_value(arguments, "all") != NULL, &text, error);

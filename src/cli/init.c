@@ -4,19 +4,23 @@
 
 static const cli_option OPTIONS[] = {
     {"label", 0, "NAME", "The column to predict; by default, one named label or target."},
-    {"header", 0, "yes|no", "Whether the file has a header; by default, judged by its rows."},
+    {"words", 0, "A,B", "These columns are words or codes. Groups such as C{14..21} work."},
+    {"numbers", 0, "A,B", "These columns are quantities; a word among them is missing."},
+    {"on-error", 0, "fail|skip", "What a row that does not fit does; by default, fail."},
     {"dates", 0, "day-first|month-first", "How to read 01/02/2024, if the sample does not tell."},
     {0},
 };
 
 static fc_status init(const cli_arguments *arguments, fc_error *error) {
-    int header = FC_HEADER_UNKNOWN;
+    int skips = false;
     int dates = FC_DATES_UNKNOWN;
-    FC_TRY(cli_choice(arguments, "header", FC_LIST("yes", "no"), &header, error));
+    FC_TRY(cli_choice(arguments, "on-error", FC_LIST("fail", "skip"), &skips, error));
     FC_TRY(cli_choice(arguments, "dates", FC_LIST("day-first", "month-first"), &dates, error));
     fc_init_options options = {.path = arguments->operand_count > 0 ? arguments->operands[0] : "-",
                                .label = cli_value(arguments, "label"),
-                               .header = (fc_header_choice)header,
+                               .words = cli_value(arguments, "words"),
+                               .numbers = cli_value(arguments, "numbers"),
+                               .skips_errors = skips,
                                .dates = (fc_date_order)dates,
                                .overrides = cli_overrides(arguments)};
     fc_draft draft = {0};

@@ -3,7 +3,12 @@
 #include "run/load.h"
 
 const cli_option CLI_INPUT_OPTIONS[] = {
-    {"delimiter", 0, "CHAR", "The character between cells; \\t or tab for a tab."},
+    {"delimiter", 0, "TEXT", "What parts the cells; tab for a tab, whitespace for runs of blanks."},
+    {"quote", 0, "CHAR", "The character around cells, or none."},
+    {"escape", 0, "CHAR", "The character that protects the next one, such as \\, or none."},
+    {"pad-rows", 0, NULL, "Take a short row's absent cells as missing."},
+    {"header", 0, "yes|no", "Whether the files have a header."},
+    {"names", 0, "A,B", "The names of all cells, in order. Groups such as C{1..26} work."},
     {"encoding", 0, "NAME", "The files' encoding, as iconv names it, or bytes."},
     {"decimal", 0, "CHAR", "The decimal mark: . or ,"},
     {"thousands", 0, "CHAR", "The mark between groups of digits."},

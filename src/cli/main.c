@@ -33,9 +33,8 @@ static fc_status find_command(const char *name, const cli_command **command, fc_
             return FC_OK;
         fc_nearest_offer(&nearest, fc_text_of((*command)->name));
     }
-    return fc_fail(error, FC_BAD_USAGE,
-                   "there is no command %s; the nearest is %s (see featcol --help)", FC_NAME(name),
-                   FC_QUOTE(nearest.best));
+    return fc_fail(error, FC_BAD_USAGE, "there is no command %s; %s (see featcol --help)",
+                   FC_NAME(name), FC_SUGGEST(&nearest));
 }
 
 static fc_status print_help(const cli_command *command, const cli_arguments *arguments,

@@ -120,6 +120,34 @@ bool fc_expand_name(fc_object *object, const fc_json *node, const char *name, fc
     return is_range ? add_range(&self, members) : add_alternatives(&self, body);
 }
 
+static fc_text take_listed_name(const char **list) {
+    const char *end = *list;
+    for (bool in_group = false; *end != '\0' && (*end != ',' || in_group); end++)
+        in_group = *end == '{' || (in_group && *end != '}');
+    fc_text name = {*list, (size_t)(end - *list)};
+    *list = *end == ',' ? end + 1 : NULL;
+    return fc_text_trim(name);
+}
+
+fc_status fc_expand_setting(const char *setting, const char *value, fc_arena *arena,
+                            fc_expansion *list, fc_error *error) {
+    fc_diagnostics faults = {0};
+    fc_object object = {&(fc_json_document){.diagnostics = &faults}, .noun = setting};
+    bool ok = true;
+    for (const char *rest = value; ok && rest != NULL;) {
+        const char *name = fc_arena_copy(arena, take_listed_name(&rest));
+        ok = name != NULL &&
+             (*name != '\0' ? fc_expand_name(&object, NULL, name, arena, list)
+                            : fc_object_fault(&object, NULL, "bad-value", "%s has an empty name",
+                                              FC_NAME(value)));
+    }
+    fc_status status = ok ? FC_OK : fc_fail_memory(error);
+    if (faults.count > 0 && !faults.arena.out_of_memory)
+        status = fc_fail(error, FC_BAD_USAGE, "%s", faults.items[0].message);
+    fc_diagnostics_free(&faults);
+    return status;
+}
+
 bool fc_expand_names(fc_object *object, const fc_json *array, fc_arena *arena, fc_expansion *list) {
     size_t count = 0;
     if (array == NULL || !fc_as_array(object, array, &count))

@@ -22,6 +22,11 @@ bool fc_expand_name(fc_object *object, const fc_json *node, const char *name, fc
 /* Every name of an array of strings, which must not be empty. */
 bool fc_expand_names(fc_object *object, const fc_json *array, fc_arena *arena, fc_expansion *list);
 
+/* The names in the value of a setting, which are parted by the commas outside groups. A fault is
+ * FC_BAD_USAGE. */
+fc_status fc_expand_setting(const char *setting, const char *value, fc_arena *arena,
+                            fc_expansion *list, fc_error *error) FC_CHECKED;
+
 /* The declaration with `{}` replaced by the member in every string. It shares what is unchanged
  * with the original. NULL if memory ran out. */
 const fc_json *fc_substitute(const fc_json *declaration, const char *member, fc_arena *arena);

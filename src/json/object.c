@@ -99,9 +99,8 @@ bool fc_object_check_against(fc_object *object, const char *const *allowed, cons
             fc_object_fault(object, member, "unknown-member", "unknown member %s; did you mean %s?",
                             FC_NAME(name), FC_QUOTE(nearest.best));
         else
-            fc_object_fault(object, member, "unknown-member",
-                            "unknown member %s; the nearest is %s", FC_NAME(name),
-                            FC_QUOTE(nearest.best));
+            fc_object_fault(object, member, "unknown-member", "unknown member %s; %s",
+                            FC_NAME(name), FC_SUGGEST(&nearest));
     }
     object->failed = had_failed;
     return true;

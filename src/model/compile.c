@@ -73,15 +73,17 @@ static void read_columns(fc_resolver *resolver) {
 static void report_unnamed_cell(fc_model *model, fc_node *field, fc_text name, bool is_absent) {
     fc_object object = fc_node_object(field, &model->document);
     fc_names names = {model->dialect.names, model->dialect.name_count};
+    bool suggests = is_absent && model->document.diagnostics->error_count < 20;
+    fc_nearest nearest = fc_nearest_name(suggests ? names : (fc_names){0}, name);
     field->failed = true;
     if (!is_absent)
         fc_object_fault(&object, NULL, "ambiguous-field",
                         "more than one of \"names\" is %s; rename one", FC_QUOTE(name));
-    else if (model->document.diagnostics->error_count >= 20)
+    else if (!suggests)
         fc_object_fault(&object, NULL, "unknown-field", "\"names\" has no %s", FC_QUOTE(name));
     else
-        fc_object_fault(&object, NULL, "unknown-field", "\"names\" has no %s; the nearest is %s",
-                        FC_QUOTE(name), FC_QUOTE(fc_nearest_name(names, name).best));
+        fc_object_fault(&object, NULL, "unknown-field", "\"names\" has no %s; %s", FC_QUOTE(name),
+                        FC_SUGGEST(&nearest));
 }
 
 /* With `names`, a cell that the files cannot have is a fault of the spec. */
@@ -144,7 +146,7 @@ static void bind_fields(fc_resolver *resolver) {
         field->failed |= scope->object.failed || field->has_strays;
         number_cells(model, field);
     }
-    if (model->dialect.name_count > 0 && can_go_on(model))
+    if (model->dialect.name_count > 0 && !model->dialect.names_are_overridden && can_go_on(model))
         place_cells(model);
     warn_of_misspelt_fields(resolver);
 }

@@ -11,7 +11,11 @@ fc_status fc_read_input(fc_model *model, const fc_json *node, const fc_overrides
 /* Read into an fc_dialect. */
 extern const fc_member_row FC_INPUT_MEMBERS[];
 
+/* A stated delimiter as a spec spells it. NULL if the arena gives no memory. */
+const char *fc_spell_delimiter(const fc_syntax *syntax, fc_arena *arena);
+
 /* The dialect of a spec that says nothing. */
 fc_dialect fc_default_dialect(void);
-fc_status fc_override_dialect(fc_dialect *dialect, const fc_overrides *overrides,
+/* What the dialect keeps of the overrides goes into the arena. */
+fc_status fc_override_dialect(fc_dialect *dialect, const fc_overrides *overrides, fc_arena *arena,
                               fc_error *error) FC_CHECKED;

@@ -1,16 +1,13 @@
 /* A compiled spec. It never changes, so it serves any number of programs and threads at once. */
 #pragma once
 
+#include "base/settings.h"
 #include "model/field/field.h"
 #include "model/output/output.h"
 
 /* What the caller says instead of the spec's `input`. NULL keeps the spec's. */
 typedef struct {
-    const char *delimiter;
-    const char *encoding;
-    const char *decimal;
-    const char *thousands;
-    const char *skip_lines;
+    FC_EACH_OVERRIDE(FC_DECLARE_SETTING)
     bool is_typed; /* as in a dialect */
 } fc_overrides;
 

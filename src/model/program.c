@@ -70,10 +70,11 @@ static fc_status check_named(const fc_dialect *dialect, fc_text name, fc_text fa
     if (position == FC_NAME_AMBIGUOUS)
         return fc_fail(error, FC_BAD_USAGE, "more than one of the spec's \"names\" is %s",
                        FC_QUOTE(name));
-    if (position == FC_NAME_ABSENT)
-        return fc_fail(error, FC_BAD_USAGE, "the spec's \"names\" has no %s; the nearest is %s",
-                       FC_QUOTE(name), FC_QUOTE(fc_nearest_name(names, name).best));
-    return FC_OK;
+    if (position != FC_NAME_ABSENT)
+        return FC_OK;
+    fc_nearest nearest = fc_nearest_name(names, name);
+    return fc_fail(error, FC_BAD_USAGE, "the spec's \"names\" has no %s; %s", FC_QUOTE(name),
+                   FC_SUGGEST(&nearest));
 }
 
 fc_status fc_program_add_cell(fc_program *program, const char *setting, const char *name,
@@ -144,8 +145,8 @@ static fc_status check_output_name(const fc_model *model, fc_text name, fc_error
             return FC_OK;
         fc_nearest_offer(&nearest, fc_text_of(model->outputs[i].name));
     }
-    return fc_fail(error, FC_BAD_USAGE, "the spec has no output %s; the nearest is %s",
-                   FC_QUOTE(name), FC_QUOTE(nearest.best));
+    return fc_fail(error, FC_BAD_USAGE, "the spec has no output %s; %s", FC_QUOTE(name),
+                   FC_SUGGEST(&nearest));
 }
 
 fc_status fc_program_add_outputs(fc_program *program, fc_names names, fc_error *error) {

@@ -76,8 +76,8 @@ static void report_unknown_column(fc_resolver *resolver, const fc_json *node, co
                         "there is no column %s; declare it in \"columns\"", FC_NAME(name));
     else
         fc_object_fault(&resolver->scope.object, node, "unknown-column",
-                        "there is no column %s; the nearest in \"columns\" is %s", FC_NAME(name),
-                        FC_QUOTE(nearest.best));
+                        "there is no column %s; in \"columns\", %s", FC_NAME(name),
+                        FC_SUGGEST(&nearest));
 }
 
 static void note_need(fc_resolver *resolver, size_t place) {

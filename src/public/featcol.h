@@ -81,7 +81,7 @@ const char *featcol_model_warnings(const featcol_model *model);
 typedef struct {
     const char *name;
     bool is_list;          /* each row has a list, or a text that is cut into one */
-    const char *separator; /* what cuts that text; NULL if nothing does */
+    const char *separator; /* what cuts that text; NULL if nothing or its brackets do */
     size_t rank;           /* of a list's fixed shape; 0 if it may have any length */
     const int64_t *shape;
 } featcol_input;

@@ -64,8 +64,8 @@ fc_status fc_read_names(const char *setting, const char *list, fc_arena *arena, 
 }
 
 fc_overrides fc_overrides_of(const fc_settings *given) {
-    return (fc_overrides){given->delimiter, given->encoding, given->decimal, given->thousands,
-                          given->skip_lines};
+#define TAKE(member) .member = given->member,
+    return (fc_overrides){FC_EACH_OVERRIDE(TAKE)};
 }
 
 fc_status fc_choose_simd(fc_simd *simd, fc_error *error) {

@@ -58,9 +58,9 @@ void fc_warn_of_values(const fc_program *program, const fc_report *report, fc_bu
         fc_error warning;
         if (word_warning(program->steps[slot], tally, &warning) && count++ < MOST_VALUE_WARNINGS)
             WARN(lines, "%s", warning.message);
-        for (fc_skew_kind kind = 0; kind < FC_SKEW_KINDS; kind++)
-            if (fc_skew_count(&tally, kind) > 0 &&
-                fc_word_skew(program, program->steps[slot], kind, &warning) &&
+        for (fc_sign sign = 0; sign < FC_SIGN_KINDS; sign++)
+            if (fc_has_sign(&tally, sign) &&
+                fc_word_skew(program, program->steps[slot], sign, &warning) &&
                 count++ < MOST_VALUE_WARNINGS)
                 WARN(lines, "%s", warning.message);
     }

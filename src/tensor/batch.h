@@ -13,8 +13,7 @@ typedef struct {
     uint64_t oov;
     uint64_t rounded;  /* whole numbers that a float32 field could not hold */
     uint64_t narrowed; /* whole numbers of a column that an output's float dtype could not hold */
-    uint64_t padded;   /* typed words with blanks around them, which a CSV cell would have lost */
-    uint64_t bools;    /* typed bools that became words */
+    uint64_t signs;    /* a bit for each kind of doubtful word that a field has given */
 } fc_tally;
 
 static inline void fc_tally_add(fc_tally *tally, const fc_tally *more) {
@@ -23,8 +22,7 @@ static inline void fc_tally_add(fc_tally *tally, const fc_tally *more) {
     tally->oov += more->oov;
     tally->rounded += more->rounded;
     tally->narrowed += more->narrowed;
-    tally->padded += more->padded;
-    tally->bools += more->bools;
+    tally->signs |= more->signs;
 }
 
 /* Why a row is bad. */

@@ -241,7 +241,9 @@ VALUES = {
     "header": [False],
     "names": [["row", "score", "age", *list(CELLS)[2:]]],
     "delimiter": [";"],
-    "quote": [False],
+    "quote": [False, "'"],
+    "escape": ["\\"],
+    "pad_rows": [True],
     "trim": [False],
     "comment": ["1"],
     "skip_lines": [1],
@@ -253,6 +255,8 @@ VALUES = {
     "from": ["size", "colour", ["score", "age"]],
     "dtype": ["int64", "float64", "string", "int32"],
     "separator": [" "],
+    "list": [True],
+    "unit": ["$"],
     "shape": [[2], [-1, 1]],
     "default": [3, "red", [1, 2]],
     "normalize": ["nfkc"],
@@ -387,9 +391,9 @@ def test_any_one_mutation_that_changes_a_tensor_fails(featcol):
     names = trial.write([mutated([change]) for change in changes])
     made = {name: changes[int(name.removesuffix(".json"))] for name in names}
     assert [made[name] for name in trial.changed_unnoticed(old, names)] == []
-    # No member is passed over for want of a valid mutation. This one has a test of its own.
+    # No member is passed over for want of a valid mutation. These have tests of their own.
     failed = trial.failed(*names, "--against", old)
-    assert set(VALUES) - {made[name][1] for name in failed} == {"header"}
+    assert set(VALUES) - {made[name][1] for name in failed} == {"header", "list"}
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -415,6 +419,17 @@ def test_a_header_that_becomes_data(featcol):
         return make_spec({"a": HASHED}, "ids", input={"header": header, "names": ["a"]})
 
     assert codes(against(featcol, spec(True), spec(False))) == ["input-changed"]
+
+
+def test_a_cell_that_becomes_a_list(featcol):
+    def spec(**field):
+        return make_spec({"a": HASHED}, "ragged", fields={"a": field})
+
+    assert against(featcol, spec(list=True), spec(list=True))["ok"]
+    for old in (spec(), spec(separator=",")):
+        report = against(featcol, old, spec(list=True))
+        assert set(codes(report)) == {"field-changed"}
+        assert '"list" changed from false to true' in report["diagnostics"][-1]["message"]
 
 
 # The other way round: what changes no tensor passes.

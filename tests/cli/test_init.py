@@ -254,6 +254,7 @@ def test_what_reads_in_two_ways_is_not_guessed(featcol, cells, option, values):
         (CLEAN + "Total,,5730.5\n", "input.csv:5: this looks like a row of totals"),
         (BODY, "--header yes"),
         ("a b\n1 2\n", "--delimiter"),
+        ("a:b\nx:y\n", "has one column"),
     ],
 )
 def test_notes(featcol, data, mention):

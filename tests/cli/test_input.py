@@ -186,7 +186,7 @@ def test_options_override_the_spec(featcol):
 
 
 @pytest.mark.parametrize(
-    ("member", "value"), [("delimiter", ";;"), ("encoding", "klingon"), ("skip_lines", -1)]
+    ("member", "value"), [("delimiter", "comma"), ("encoding", "klingon"), ("skip_lines", -1)]
 )
 def test_a_bad_value_is_the_fault_of_whoever_gave_it(featcol, member, value):
     featcol.run(spec_for({member: value}), CLEAN).fails(BAD_SPEC, member)

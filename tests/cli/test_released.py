@@ -33,6 +33,11 @@ CHANGED_ON_PURPOSE = {
 }
 
 
+# The release left out this sample's three short rows, so fit refused its draft. They are padded.
+PADDED = "cut -d , -f 2,3,6,7 rows.csv | featcol init --label clicked"
+CHANGED_ON_PURPOSE[PADDED] = {("description",): "Drafted by featcol init from 48 rows."}
+
+
 def assert_same_facts(old, new, place):
     lost = Counter(FACT.findall(old)) - Counter(FACT.findall(new))
     assert not lost and bool(old) == bool(new), f"{place} was\n{old}\nand is\n{new}"

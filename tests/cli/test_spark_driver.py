@@ -211,6 +211,14 @@ def test_options_reach_both_the_fit_and_the_transform(drive, featcol):
     assert index_of(result)["rows"] == 100
 
 
+def test_a_dialect_reaches_every_step(drive, featcol):
+    featcol.write("a.csv", "".join(f"'{i}'::it\\'s\n" if i % 2 else f"{i}\n" for i in range(100)))
+    options = ["--delimiter=::", "--quote='", "--escape=\\", "--pad-rows", "--header=no"]
+    spec = make_spec({"n": {"type": "numeric", "fit": {"method": "minmax"}}})
+    result = drive(spec, *options, "--names=n,w")
+    assert [round(row[0] * 99) for row in joined(result, "x.npy")] == list(range(100))
+
+
 def test_every_format_has_the_ending_that_featcol_knows_it_by(drive, featcol):
     spec = make_spec({"n": NUMERIC})
     spec["outputs"]["label"] = {"type": "dense", "columns": ["n"], "shape": []}

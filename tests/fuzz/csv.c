@@ -11,6 +11,9 @@ static const char *const INPUTS[] = {
     "\"decimal\": \",\", \"thousands\": \".\"",
     "\"encoding\": \"utf-16le\"",
     "\"encoding\": \"bytes\", \"delimiter\": \" \"",
+    "\"delimiter\": \"whitespace\", \"escape\": \"\\\\\", \"pad_rows\": true",
+    "\"delimiter\": \",,\", \"quote\": \"'\", \"pad_rows\": true",
+    "\"escape\": \"\\\\\"",
 };
 
 static const char *const FIELDS[] = {
@@ -20,6 +23,8 @@ static const char *const FIELDS[] = {
     "\"city\": {\"separator\": \"\"}, \"price\": {\"dtype\": \"time\"}, \"age\": {\"dtype\": "
     "\"int64\"}",
     "\"city\": {\"separator\": \" \", \"shape\": [2]}, \"price\": {\"format\": \"%y%m%d %S.%f\"}",
+    "\"city\": {\"list\": true, \"default\": [\"a\", \"b\"]}, \"price\": {\"unit\": \"$\"}",
+    "\"city\": {\"list\": true, \"shape\": [2, 2]}, \"price\": {\"list\": true, \"shape\": [2]}",
 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -14,7 +14,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     unsigned choice = data[size - 1];
     fc_init_options options = {path_of_text((fc_text){(const char *)data, size - 1}),
                                .label = choice / 9 % 2 == 1 ? "age" : NULL,
-                               .header = (fc_header_choice)(choice % 3),
+                               .overrides.header = FC_LIST("yes", "no")[choice % 3],
+                               .words = choice / 18 % 4 == 1 ? "age" : NULL,
+                               .numbers = choice / 18 % 4 == 2 ? "city" : NULL,
+                               .skips_errors = choice / 72 % 2 == 1,
                                .dates = (fc_date_order)(choice / 3 % 3)};
     fc_draft draft = {0};
 

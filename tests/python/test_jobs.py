@@ -147,6 +147,15 @@ def test_more_options_of_batches(features, frame):
     assert len(numbers(features.batches(["other.csv"] * 2, 99, delimiter="~"))) == 2 * ROWS
 
 
+def test_options_of_the_dialect(features):
+    Path("rows.txt").write_text("'1'  'it\\'s so'  a  1\n2  Oslo\n")
+    options = {"delimiter": "whitespace", "quote": "'", "escape": "\\", "header": False}
+    options["names"] = ["n", "city", "tags", "weights"]
+    assert numbers(features.batches("rows.txt", 9, pad_rows=True, **options)) == [1, 2]
+    with pytest.raises(featcol.BadRow, match="has 2 cells, but names has 4"):
+        list(features.batches("rows.txt", 9, pad_rows=False, **options))
+
+
 @pytest.mark.parametrize("source", ["path", "frame", "iterator"])
 def test_bad_rows(features, frame, source):
     frame = frame.astype({"n": object})

@@ -265,3 +265,22 @@ def test_a_float32_stays_one_in_a_nullable_column():
     features = load(NUMERIC, "dense", {"dtype": "float64"}, dtype="float64", shape=[])
     column = pd.Series([0.1], dtype="float32").astype("Float32")
     assert features.transform({"a": column})["x"].tolist() == [0.1]
+
+
+def test_a_list_field_takes_typed_and_printed_lists_alike():
+    assert words(["a", "b"], list=True) == words("['a', 'b']", list=True) == ["a", "b"]
+    assert words([], list=True, default=["a"]) == []
+    assert words(None, list=True, default=["a"]) == ["a"]
+    features = load(NUMERIC | {"fill": -5}, "sequence", {"list": True}, length=3)
+    for value in ([1, None, 3], "[1, None, 3]"):
+        assert features.transform({"a": value})["x"].ravel().tolist() == [1, -5, 3]
+    with pytest.raises(featcol.BadRow, match="one row or several"):
+        features.transform({"a": ["[1, 2]", "[3]"]})
+
+
+def test_a_doubtful_word_in_a_request_is_told_of_once():
+    features = load(VOCABULARY, "ragged", {})
+    with pytest.warns(featcol.FeatcolWarning, match="looks like 10.0") as caught:
+        for _ in range(2):
+            features.transform({"a": "7.0"})
+    assert len(caught) == 1

@@ -4,6 +4,7 @@ tests/interop/python runs the same cases through the real Arrow libraries.
 """
 
 import datetime
+import json
 import random
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -100,6 +101,17 @@ def time_field(rng):
     return kind, members | {"dtype": "time"} | some_of(rng, default=0), {"type": "numeric"}
 
 
+def printed(cell, is_word):
+    """As json.dumps would print it, but with each number as its text."""
+
+    def item(value):
+        if isinstance(value, str):
+            return json.dumps(value)
+        return "null" if value is None or value != value else text_of(value, is_word, ".")
+
+    return "" if cell is None else f"[{', '.join(map(item, cell))}]"
+
+
 def add_field(case, rng, name, rows, decimal):
     kind, members, column = rng.choice([word_field, number_field, number_field, time_field])(rng)
     members |= some_of(rng, na_values=["-999", "?"])
@@ -126,6 +138,10 @@ def add_field(case, rng, name, rows, decimal):
     members |= {"scalar": {}, "list": {"separator": "|"}}.get(
         form, {"separator": "|", "shape": [2]}
     )
+    if form != "scalar" and rng.random() < 0.4:
+        del members["separator"]
+        members["list"] = True
+        case.texts[name] = [printed(cell, is_word) for cell in case.columns[name]]
     if is_word:
         output = {"type": rng.choice(["ragged", "sparse"])} | some_of(rng, layout="coo")
     else:

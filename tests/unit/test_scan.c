@@ -30,6 +30,13 @@ static void make_messy_text(uint64_t *random, fc_buffer *text) {
                                       ",                               ",
                                       "\"                                ",
                                       "\n\xEF\xBB\xBF",
+                                      "\\",
+                                      "\\\\",
+                                      "\\\"",
+                                      "\\\n",
+                                      "\\\r",
+                                      ",'a,''b',",
+                                      ",'",
                                       "\xC3\xB6",
                                       ",\"a\"\"b\","};
     size_t rarity = 2 + random_below(random, 40);
@@ -41,9 +48,15 @@ static void make_messy_text(uint64_t *random, fc_buffer *text) {
 }
 
 static fc_syntax random_syntax(uint64_t *random) {
-    return (fc_syntax){random_below(random, 8) ? ',' : '\t', random_below(random, 8) != 0,
-                       random_below(random, 2) != 0,
-                       fc_text_of(random_below(random, 2) ? "#" : "")};
+    static const char quotes[] = "\"\"\"\"\"\"'";
+    fc_syntax syntax = {random_below(random, 8) ? ',' : '\t', quotes[random_below(random, 8)],
+                        random_below(random, 2) != 0,
+                        fc_text_of(random_below(random, 2) ? "#" : ""),
+                        fc_text_of(random_below(random, 12) ? "" : ",")};
+    syntax.escape = random_below(random, 3) ? '\0' : '\\';
+    if (random_below(random, 12) == 0)
+        syntax = (fc_syntax){' ', syntax.quote, .is_spaced = true, .escape = syntax.escape};
+    return syntax;
 }
 
 /* Lists each record's kind and its cells' places, counted from `origin`. */
@@ -137,7 +150,7 @@ static void cells_by_libcsv(fc_text text, fc_buffer *out) {
 
 static void cells_by_table(fc_simd simd, fc_text text, fc_buffer *out) {
     uint32_t position = 0;
-    const fc_binding binding = {{',', true, true, {"", 0}}, CELLS_A_ROW, &position};
+    const fc_binding binding = {{',', '"', true, {"", 0}}, CELLS_A_ROW, &position};
     fc_table table = {&(fc_dialect){.header = false}, simd};
     fc_arena arena = {0};
     ck_assert(fc_table_load(&table, &binding, text));
@@ -180,7 +193,7 @@ START_TEST(blanks_around_quotes_and_stray_quotes_stay_with_the_scanner) {
     for (int row = 0; row < 64; row++)
         fc_buffer_add(&text, "\"a\", \"b,\" ,12\" \"\"x\n");
     pad(&text);
-    ck_assert(fc_scan_text(simd_number(_i), &(fc_syntax){',', true, true, {"", 0}},
+    ck_assert(fc_scan_text(simd_number(_i), &(fc_syntax){',', '"', true, {"", 0}},
                            fc_buffer_text(&text), &scan));
     ck_assert(!scan.has_escapes && !scan.has_non_ascii && fc_scan_record_count(&scan) == 64);
     ck_assert_uint_eq(fc_scan_records(&scan)[63].cell_count, 3);

@@ -15,6 +15,9 @@ static const fc_member_row MEMBERS[] = {
     FC_KEY_OR_COLUMN_MEMBERS,
     {"boundaries", "Numbers that rise strictly. Each belongs to the bucket above it.",
      .schema = FC_SCHEMA_OF_NUMBERS, .is_alternative = true, .is_learnt = true},
+    {"missing",
+     "What a missing number yields. drop: no id. reserve: id 0, and the others move up by one.",
+     FC_CHOICE_IN(fc_bucketized_options, missing, "drop", "reserve")},
     {"fit", "Asks featcol fit for boundaries at the quantiles.", FC_OBJECT, .members = FIT,
      .is_alternative = true},
     {0},
@@ -79,7 +82,10 @@ static void bind_bucketized(fc_node *column, fc_scope *scope) {
         return;
     if (input->kind == FC_KIND_FLOAT32)
         round_boundaries(options, scope);
-    column->width = column->num_ids = fc_shape_size(&column->shape) * (int64_t)(options->count + 1);
+    column->missing = options->missing;
+    column->always_has_id = column->reserves_zero = options->missing == FC_MISSING_RESERVE;
+    column->width = column->num_ids =
+        column->reserves_zero + fc_shape_size(&column->shape) * (int64_t)(options->count + 1);
     column->tensorflow_name =
         fc_arena_format(scope->arena, "%s_bucketized", column->tensorflow_name);
 }
@@ -108,6 +114,8 @@ static bool evaluate_bucketized(const fc_node *column, fc_batch *batch, fc_value
                      : bucket_of_number(options.numbers, options.count, fc_value_number(&input, i));
     for (size_t i = 0; input.offsets == NULL && input.stride > 1 && i < input.count; i++)
         ids[i] += (int64_t)(i % input.stride * (options.count + 1));
+    for (size_t i = 0; column->reserves_zero && i < input.count; i++)
+        ids[i]++;
     fc_finish_ids(column, batch, &input, ids, value);
     return true;
 }
@@ -125,6 +133,7 @@ static void add_boundary(const fc_node *column, size_t index, fc_buffer *out) {
 /* "18..25" is from 18 up to but not including 25; a vector's element comes first, as "1:18..25". */
 static void name_bucket(const fc_node *column, int64_t id, fc_buffer *out) {
     size_t count = ((const fc_bucketized_options *)column->options)->count;
+    id -= column->reserves_zero;
     size_t bucket = (size_t)id % (count + 1);
     if (fc_shape_size(&column->shape) > 1)
         fc_buffer_format(out, "%zu:", (size_t)id / (count + 1));

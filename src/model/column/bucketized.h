@@ -9,6 +9,7 @@ typedef struct {
      * that keeps "boundary <= value" as it was. */
     double *numbers;
     int64_t *integers;
+    fc_missing_policy missing;
     int64_t fit_buckets; /* 0 without a `fit` member */
 } fc_bucketized_options;
 

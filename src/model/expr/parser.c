@@ -156,8 +156,8 @@ static fc_status parse_call(parser *self, fc_text name) {
     }
     for (size_t i = 0; i < FC_COUNT(FUNCTIONS); i++)
         fc_nearest_offer(&nearest, fc_text_of(FUNCTIONS[i].name));
-    return fc_fail(self->error, FC_BAD_SPEC, "\"expr\" has no function %s; the nearest is %s",
-                   FC_QUOTE(name), FC_QUOTE(nearest.best));
+    return fc_fail(self->error, FC_BAD_SPEC, "\"expr\" has no function %s; %s", FC_QUOTE(name),
+                   FC_SUGGEST(&nearest));
 }
 
 static fc_status parse_backquoted(parser *self) {

@@ -18,6 +18,8 @@ static const fc_member_row MEMBERS[] = {
      "The cell is a list, cut at this text: a space for runs of white space, the empty string for "
      "single bytes.",
      FC_STRING_IN(fc_field, stated_separator)},
+    {"list", "The cell is a list as programs print it: [1, 2], ['a', 'b'], {a,b} or [0.1 0.2].",
+     FC_BOOLEAN_IN(fc_field, is_printed)},
     {"shape", "A fixed shape, such as [1, 2]. A list without one may have any length.",
      .schema = FC_SCHEMA_OF_SHAPE(1)},
     {"default",
@@ -35,7 +37,9 @@ static const fc_member_row MEMBERS[] = {
     {"base", "16 reads an int64 from hex digits.", FC_INTEGER_IN(fc_field, base, 2, 36),
      .usual = 10,
      .schema = "'anyOf': [{'enum': [10, 16, '10', '16']}, {'$ref': '#/definitions/template'}]"},
-    {"format", "For a time: a strptime format, or unix. By default, ISO 8601.",
+    {"unit", "A text that may stand before or after the number, such as $ or %.",
+     FC_STRING_IN(fc_field, unit)},
+    {"format", "For a time: a strptime format, or unix. By default, ISO 8601 or 9 Mar 2024.",
      FC_STRING_IN(fc_field, time_format)},
     {0},
 };
@@ -71,9 +75,23 @@ static void read_from(fc_field *field, fc_object *object, fc_arena *arena) {
         field->from[field->from_count++] = fc_text_of(names.items[i].name);
 }
 
+/* Programs print numbers in one way, whatever the file around them does. */
+static void read_list(fc_field *field, fc_object *object, fc_arena *arena) {
+    if (fc_exclusive(object, "list", "separator") && fc_json_is_array(fc_member(object, "from")))
+        fc_exclusive(object, "from", "list");
+    fc_dialect *own = fc_arena_alloc(arena, 1, sizeof *own);
+    if (own == NULL)
+        return;
+    *own = *field->dialect;
+    own->decimal = FC_PLAIN_NUMBERS.decimal;
+    own->thousands = FC_PLAIN_NUMBERS.thousands;
+    field->dialect = own;
+}
+
 static void read_shape(fc_field *field, fc_object *object) {
-    field->is_split = field->node.shape.is_list = field->stated_separator != NULL;
-    field->separator = fc_text_of(field->is_split ? field->stated_separator : "");
+    field->is_split = field->node.shape.is_list =
+        field->stated_separator != NULL || field->is_printed;
+    field->separator = fc_text_of(field->stated_separator != NULL ? field->stated_separator : "");
     const fc_json *shape = fc_member(object, "shape");
     if (!fc_as_shape(object, shape, false, &field->node.shape) || object->failed)
         return;
@@ -86,11 +104,10 @@ static void read_shape(fc_field *field, fc_object *object) {
     else if (field->dialect->is_typed && field->from_count == 1)
         field->is_split = true; /* a typed list needs no separator */
     else
-        fc_object_fault(
-            object, shape, "bad-shape",
-            "\"shape\" %s does not fit the field's %zu cell(s); give a \"separator\", or "
-            "a name for each element in \"from\"",
-            FC_SHAPE(&field->node.shape), field->from_count);
+        fc_object_fault(object, shape, "bad-shape",
+                        "\"shape\" %s does not fit the field's %zu cell(s); give a \"separator\", "
+                        "\"list\": true, or a name for each element in \"from\"",
+                        FC_SHAPE(&field->node.shape), field->from_count);
 }
 
 static void read_dtype(fc_field *field, fc_object *object) {
@@ -125,6 +142,8 @@ static void read_field(fc_node *node, fc_scope *scope) {
     fc_object *object = &scope->object;
     fc_arena *arena = scope->arena;
     read_from(field, object, arena);
+    if (field->is_printed)
+        read_list(field, object, arena);
     read_shape(field, object);
     read_dtype(field, object);
     const fc_json *own = fc_member(object, "na_values");
@@ -153,8 +172,23 @@ static void infer_kind(fc_field *field, fc_object *object) {
                         "\"fields\" (\"int64\" serves both), or declare a second field \"from\" "
                         "the same cell");
     else if ((field->node.uses & FC_USE_NUMBER) ||
-             (field->node.uses <= FC_USE_PRESENCE && has_numeric_default(object)))
+             (field->node.uses <= FC_USE_PRESENCE &&
+              (has_numeric_default(object) || field->unit != NULL)))
         field->node.kind = FC_KIND_FLOAT32;
+}
+
+static void check_unit(const fc_field *field, fc_object *object) {
+    const fc_json *node = fc_member(object, "unit");
+    fc_text unit = fc_text_of(field->unit);
+    if (strspn(field->unit, "+-.,()") == unit.size || strpbrk(field->unit, "0123456789") != NULL ||
+        fc_text_trim(unit).size < unit.size)
+        fc_object_fault(object, node, "bad-value",
+                        "\"unit\" must be a text such as \"$\" or \"kg\", without digits or blanks "
+                        "around it");
+    else if (field->node.kind == FC_KIND_TEXT || field->is_time || field->base != 10)
+        fc_object_fault(object, node, "conflict",
+                        "\"unit\" is for decimal numbers; remove it, or set \"dtype\" to "
+                        "\"float32\", \"float64\" or \"int64\"");
 }
 
 /* Reads a JSON value of the field's dtype. */
@@ -253,6 +287,8 @@ static void read_map(fc_field *field, fc_object *object, fc_arena *arena) {
 static void bind_field(fc_node *node, fc_scope *scope) {
     fc_field *field = node->options;
     infer_kind(field, &scope->object);
+    if (field->unit != NULL && !scope->object.failed)
+        check_unit(field, &scope->object);
     if (scope->object.failed)
         return;
     read_default(field, &scope->object, scope->arena);

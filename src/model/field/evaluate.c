@@ -2,19 +2,20 @@
 
 #include "model/field/items.h"
 #include "model/field/parse.h"
+#include "model/field/signs.h"
 #include "model/field/typed.h"
 #include "model/field/usual.h"
 
 /* What stands for a missing item; NULL if nothing does. */
 static const fc_item *default_for(const fc_field *field, const fc_batch *batch,
-                                  const fc_value *items, size_t item) {
+                                  const fc_items *items, size_t item) {
     if (field->default_count <= 1)
         return field->default_count > 0 ? field->defaults : NULL;
+    size_t row = fc_value_row_of(&items->value, batch->rows, item);
     /* A list's several defaults stand for the whole list, not for an item that it lacks. */
-    if (field->node.shape.is_list && items->texts[item].size > 0)
+    if (field->node.shape.is_list && !items->lacks_list[row])
         return NULL;
-    size_t row = fc_value_row_of(items, batch->rows, item);
-    return &field->defaults[item - fc_value_start(items, row)];
+    return &field->defaults[item - fc_value_start(&items->value, row)];
 }
 
 /* For each item, its place in the map, or -1. */
@@ -25,8 +26,9 @@ static int64_t *look_up(const fc_field *field, fc_batch *batch, const fc_value *
     return places;
 }
 
-static bool evaluate_texts(const fc_field *field, fc_batch *batch, const fc_value *items,
+static bool evaluate_texts(const fc_field *field, fc_batch *batch, const fc_items *read,
                            fc_value *value) {
+    const fc_value *items = &read->value;
     *value = *items;
     if (field->map.count == 0 && field->default_count == 0)
         return true;
@@ -37,7 +39,7 @@ static bool evaluate_texts(const fc_field *field, fc_batch *batch, const fc_valu
     for (size_t i = 0; i < items->count; i++) {
         bool is_mapped = places[i] >= 0 && items->texts[i].size > 0;
         texts[i] = is_mapped ? field->map_values[places[i]].text : items->texts[i];
-        const fc_item *fallback = texts[i].size == 0 ? default_for(field, batch, items, i) : NULL;
+        const fc_item *fallback = texts[i].size == 0 ? default_for(field, batch, read, i) : NULL;
         if (fallback != NULL)
             texts[i] = fallback->text;
     }
@@ -49,7 +51,8 @@ static bool evaluate_texts(const fc_field *field, fc_batch *batch, const fc_valu
 typedef struct {
     const fc_field *field;
     fc_batch *batch;
-    const fc_value *items;
+    const fc_items *read;
+    const fc_value *items;       /* its value */
     const featcol_value **typed; /* as in fc_items */
     const int64_t *places;       /* NULL without a map */
     void *numbers;
@@ -82,7 +85,7 @@ static void parse_slowly(const parsing *self, size_t i) {
     if (fault != NULL)
         reject(self, i, fault);
     const fc_item *fallback =
-        item.is_missing ? default_for(field, self->batch, self->items, i) : NULL;
+        item.is_missing ? default_for(field, self->batch, self->read, i) : NULL;
     if (fallback != NULL)
         item = *fallback;
     self->missing[i] = item.is_missing;
@@ -104,7 +107,7 @@ static void parse_quickly(const parsing *self) {
 static bool evaluate_numbers(const fc_field *field, fc_batch *batch, const fc_items *read,
                              fc_value *value) {
     const fc_value *items = &read->value;
-    parsing self = {field, batch, items, read->typed};
+    parsing self = {field, batch, read, items, read->typed};
     self.numbers = fc_batch_alloc(batch, items->count, fc_kind_size(field->node.kind));
     self.missing = fc_batch_alloc(batch, items->count, 1);
     if (self.numbers == NULL || self.missing == NULL ||
@@ -121,14 +124,21 @@ static bool evaluate_numbers(const fc_field *field, fc_batch *batch, const fc_it
     return true;
 }
 
-bool fc_field_evaluate(const fc_node *node, fc_batch *batch, fc_value *value) {
-    const fc_field *field = fc_field_of(node);
+static bool evaluate(const fc_field *field, fc_batch *batch, fc_value *value) {
     if (batch->typed != NULL && fc_typed_usual_value(field, batch, value))
         return true;
     fc_items items;
     return fc_field_items(field, batch, &items) &&
-           (field->node.kind == FC_KIND_TEXT ? evaluate_texts(field, batch, &items.value, value)
+           (field->node.kind == FC_KIND_TEXT ? evaluate_texts(field, batch, &items, value)
                                              : evaluate_numbers(field, batch, &items, value));
+}
+
+bool fc_field_evaluate(const fc_node *node, fc_batch *batch, fc_value *value) {
+    if (!evaluate(fc_field_of(node), batch, value))
+        return false;
+    if (node->kind == FC_KIND_TEXT && (node->uses & FC_USE_WORD))
+        fc_look_for_signs(fc_field_of(node), batch, value);
+    return true;
 }
 
 bool fc_field_without_default(const fc_field *field, fc_batch *batch, fc_value *value) {
@@ -136,5 +146,5 @@ bool fc_field_without_default(const fc_field *field, fc_batch *batch, fc_value *
     bare.default_count = 0;
     bare.node.options = &bare;
     *value = *fc_value_of(&field->node, batch);
-    return field->default_count == 0 || fc_field_evaluate(&bare.node, batch, value);
+    return field->default_count == 0 || evaluate(&bare, batch, value);
 }

@@ -36,7 +36,8 @@ typedef struct fc_field {
     int64_t *places; /* theirs in the spec's `names`, if it has those */
     int stated_dtype;
     const char *stated_separator;
-    bool is_split; /* its cell holds a list; without a separator, only a typed one */
+    bool is_printed; /* its cell is a list as programs print it */
+    bool is_split; /* its cell holds a list; unless printed or with a separator, only a typed one */
     fc_text separator;
     fc_normal_form normalize;
     bool lower;
@@ -47,6 +48,7 @@ typedef struct fc_field {
     fc_item *defaults; /* one for all elements, one for each, or a list's items */
     size_t default_count;
     int64_t base;
+    const char *unit; /* NULL if its numbers have none */
     bool is_time;
     const char *time_format; /* NULL for ISO 8601 */
 } fc_field;
@@ -67,6 +69,11 @@ static inline const char *fc_field_dtype(const fc_field *field) {
 
 static inline bool fc_field_cuts_bytes(const fc_field *field) {
     return field->stated_separator != NULL && field->separator.size == 0;
+}
+
+/* In a printed list, an escape may spell any character. */
+static inline bool fc_has_only_ascii(const fc_field *field, const fc_batch *batch) {
+    return batch->is_ascii && !field->is_printed;
 }
 
 /* One of the field's cells, for each row. */

@@ -4,6 +4,7 @@
 
 #include "base/settings.h"
 #include "model/field/parse.h"
+#include "model/field/printed.h"
 #include "model/field/typed.h"
 
 static bool is_missing_cell(const fc_field *field, fc_text cell) {
@@ -115,11 +116,26 @@ static fc_text take_item(const fc_field *field, fc_text *rest) {
     return field->dialect->syntax.trim ? fc_text_trim(item) : item;
 }
 
+static size_t read_printed(const fc_field *field, fc_batch *batch, size_t row, fc_text cell,
+                           fc_item_room into) {
+    fc_printed list = {into.texts, into.room, field->dialect->syntax.trim,
+                       field->node.kind != FC_KIND_TEXT, batch->arena};
+    const char *fault = fc_read_printed(cell, &list);
+    if (fault == NULL && list.shape.rank > 1 && !fc_shape_equal(&list.shape, &field->node.shape))
+        fault = FC_NESTED_WRONGLY;
+    if (fault != NULL)
+        fc_batch_reject(batch, row, "bad-cell", "field %s: %s " FC_CAUSE, FC_NAME(field->node.name),
+                        FC_QUOTE(cell), FC_REASON_ARGS(fault));
+    return fault == NULL ? list.count : 0;
+}
+
 /* Counts the cell's items, and stores those that there is room for. */
 static size_t split(const fc_field *field, fc_batch *batch, size_t row, fc_text cell,
                     fc_item_room into) {
     if (typed_list(field, batch, row) != NULL)
         return fc_typed_items(field, batch, row, into);
+    if (field->is_printed)
+        return read_printed(field, batch, row, cell, into);
     if (field->stated_separator == NULL) { /* it takes only typed lists */
         into.texts[0] = cell;
         return 1;
@@ -135,8 +151,8 @@ static size_t split(const fc_field *field, fc_batch *batch, size_t row, fc_text 
 
 static bool is_missing_list(const fc_field *field, fc_text cell) {
     return is_missing_cell(field, cell) ||
-           (field->node.kind != FC_KIND_TEXT && fc_is_missing_marker(fc_text_trim(cell)) &&
-            fc_words_find(&field->map, cell) < 0);
+           ((field->node.kind != FC_KIND_TEXT || field->is_printed) &&
+            fc_is_missing_marker(fc_text_trim(cell)) && fc_words_find(&field->map, cell) < 0);
 }
 
 static void fill_missing(fc_text *texts, size_t count, fc_text cell) {
@@ -152,7 +168,7 @@ static void reject_length(const fc_field *field, fc_batch *batch, size_t row, fc
                     FC_NAME(field->node.name),
                     FC_QUOTE(list != NULL ? fc_typed_show(list, batch) : cell), count,
                     FC_SHAPE(&field->node.shape), (size_t)fc_shape_size(&field->node.shape),
-                    list == NULL && field->stated_separator == NULL
+                    list == NULL && field->stated_separator == NULL && !field->is_printed
                         ? "to cut a text into items, give the field a \"separator\""
                         : "without a shape, a list may have any length");
 }
@@ -180,11 +196,11 @@ static size_t most_items(const fc_field *field, const fc_batch *batch, size_t ro
     const featcol_value *list = typed_list(field, batch, row);
     return list != NULL && list->kind == FEATCOL_IS_LIST
                ? list->as.list.count
-               : cell.size / (field->separator.size > 0 ? 2 : 1) + 1;
+               : cell.size / (fc_field_cuts_bytes(field) ? 1 : 2) + 1;
 }
 
 static bool split_variable(const fc_field *field, fc_batch *batch, fc_item_room *room,
-                           fc_value *items) {
+                           fc_items *items) {
     const fc_text *cells = list_cells(field, batch);
     bool has_ids = field->node.uses & (FC_USE_WORD | FC_USE_INTEGER);
     size_t limit = has_ids ? FC_MAX_ROW_IDS : FC_MAX_RECORD_BYTES;
@@ -193,13 +209,16 @@ static bool split_variable(const fc_field *field, fc_batch *batch, fc_item_room 
         most +=
             FC_MAX(FC_MIN(most_items(field, batch, row, cells[row]), limit), field->default_count);
     uint32_t *offsets = fc_batch_alloc(batch, batch->rows + 1, sizeof *offsets);
-    if (cells == NULL || offsets == NULL || !make_room(field, batch, most, room))
+    bool *lacks_list = fc_batch_alloc(batch, batch->rows, sizeof *lacks_list);
+    if (cells == NULL || offsets == NULL || lacks_list == NULL ||
+        !make_room(field, batch, most, room))
         return false;
     offsets[0] = 0;
     for (size_t row = 0; row < batch->rows; row++) {
         fc_item_room into = part_of(room, offsets[row], limit);
         size_t count = field->default_count;
-        if (is_missing_list(field, cells[row]))
+        lacks_list[row] = is_missing_list(field, cells[row]);
+        if (lacks_list[row])
             fill_missing(into.texts, count, cells[row]);
         else
             count = split(field, batch, row, cells[row], into);
@@ -213,7 +232,8 @@ static bool split_variable(const fc_field *field, fc_batch *batch, fc_item_room 
         }
         offsets[row + 1] = offsets[row] + (uint32_t)(count > limit ? 0 : count);
     }
-    *items = (fc_value){.count = offsets[batch->rows], .offsets = offsets};
+    *items =
+        (fc_items){{.count = offsets[batch->rows], .offsets = offsets}, .lacks_list = lacks_list};
     return true;
 }
 
@@ -252,7 +272,8 @@ static bool lower_all(fc_text *texts, size_t count, fc_batch *batch) {
 }
 
 bool fc_field_items(const fc_field *field, fc_batch *batch, fc_items *items) {
-    const bool normalizes = field->normalize != FC_NORMALIZE_NONE && !batch->is_ascii;
+    const bool normalizes =
+        field->normalize != FC_NORMALIZE_NONE && !fc_has_only_ascii(field, batch);
     const bool are_cells = batch->typed == NULL && !field->is_split && field->from_count == 1 &&
                            field->na_values->count == 0;
     /* Normalizing decodes each text anyway. */
@@ -266,9 +287,10 @@ bool fc_field_items(const fc_field *field, fc_batch *batch, fc_items *items) {
         return true;
     }
     fc_item_room room;
+    *items = (fc_items){0};
     fc_value *value = &items->value;
     if (!(!field->is_split            ? join_cells(field, batch, &room, value)
-          : field->node.shape.is_list ? split_variable(field, batch, &room, value)
+          : field->node.shape.is_list ? split_variable(field, batch, &room, items)
                                       : split_fixed(field, batch, &room, value)))
         return false;
     value->texts = room.texts;

@@ -8,6 +8,7 @@ typedef struct {
     /* NULL, or for each item the typed value that its text only stands for; NULL for a real text.
      */
     const featcol_value **typed;
+    const bool *lacks_list; /* for lists of any length: whether each row's is missing as a whole */
 } fc_items;
 
 /* Finds missing cells, splits, normalises and lowers. A missing item is an empty text; a missing

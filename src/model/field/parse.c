@@ -13,12 +13,57 @@ static const char NOT_A_NUMBER[] =
 
 const fc_dialect FC_PLAIN_NUMBERS = {.decimal = '.', .thousands = {"", 0}};
 
+const char *fc_find_usual_unit(fc_text text) {
+    static const char *const units[] = {"%", "$", "€", "£", "¥", "₹"};
+    for (size_t i = 0; i < FC_COUNT(units); i++)
+        if (fc_text_holds(text, units[i]))
+            return units[i];
+    return NULL;
+}
+
 /* Takes a sign off the text, and says whether it was a minus. */
 static bool take_sign(fc_text *text) {
     bool negative = text->size > 0 && text->data[0] == '-';
     if (negative || (text->size > 0 && text->data[0] == '+'))
         *text = fc_text_after(*text, 1);
     return negative;
+}
+
+static bool take_from_either_end(fc_text *text, const char *part) {
+    fc_text taken = fc_text_of(part);
+    bool leads = fc_text_starts_with(*text, taken);
+    if (!leads && !fc_text_ends_with(*text, taken))
+        return false;
+    *text = (fc_text){text->data + (leads ? taken.size : 0), text->size - taken.size};
+    return true;
+}
+
+/* Takes the unit and the sign, in either order, off the text, and says whether that was a minus. An
+ * accountant's parentheses are one. */
+static bool take_unit_and_sign(const char *unit, fc_text *text) {
+    bool negative = false;
+    bool has_unit = false;
+    bool has_sign = false;
+    for (size_t before = SIZE_MAX; text->size < before;) {
+        before = text->size;
+        *text = fc_text_trim(*text);
+        if (take_from_either_end(text, FC_NO_BREAK_SPACE) ||
+            take_from_either_end(text, FC_NARROW_NO_BREAK_SPACE) ||
+            (!has_unit && (has_unit = take_from_either_end(text, unit))) || has_sign)
+            continue;
+        size_t with_sign = text->size;
+        negative = text->size > 2 && text->data[0] == '(' && text->data[text->size - 1] == ')';
+        if (negative)
+            *text = (fc_text){text->data + 1, text->size - 2};
+        else
+            negative = take_sign(text);
+        has_sign = text->size < with_sign;
+    }
+    return negative;
+}
+
+static bool take_all_but_digits(const fc_field *field, fc_text *text) {
+    return field->unit != NULL ? take_unit_and_sign(field->unit, text) : take_sign(text);
 }
 
 static size_t count_digits(fc_text text) {
@@ -82,20 +127,15 @@ static const char *parse_float(fc_kind kind, fc_text text, fc_arena *arena, doub
                                      : "does not fit float64";
 }
 
-static int digit_value(char byte) {
-    char letter = fc_lower(byte);
-    return fc_is_digit(byte) ? byte - '0' : letter >= 'a' && letter <= 'f' ? letter - 'a' + 10 : 99;
-}
-
 static const char *parse_integer(fc_text text, int base, bool negative, int64_t *value) {
     if (base == 16 && text.size > 2 && text.data[0] == '0' && fc_lower(text.data[1]) == 'x')
         text = fc_text_after(text, 2);
     uint64_t size = 0;
     bool overflows = false;
     size_t at = 0;
-    for (; at < text.size && digit_value(text.data[at]) < base; at++)
+    for (; at < text.size && fc_hex_value(text.data[at]) < base; at++)
         overflows |= __builtin_mul_overflow(size, (unsigned)base, &size) ||
-                     __builtin_add_overflow(size, (unsigned)digit_value(text.data[at]), &size);
+                     __builtin_add_overflow(size, (unsigned)fc_hex_value(text.data[at]), &size);
     bool has_digits = at > 0;
     if (base == 10 && at < text.size && text.data[at] == '.')
         for (at++; at < text.size && text.data[at] == '0';)
@@ -116,7 +156,7 @@ static const char *parse_integer(fc_text text, int base, bool negative, int64_t 
 static const char *parse_number(const fc_field *field, fc_text text, fc_arena *arena,
                                 fc_item *item) {
     const fc_dialect *dialect = field->dialect;
-    bool negative = take_sign(&text);
+    bool negative = take_all_but_digits(field, &text);
     if (field->base == 10 && (dialect->decimal != '.' || dialect->thousands.size > 0) &&
         !rewrite_plainly(dialect, &text, arena))
         return "is not a number as \"decimal\" and \"thousands\" say they are written";
@@ -161,15 +201,22 @@ const char *fc_parse_item(const fc_field *field, fc_text text, fc_arena *arena, 
             item->number = FC_SPELLS(text, "true");
         return NULL;
     }
+    if (field->unit == NULL && fc_find_usual_unit(text) != NULL)
+        return "is not a number; if its sign is a unit, state that as the field's \"unit\"";
+    if (!field->is_printed && (text.data[0] == '[' || text.data[0] == '{'))
+        return "is not a number; if it is a list, give the field \"list\": true";
     if (looks_localised(text))
         return "is not a number; if the file writes numbers so, state \"decimal\" and "
                "\"thousands\" in \"input\" (for a list, the field's \"separator\")";
     return fault;
 }
 
-static bool rounds_whole_number(fc_text text, double rounded) {
+static bool rounds_whole_number(const fc_field *field, fc_text text, double rounded,
+                                fc_arena *arena) {
     text = fc_text_trim(text);
-    text = fc_text_after(text, text.data[0] == '+');
+    (void)take_all_but_digits(field, &text);
+    if (field->dialect->thousands.size > 0 || field->dialect->decimal != '.')
+        (void)rewrite_plainly(field->dialect, &text, arena);
     double exact = rounded;
     if (memchr(text.data, 'e', text.size) == NULL && memchr(text.data, 'E', text.size) == NULL)
         (void)fc_read_float64(text.data, text.size, &exact);
@@ -179,6 +226,7 @@ static bool rounds_whole_number(fc_text text, double rounded) {
 const char *fc_parse_counted(const fc_field *field, fc_text text, fc_batch *batch, fc_item *item) {
     const char *fault = fc_parse_item(field, text, batch->arena, item);
     if (fault == NULL && field->node.kind == FC_KIND_FLOAT32 && fabs(item->number) >= 0x1p24)
-        fc_tally_of(&field->node, batch)->rounded += rounds_whole_number(text, item->number);
+        fc_tally_of(&field->node, batch)->rounded +=
+            rounds_whole_number(field, text, fabs(item->number), batch->arena);
     return fault;
 }

@@ -14,6 +14,9 @@ const char *fc_parse_item(const fc_field *field, fc_text text, fc_arena *arena, 
 /* The same, and it counts a whole number that float32 rounds in the field's tally. */
 const char *fc_parse_counted(const fc_field *field, fc_text text, fc_batch *batch, fc_item *item);
 
+/* A percent or currency sign that the text holds, or NULL. */
+const char *fc_find_usual_unit(fc_text text);
+
 /* Numbers with a point, and no marks between thousands. */
 extern const fc_dialect FC_PLAIN_NUMBERS;
 

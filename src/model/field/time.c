@@ -93,11 +93,31 @@ static bool is_zone(fc_text rest, struct tm *time) {
     return ok && rest.size == 0 && hours < 24 && minutes < 60;
 }
 
-static const char *parse_iso(fc_text text, int64_t *seconds) {
+/* A month's name and a year of four digits leave no doubt, in either order. */
+static bool take_named_date(fc_text *rest, struct tm *time) {
+    static const char *const formats[] = {"%d %b %Y", "%b %d, %Y", "%b %d %Y", "%d-%b-%Y"};
+    fc_text date = {rest->data, 0};
+    for (size_t digits = 0; digits < 4 && date.size < rest->size; date.size++)
+        digits = fc_is_digit(date.data[date.size]) ? digits + 1 : 0;
+    for (size_t i = 0; i < FC_COUNT(formats); i++) {
+        fc_time_parts parts = {0};
+        if (!fc_match_time(formats[i], date, &parts) || parts.values[FC_TIME_YEAR] < 1000)
+            continue;
+        *time = (struct tm){.tm_year = (int)parts.values[FC_TIME_YEAR] - 1900,
+                            .tm_mon = (int)parts.values[FC_TIME_MONTH] - 1,
+                            .tm_mday = (int)parts.values[FC_TIME_DAY]};
+        *rest = fc_text_after(*rest, date.size);
+        return true;
+    }
+    return false;
+}
+
+static const char *parse_usual(fc_text text, int64_t *seconds) {
     struct tm time = {0};
-    if (!take_date(&text, &time) ||
-        (text.size > 0 &&
-         !(take_one_of(&text, "Tt ") && take_clock(&text, &time) && is_zone(text, &time))))
+    fc_text rest = text;
+    if (!(take_date(&rest, &time) || (rest = text, take_named_date(&rest, &time))) ||
+        (rest.size > 0 &&
+         !(take_one_of(&rest, "Tt ") && take_clock(&rest, &time) && is_zone(rest, &time))))
         return "is not an ISO 8601 time; give the field a \"format\", such as \"%d/%m/%Y %H:%M\" "
                "or \"unix\"";
     return seconds_of(&time, seconds);
@@ -186,7 +206,7 @@ static const char *parse_formatted(const char *format, fc_text text, int64_t *se
 }
 
 const char *fc_parse_time(const char *format, fc_text text, int64_t *seconds) {
-    return format == NULL                                  ? parse_iso(text, seconds)
+    return format == NULL                                  ? parse_usual(text, seconds)
            : *format == 'u' && strcmp(format, "unix") == 0 ? parse_unix(text, seconds)
                                                            : parse_formatted(format, text, seconds);
 }

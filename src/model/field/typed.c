@@ -1,5 +1,7 @@
 #include "model/field/typed.h"
 
+#include "model/field/signs.h"
+
 /* No spec can hold a NUL byte, so this is in no `na_values` or `map`. */
 static const char NULS[1 + FC_SLACK];
 static const fc_text PLACEHOLDER = {NULS, 1};
@@ -66,7 +68,8 @@ static fc_text word_of(const reading *at, const featcol_value *value, bool may_m
         may_map ? fc_find_by_value(field->map_index, &field->map, value, at->batch->arena) : -1;
     if (key >= 0)
         return fc_words_at(&field->map, (size_t)key);
-    fc_tally_of(&field->node, at->batch)->bools += value->kind == FEATCOL_IS_BOOL;
+    if (value->kind == FEATCOL_IS_BOOL)
+        fc_note_sign(&field->node, at->batch, FC_SIGN_BOOL);
     fc_text text = fc_spell(value, 0, at->batch->arena);
     const char *fault = text.data != NULL ? why_no_word(value, text) : NULL;
     return fault != NULL ? reject(at, value, fault) : text.data != NULL ? text : MISSING;
@@ -98,16 +101,18 @@ static bool is_marked_missing(const reading *at, const featcol_value *value) {
 
 static inline fc_text whole_text(const reading *at, fc_text text) {
     const fc_field *field = at->field;
-    if (text.size > 0 && (fc_is_blank(text.data[0]) || fc_is_blank(text.data[text.size - 1])))
-        fc_tally_of(&field->node, at->batch)->padded +=
-            field->node.kind == FC_KIND_TEXT && !field->is_split && field->dialect->syntax.trim;
+    if (text.size > 0 && (fc_is_blank(text.data[0]) || fc_is_blank(text.data[text.size - 1])) &&
+        field->node.kind == FC_KIND_TEXT && !field->is_split && field->dialect->syntax.trim)
+        fc_note_sign(&field->node, at->batch, FC_SIGN_BLANKS);
     return copy_text(at, text);
 }
 
 /* A list of one item is written as that item is, so it is missing if that is. */
 static const featcol_value *unwrapped(const fc_field *field, const featcol_value *value) {
     int depth = field->node.shape.is_list ? 1 : field->from_count == 1 ? field->node.shape.rank : 0;
-    for (; depth > 0 && value->kind == FEATCOL_IS_LIST && value->as.list.count == 1; depth--)
+    for (; depth > 0 && !field->is_printed && value->kind == FEATCOL_IS_LIST &&
+           value->as.list.count == 1;
+         depth--)
         value = value->as.list.items;
     return value;
 }
@@ -116,7 +121,8 @@ static const featcol_value *unwrapped(const fc_field *field, const featcol_value
 static fc_text other_cell(const reading *at, const featcol_value *value, bool is_listed) {
     const fc_field *field = at->field;
     bool has_lists = field->is_split || (field->from_count == 1 && field->node.shape.rank > 0);
-    if (value->kind == FEATCOL_IS_LIST && has_lists && value->as.list.count == 0)
+    if (value->kind == FEATCOL_IS_LIST && has_lists && value->as.list.count == 0 &&
+        !field->is_printed)
         return MISSING;
     if (value->kind == FEATCOL_IS_LIST && has_lists)
         return field->is_split ? PLACEHOLDER
@@ -155,7 +161,7 @@ typedef struct {
 } listing;
 
 /* Empty items are dropped, as after a separator. But a NaN would be written "nan", which is a
- * missing number, and where the shape is fixed a null can only be meant to hold its place. */
+ * missing number, and a null holds its place where the shape is fixed or the list is printed. */
 static void add_item(listing *self, const featcol_value *value) {
     const fc_field *field = self->at.field;
     fc_text text = value->kind != FEATCOL_IS_TEXT  ? stand_in_for(&self->at, value, true)
@@ -163,7 +169,7 @@ static void add_item(listing *self, const featcol_value *value) {
                                                    : fc_text_in(value);
     if (value->kind == FEATCOL_IS_TEXT && field->dialect->syntax.trim)
         text = fc_text_trim(text);
-    bool holds_place = field->node.shape.is_list
+    bool holds_place = field->node.shape.is_list && !field->is_printed
                            ? fc_is_nan(value) && field->node.kind != FC_KIND_TEXT
                            : value->kind != FEATCOL_IS_TEXT;
     if ((text.size == 0 && !holds_place) || self->count++ >= self->into.room)
@@ -184,8 +190,7 @@ static void add_items(listing *self, const featcol_value *list, int depth) {
                    item->as.list.count == (size_t)shape->dims[depth + 1]) {
             add_items(self, item, depth + 1);
         } else {
-            (void)reject(&self->at, list,
-                         "holds lists that are not as the field's \"shape\" says; flatten them");
+            (void)reject(&self->at, list, FC_NESTED_WRONGLY);
             return;
         }
     }

@@ -5,6 +5,9 @@
 
 #include "model/field/field.h"
 
+#define FC_NESTED_WRONGLY                                                                          \
+    "holds lists that are not as the field's \"shape\" says; state that, or flatten them"
+
 /* Where a row's items go. Those beyond `room` are only counted. */
 typedef struct {
     fc_text *texts;
@@ -25,7 +28,7 @@ void fc_typed_cells(const fc_field *field, size_t cell, fc_batch *batch, fc_item
 /* Whether a field that has lists cuts the value's text, rather than take its items. */
 static inline bool fc_typed_is_cut(const fc_field *field, const featcol_value *value) {
     return value->kind == FEATCOL_IS_TEXT ||
-           (value->kind != FEATCOL_IS_LIST && fc_field_cuts_bytes(field));
+           (value->kind != FEATCOL_IS_LIST && (fc_field_cuts_bytes(field) || field->is_printed));
 }
 /* Counts the items of a list, or of a lone value, and stores them. */
 size_t fc_typed_items(const fc_field *field, fc_batch *batch, size_t row, fc_item_room into);

@@ -1,6 +1,7 @@
 /* CSV files as a source: a part is a chunk of whole records, and a row is a record. */
 #include <inttypes.h>
 
+#include "base/settings.h"
 #include "source/csv/reader.h"
 #include "source/csv/table.h"
 
@@ -21,6 +22,7 @@ typedef struct {
 
 static void open_csv(void *self, const fc_source_request *request) {
     ((csv *)self)->reader = (fc_reader){*request->inputs,
+                                        request->program,
                                         &request->program->model->dialect,
                                         fc_program_wanted(request->program),
                                         request->simd,
@@ -65,6 +67,21 @@ static fc_status load_chunk(void *context, fc_frame *frame, fc_error *error) {
     return FC_OK;
 }
 
+static void word_doubt(const fc_chunk *chunk, fc_error *doubt) {
+    const uint64_t header_line = chunk->preamble.header_line;
+    if (chunk->preamble.doubtful_line == header_line)
+        fc_error_set(
+            doubt, FC_BAD_DATA,
+            "this line may be data, but %s replaces it as the header; give %s yes or %s no",
+            FC_SETTINGS.names, FC_SETTINGS.header, FC_SETTINGS.header);
+    else
+        fc_error_set(doubt, FC_BAD_DATA,
+                     "this line may be data, but it is passed over because the header is on line "
+                     "%" PRIu64 "; if that is right, set \"skip_lines\": %" PRIu64,
+                     header_line, header_line - 1);
+    doubt->where = (fc_location){chunk->name, chunk->preamble.doubtful_line};
+}
+
 static void enter_chunk(void *context, void *entered, fc_passed *passed) {
     csv *self = context;
     csv_part *part = entered;
@@ -74,11 +91,7 @@ static void enter_chunk(void *context, void *entered, fc_passed *passed) {
     for (size_t kind = 0; kind < FC_PASSED_KINDS; kind++)
         passed->counts[kind] += preamble->passed[kind];
     if (preamble->doubtful_line > 0 && passed->doubt_count++ == 0)
-        (void)fc_fail_in(
-            &passed->first_doubt, FC_BAD_DATA, part->chunk.name, preamble->doubtful_line,
-            "this line may be data, but it is passed over because the header is on line %" PRIu64
-            "; if that is right, set \"skip_lines\": %" PRIu64,
-            preamble->header_line, preamble->header_line - 1);
+        word_doubt(&part->chunk, &passed->first_doubt);
 }
 
 static fc_location locate_record(void *context, size_t row, fc_text *text) {

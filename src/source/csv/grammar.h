@@ -13,7 +13,7 @@ typedef enum {
 } fc_record_kind;
 
 /* Cell k lies between the bytes at bounds[first + k] and bounds[first + k + 1]. The bound before
- * a text's first byte is UINT32_MAX. */
+ * a text's first byte is UINT32_MAX. Of a longer delimiter, the bound is the first byte. */
 typedef struct {
     uint32_t first;
     uint32_t cell_count;
@@ -22,12 +22,13 @@ typedef struct {
 
 /* Where the records and cells of a text lie. All zeros is an empty scan. */
 typedef struct {
-    fc_buffer bounds;  /* uint32_t */
-    fc_buffer records; /* fc_record */
+    fc_buffer bounds;   /* uint32_t */
+    fc_buffer records;  /* fc_record */
+    uint32_t tail_size; /* the delimiter's bytes after each bound within a record */
     /* Each is true if the text may hold such a thing, so that later stages can skip looking. */
     bool has_quotes;
     bool has_blanks;
-    bool has_escapes; /* a doubled quote, or a line end inside quotes */
+    bool has_escapes; /* an escape, a doubled quote, or a line end inside quotes */
     bool has_non_ascii;
 } fc_scan;
 
@@ -43,7 +44,7 @@ static inline size_t fc_scan_record_count(const fc_scan *scan) {
 static inline fc_text fc_record_span(const fc_scan *scan, const char *text, const fc_record *record,
                                      size_t from, size_t to) {
     const uint32_t *bounds = (const uint32_t *)scan->bounds.data + record->first;
-    uint32_t start = bounds[from] + 1;
+    uint32_t start = bounds[from] + 1 + (from > 0 ? scan->tail_size : 0);
     return (fc_text){text + start, bounds[to] - start};
 }
 
@@ -59,8 +60,22 @@ void fc_scan_free(fc_scan *scan);
  * its line end. Returns whether more text could not have changed the record. */
 bool fc_parse_record(const fc_syntax *syntax, fc_text text, size_t *at, fc_scan *scan);
 
-/* A cell's content: trimmed if the syntax says so, without its quotes, and with doubled quotes made
- * single, in memory from `arena`. `data` is NULL if that ran out. */
+/* Whether a byte after the text would be escaped. */
+bool fc_ends_in_escape(const fc_syntax *syntax, fc_text text);
+
+/* A cell as it stands, but trimmed if the syntax says so. */
+fc_text fc_cell_trimmed(const fc_syntax *syntax, fc_text cell);
+
+static inline bool fc_cell_is_quoted(const fc_syntax *syntax, fc_text trimmed) {
+    return syntax->quote != 0 && trimmed.size >= 2 && trimmed.data[0] == syntax->quote &&
+           trimmed.data[trimmed.size - 1] == syntax->quote;
+}
+
+/* Takes the next byte of content off what is left of a cell without its quotes. */
+char fc_take_content(const fc_syntax *syntax, bool is_quoted, fc_text *rest);
+
+/* A cell's content: trimmed, without its quotes and escapes, and with doubled quotes made single,
+ * in memory from `arena`. `data` is NULL if that ran out. */
 fc_text fc_cell_content(const fc_syntax *syntax, fc_text cell, fc_arena *arena);
 
 /* The content of each of the record's cells, which may point into the text. NULL if memory ran out.
@@ -73,7 +88,7 @@ static inline fc_text fc_possible_delimiters(const fc_dialect *dialect) {
     if (dialect->syntax.delimiter != 0)
         return (fc_text){&dialect->syntax.delimiter, 1};
     /* One column reads alike with any delimiter, but a decimal comma must not cut it. */
-    return fc_text_of(dialect->decimal == ',' ? "\t;|," : ",\t;|");
+    return fc_text_of(dialect->decimal == ',' ? "\t;|," : FC_FOUND_DELIMITERS);
 }
 
 /* Counts LF, CRLF and CR. */

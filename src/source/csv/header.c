@@ -4,6 +4,8 @@
 #include <stdio.h>
 
 #include "base/settings.h"
+#include "model/absent.h"
+#include "source/csv/foreign.h"
 #include "source/csv/titles.h"
 
 enum { MOST_DELIMITERS = 4, FIRST_READ_BYTES = 4096 };
@@ -18,6 +20,7 @@ typedef struct {
 
 typedef struct {
     fc_stream *stream;
+    const fc_program *program;
     const fc_dialect *dialect;
     const fc_wanted *wanted;
     fc_preamble *preamble;
@@ -32,13 +35,17 @@ typedef struct {
     size_t best_score; /* 0 until there is one */
 } search;
 
+const char *fc_namer_of_cells(const fc_dialect *dialect) {
+    return dialect->names_are_overridden ? FC_SETTINGS.names
+           : dialect->name_count > 0     ? "\"names\""
+                                         : "the header";
+}
+
 bool fc_record_is_empty(const fc_syntax *syntax, const fc_scan *scan, const char *text,
                         const fc_record *record) {
     for (size_t i = 0; i < record->cell_count; i++) {
-        fc_text cell = fc_record_span(scan, text, record, i, i + 1);
-        if (syntax->trim)
-            cell = fc_text_trim(cell);
-        if (cell.size > 0 && !(syntax->quote && fc_text_equal(cell, fc_text_of("\"\""))))
+        fc_text cell = fc_cell_trimmed(syntax, fc_record_span(scan, text, record, i, i + 1));
+        if (cell.size > 0 && !(cell.size == 2 && fc_cell_is_quoted(syntax, cell)))
             return false;
     }
     return true;
@@ -146,8 +153,7 @@ static fc_status cells_of_last_record(search *self, const reading *with, fc_aren
 static fc_status fail_encoding(fc_text text, fc_error *error) {
     return fc_fail(error, FC_BAD_DATA,
                    "%s is not valid UTF-8; state the file's \"encoding\" in \"input\" or with "
-                   "%s, such as \"windows-1252\" or \"utf-16\" (only CSV, gzip and zstd "
-                   "are read: unpack or export anything else)",
+                   "%s, such as \"windows-1252\" or \"utf-16\"",
                    FC_QUOTE(text), FC_SETTINGS.encoding);
 }
 
@@ -162,8 +168,7 @@ static fc_status vet_first_line(fc_text text, fc_error *error) {
         return FC_OK;
     return fc_fail(error, FC_BAD_DATA,
                    "%s holds a zero byte; state the file's \"encoding\" in \"input\" or with "
-                   "%s, such as \"utf-16le\", or \"bytes\" if it is meant (only CSV, "
-                   "gzip and zstd are read: unpack or export anything else)",
+                   "%s, such as \"utf-16le\", or \"bytes\" if it is meant",
                    FC_QUOTE(line), FC_SETTINGS.encoding);
 }
 
@@ -318,7 +323,7 @@ static fc_status judge_titles(search *self, size_t width, fc_error *error) {
         header_line, header_line - 1);
 }
 
-static fc_status fail_unbound(const search *self, fc_names cells, fc_error *error) {
+static fc_status fail_unbound(search *self, fc_names cells, fc_error *error) {
     size_t first = SIZE_MAX;
     size_t absent = 0;
     for (size_t i = self->wanted->names.count; i-- > 0;) {
@@ -340,16 +345,36 @@ static fc_status fail_unbound(const search *self, fc_names cells, fc_error *erro
     if (absent > 1)
         (void)snprintf(others, sizeof others, " (nor %zu more that the spec reads)", absent - 1);
     fc_nearest nearest = fc_nearest_name(cells, name);
-    if (absent < self->wanted->names.count || fc_nearest_is_close(&nearest))
-        return fc_fail(error, FC_BAD_DATA, "the header has no name %s%s; the nearest is %s%s",
-                       FC_QUOTE(name), others, FC_QUOTE(nearest.best),
-                       cells.count == 1 ? ", its only cell: if that is several, set \"delimiter\""
-                                        : "");
+    const char *advice = fc_advise_on_absent(self->program, cells, &nearest, &self->scratch);
+    if (advice == NULL)
+        return fc_fail_memory(error);
+    bool may_be_uncut = cells.count == 1 && self->dialect->name_count == 0;
+    if (absent < self->wanted->names.count || fc_nearest_is_close(&nearest) ||
+        self->dialect->name_count > 0)
+        return fc_fail(error, FC_BAD_DATA, "%s has no name %s%s; %s%s",
+                       fc_namer_of_cells(self->dialect), FC_QUOTE(name), others, advice,
+                       may_be_uncut ? " (if its only cell is several, set \"delimiter\")" : "");
     return fc_fail(error, FC_BAD_DATA,
                    "no header with the name %s%s is among the first 100 records, such as %s; if "
                    "the file has none, set \"header\": false and \"names\"; else check "
                    "\"delimiter\", \"skip_lines\" and \"encoding\"",
                    FC_QUOTE(name), others, FC_QUOTE(last_record_text(self)));
+}
+
+/* Names that the caller gives would replace the first row of a file that has no header. */
+static fc_status vet_replaced_header(search *self, fc_names header, fc_error *error) {
+    if (!self->dialect->names_are_overridden || self->dialect->header_is_overridden ||
+        fc_name_set_count(self->wanted->known, header, &self->judge.lowered) > 0)
+        return fc_buffer_status(&self->judge.lowered, error);
+    for (size_t i = 0; i < header.count; i++)
+        if (fc_begins_with_figure(header.names[i]))
+            return fc_fail(error, FC_BAD_DATA,
+                           "%s would replace %s as a header, but that looks like data; give %s no, "
+                           "or %s yes if it is a header",
+                           FC_SETTINGS.names, FC_QUOTE(last_record_text(self)), FC_SETTINGS.header,
+                           FC_SETTINGS.header);
+    self->preamble->doubtful_line = self->preamble->header_line = line_at(self, self->best.start);
+    return FC_OK;
 }
 
 static fc_status bind(search *self, fc_arena *arena, fc_binding *binding, fc_error *error) {
@@ -368,6 +393,8 @@ static fc_status bind(search *self, fc_arena *arena, fc_binding *binding, fc_err
     if (!fc_match_wanted(cells, self->wanted, self->positions, self->fell_back))
         return fc_fail_memory(error);
     fc_status status = fail_unbound(self, cells, error);
+    if (status == FC_OK && dialect->header)
+        status = vet_replaced_header(self, binding->header, error);
     if (status == FC_OK && dialect->name_count == 0)
         FC_TRY(judge_titles(self, cells.count, error));
     if (dialect->header) {
@@ -387,8 +414,7 @@ static void start_readings(search *self) {
     self->reading_count = delimiters.size;
 }
 
-static fc_status read_header(search *self, fc_arena *arena, fc_binding *binding, fc_error *error) {
-    FC_TRY(skip_leading_lines(self, error));
+static fc_status find_header(search *self, fc_arena *arena, fc_binding *binding, fc_error *error) {
     if (self->dialect->check_utf8)
         FC_TRY(vet_first_line(fc_buffer_text(&self->stream->text), error));
     start_readings(self);
@@ -405,10 +431,34 @@ static fc_status read_header(search *self, fc_arena *arena, fc_binding *binding,
     return FC_OK;
 }
 
-fc_status fc_read_header(fc_stream *stream, const fc_dialect *dialect, const fc_wanted *wanted,
-                         fc_arena *arena, fc_binding *binding, fc_preamble *preamble,
-                         fc_error *error) {
+/* Where cells go by position, no search would fail. A line of JSON may be meant as one cell. */
+static bool would_pass_unseen(const fc_dialect *dialect, const fc_foreign *foreign) {
+    bool may_cut_at_commas = dialect->syntax.delimiter == 0 || dialect->syntax.delimiter == ',';
+    return dialect->name_count > 0 &&
+           (foreign->is_binary ||
+            (foreign->is_json && dialect->name_count > 1 && may_cut_at_commas));
+}
+
+static fc_status read_header(search *self, fc_arena *arena, fc_binding *binding, fc_error *error) {
+    fc_status status = skip_leading_lines(self, error);
+    const fc_foreign *foreign = fc_find_foreign(fc_buffer_text(&self->stream->text));
+    const fc_preamble top = *self->preamble;
+    if (status == FC_OK)
+        status = foreign != NULL && would_pass_unseen(self->dialect, foreign)
+                     ? FC_BAD_DATA
+                     : find_header(self, arena, binding, error);
+    if (status != FC_BAD_DATA || foreign == NULL)
+        return status;
+    *self->preamble = top;
+    return fc_fail_foreign(foreign, error);
+}
+
+fc_status fc_read_header(fc_stream *stream, const fc_program *program, fc_arena *arena,
+                         fc_binding *binding, fc_preamble *preamble, fc_error *error) {
+    const fc_dialect *dialect = &program->model->dialect;
+    const fc_wanted *wanted = (const fc_wanted[]){fc_program_wanted(program)};
     search self = {.stream = stream,
+                   .program = program,
                    .dialect = dialect,
                    .wanted = wanted,
                    .preamble = preamble,

@@ -22,15 +22,17 @@ typedef struct {
     uint64_t lines; /* physical lines before the data, or before the place of a failure */
     uint64_t bytes; /* the same as fc_size_in_file counts it */
     uint64_t passed[FC_PASSED_KINDS];
-    uint64_t doubtful_line; /* one above the header that may be data, or 0 */
+    uint64_t doubtful_line; /* one above the header, or that itself, which may be data; or 0 */
     uint64_t header_line;
 } fc_preamble;
 
 /* Takes from the stream all that stands before the first data record. The binding lives in
  * `arena`. A message about bad data does not name the place. */
-fc_status fc_read_header(fc_stream *stream, const fc_dialect *dialect, const fc_wanted *wanted,
-                         fc_arena *arena, fc_binding *binding, fc_preamble *preamble,
-                         fc_error *error) FC_CHECKED;
+fc_status fc_read_header(fc_stream *stream, const fc_program *program, fc_arena *arena,
+                         fc_binding *binding, fc_preamble *preamble, fc_error *error) FC_CHECKED;
+
+/* What messages call that which names the cells. */
+const char *fc_namer_of_cells(const fc_dialect *dialect);
 
 /* Whether every cell of the record is empty: a blank line, or `,,,`. */
 bool fc_record_is_empty(const fc_syntax *syntax, const fc_scan *scan, const char *text,

@@ -33,6 +33,7 @@ struct fc_input {
     uint64_t left;
     uint64_t aside; /* the bytes after `offset` that others are reading */
     bool file_ended;
+    fc_text text; /* if set, what is left of the text that stands in for a file */
 
     bool sniffed;
     fc_unpacker *unpacker; /* NULL for plain bytes */
@@ -75,6 +76,13 @@ fc_status fc_input_open(const char *path, const char *encoding, fc_input **sourc
         *source = NULL;
     }
     return status;
+}
+
+fc_status fc_input_of_text(fc_text text, fc_input **source, fc_error *error) {
+    if ((*source = malloc(sizeof **source)) == NULL)
+        return fc_fail_memory(error);
+    **source = (fc_input){.descriptor = -1, .text = text};
+    return FC_OK;
 }
 
 void fc_input_close(fc_input *source) {
@@ -177,7 +185,17 @@ static fc_status unpack(fc_input *source, size_t wanted, fc_buffer *out, fc_erro
     return read_file(source, PACKED_READ_BYTES, &source->packed, error);
 }
 
+static fc_status read_text(fc_input *source, size_t wanted, fc_buffer *out, fc_error *error) {
+    size_t size = FC_MIN(wanted, source->text.size);
+    fc_buffer_append(out, source->text.data, size);
+    source->text = fc_text_after(source->text, size);
+    source->bytes_ended = source->text.size == 0;
+    return fc_buffer_status(out, error);
+}
+
 static fc_status read_bytes(fc_input *source, size_t wanted, fc_buffer *out, fc_error *error) {
+    if (source->text.data != NULL)
+        return read_text(source, wanted, out, error);
     if (!source->sniffed)
         return sniff(source, error);
     if (source->unpacker != NULL)

@@ -8,6 +8,8 @@ typedef struct fc_input fc_input;
 /* "-" is standard input. `encoding` is an iconv name, or NULL for no conversion. */
 fc_status fc_input_open(const char *path, const char *encoding, fc_input **source,
                         fc_error *error) FC_CHECKED;
+/* One that gives the text, which it borrows, as it stands. */
+fc_status fc_input_of_text(fc_text text, fc_input **source, fc_error *error) FC_CHECKED;
 void fc_input_close(fc_input *source);
 
 /* Fails if the file is now smaller than the `size` that it had earlier in the run. */

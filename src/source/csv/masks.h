@@ -24,14 +24,14 @@ static inline uint64_t fc_word_bits(uint64_t word) {
     return (word & FC_EACH_BYTE(0x80)) * UINT64_C(0x0002040810204081) >> 56;
 }
 
-static inline fc_masks fc_masks_portable(const char *block, char delimiter) {
+static inline fc_masks fc_masks_portable(const char *block, char delimiter, char quote) {
     fc_masks masks = {0};
     for (int at = 0; at < 64; at += 8) {
         uint64_t word = fc_load64(block + at);
         masks.delimiters |= fc_word_bits(fc_word_equal(word, delimiter)) << at;
         masks.line_ends |= fc_word_bits(fc_word_equal(word, '\n') | fc_word_equal(word, '\r'))
                            << at;
-        masks.quotes |= fc_word_bits(fc_word_equal(word, '"')) << at;
+        masks.quotes |= fc_word_bits(fc_word_equal(word, quote)) << at;
         masks.blanks |= fc_word_bits((fc_word_equal(word, ' ') | fc_word_equal(word, '\t')) &
                                      ~fc_word_equal(word, delimiter))
                         << at;
@@ -103,7 +103,7 @@ FC_TARGET_AVX2 static inline uint64_t fc_avx2_bits(__m256i low, __m256i high) {
     return (uint32_t)_mm256_movemask_epi8(low) | (uint64_t)_mm256_movemask_epi8(high) << 32;
 }
 
-FC_TARGET_AVX2 static inline fc_masks fc_masks_avx2(const char *block, char delimiter) {
+FC_TARGET_AVX2 static inline fc_masks fc_masks_avx2(const char *block, char delimiter, char quote) {
     __m256i low = _mm256_loadu_si256((const __m256i *)block);
     __m256i high = _mm256_loadu_si256((const __m256i *)(block + 32));
     char space = delimiter == ' ' ? '\t' : ' ';
@@ -111,7 +111,7 @@ FC_TARGET_AVX2 static inline fc_masks fc_masks_avx2(const char *block, char deli
     return (fc_masks){
         fc_avx2_bits(fc_avx2_equal(low, delimiter), fc_avx2_equal(high, delimiter)),
         fc_avx2_bits(fc_avx2_either(low, '\n', '\r'), fc_avx2_either(high, '\n', '\r')),
-        fc_avx2_bits(fc_avx2_equal(low, '"'), fc_avx2_equal(high, '"')),
+        fc_avx2_bits(fc_avx2_equal(low, quote), fc_avx2_equal(high, quote)),
         fc_avx2_bits(fc_avx2_either(low, space, tab), fc_avx2_either(high, space, tab)),
         (uint32_t)_mm256_movemask_epi8(_mm256_or_si256(low, high)),
     };
@@ -133,11 +133,12 @@ FC_TARGET_AVX512 static inline uint64_t fc_avx512_equal(__m512i bytes, char byte
     return _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8(byte));
 }
 
-FC_TARGET_AVX512 static inline fc_masks fc_masks_avx512(const char *block, char delimiter) {
+FC_TARGET_AVX512 static inline fc_masks fc_masks_avx512(const char *block, char delimiter,
+                                                        char quote) {
     __m512i bytes = _mm512_loadu_si512(block);
     uint64_t delimiters = fc_avx512_equal(bytes, delimiter);
     return (fc_masks){delimiters, fc_avx512_equal(bytes, '\n') | fc_avx512_equal(bytes, '\r'),
-                      fc_avx512_equal(bytes, '"'),
+                      fc_avx512_equal(bytes, quote),
                       (fc_avx512_equal(bytes, ' ') | fc_avx512_equal(bytes, '\t')) & ~delimiters,
                       _mm512_movepi8_mask(bytes)};
 }
@@ -162,13 +163,13 @@ static inline uint64_t fc_neon_either(uint8x16x4_t bytes, char one, char other) 
     return fc_neon_bits(bytes);
 }
 
-static inline fc_masks fc_masks_neon(const char *block, char delimiter) {
+static inline fc_masks fc_masks_neon(const char *block, char delimiter, char quote) {
     uint8x16x4_t bytes = vld1q_u8_x4((const uint8_t *)block);
     uint8x16_t all =
         vorrq_u8(vorrq_u8(bytes.val[0], bytes.val[1]), vorrq_u8(bytes.val[2], bytes.val[3]));
     uint64_t delimiters = fc_neon_either(bytes, delimiter, delimiter);
     return (fc_masks){delimiters, fc_neon_either(bytes, '\n', '\r'),
-                      fc_neon_either(bytes, '"', '"'),
+                      fc_neon_either(bytes, quote, quote),
                       fc_neon_either(bytes, ' ', '\t') & ~delimiters, vmaxvq_u8(all) & 0x80U};
 }
 #endif

@@ -35,6 +35,8 @@ static fc_status open_file(const fc_reader *reader, size_t file, fc_stream *stre
     const fc_inputs *inputs = &reader->inputs;
     stream->stop = reader->stop;
     stream->is_eager = inputs->is_eager;
+    if (inputs->text.data != NULL)
+        return fc_input_of_text(inputs->text, &stream->source, error);
     FC_TRY(fc_input_open(inputs->paths[file], reader->dialect->encoding, &stream->source, error));
     return inputs->sizes != NULL ? fc_input_expect(stream->source, inputs->sizes[file], error)
                                  : FC_OK;
@@ -57,8 +59,8 @@ static fc_status order_other_file(fc_reader *reader, size_t file, fc_error *erro
     fc_binding binding;
     fc_status status = open_file(reader, file, &stream, error);
     if (status == FC_OK)
-        status = fc_read_header(&stream, reader->dialect, &reader->wanted, &arena, &binding,
-                                &(fc_preamble){0}, error);
+        status =
+            fc_read_header(&stream, reader->program, &arena, &binding, &(fc_preamble){0}, error);
     if (status == FC_OK)
         status = order_cells(reader, &binding, &arena, error);
     fc_stream_close(&stream);
@@ -97,8 +99,8 @@ static fc_status bind_file(fc_reader *reader, size_t file, fc_chunk *chunk, fc_e
         return fc_fail_memory(error);
     kept->earlier = reader->bindings;
     reader->bindings = kept;
-    FC_TRY(fc_read_header(&reader->stream, reader->dialect, &reader->wanted, &kept->arena,
-                          &kept->binding, &chunk->preamble, error));
+    FC_TRY(fc_read_header(&reader->stream, reader->program, &kept->arena, &kept->binding,
+                          &chunk->preamble, error));
     FC_TRY(check_fallbacks(reader, error));
     bool was_sought = reader->dialect->name_count == 0 && kept->binding.header.count > 0;
     bool lacks_names = kept->binding.known_count < reader->wanted.known->lowered.count;
@@ -167,11 +169,12 @@ static fc_status open_next_file(fc_reader *reader, fc_chunk *chunk, fc_error *er
     return bind_file(reader, file, chunk, error);
 }
 
-static fc_status fail_cut_in_quotes(fc_error *error) {
+static fc_status fail_cut_in_quotes(const fc_syntax *syntax, fc_error *error) {
     return fc_fail(error, FC_BAD_DATA,
-                   "the shard ends inside a quoted cell of this record, so the next shard is wrong "
-                   "too; close the quote if it is a stray one, or else read the file without "
-                   "%s, or compress it so that it goes whole to one shard",
+                   "the shard ends inside %s of this record, so the next shard is wrong too; close "
+                   "the quote if it is a stray one, or else read the file without %s, or compress "
+                   "it so that it goes whole to one shard",
+                   syntax->escape != 0 ? "a quoted or escaped cell" : "a quoted cell",
                    FC_SETTINGS.shard);
 }
 
@@ -191,7 +194,8 @@ static fc_status read_whole_records(fc_reader *reader, bool after_header, size_t
             return FC_OK;
         }
         /* No cut parts a CRLF. The scanner cannot know that, and would wait for the next byte. */
-        if (ended && text.data[text.size - 1] == '\r') {
+        if (ended && text.data[text.size - 1] == '\r' &&
+            !fc_ends_in_escape(syntax, (fc_text){text.data, text.size - 1})) {
             fc_buffer_add(&stream->text, "\n");
             FC_TRY(fc_buffer_status(&stream->text, error));
             continue;
@@ -202,7 +206,7 @@ static fc_status read_whole_records(fc_reader *reader, bool after_header, size_t
         if (text.size > FC_LONGEST_RECORD_TEXT)
             return fc_fail_long_record(text, error);
         if (ended)
-            return fail_cut_in_quotes(error);
+            return fail_cut_in_quotes(syntax, error);
         FC_TRY(fc_stream_status(stream, error));
         wanted = FC_MIN(FC_MAX(2 * text.size, size), FC_LONGEST_RECORD_TEXT + 1);
     }

@@ -23,11 +23,12 @@ typedef struct {
     uint64_t offset;      /* where the text begins in the file */
 } fc_chunk;
 
-/* Set the first six members, and zero the rest. */
+/* Set the first seven members, and zero the rest. */
 typedef struct {
     fc_inputs inputs;
-    const fc_dialect *dialect;
-    fc_wanted wanted;
+    const fc_program *program;
+    const fc_dialect *dialect; /* the program's */
+    fc_wanted wanted;          /* likewise */
     fc_simd simd;
     const atomic_bool *stop; /* see fc_stream */
     bool orders_cells;       /* bindings get an `order` */

@@ -4,7 +4,7 @@
 
 enum { BLOCK_BYTES = 64 };
 
-typedef fc_masks mask_function(const char *block, char delimiter);
+typedef fc_masks mask_function(const char *block, char delimiter, char quote);
 typedef uint64_t parity_function(uint64_t quotes);
 typedef void position_function(uint32_t *out, uint64_t bits, uint32_t base);
 
@@ -125,13 +125,13 @@ FC_ALWAYS_INLINE size_t scan_stretch(mask_function *masks_of, parity_function *p
     fc_masks seen = {0};
     bool ordinary = true;
     for (size_t base = start; ordinary && base < text.size; base += BLOCK_BYTES) {
-        fc_masks masks = masks_of(text.data + base, rules.delimiter);
+        fc_masks masks = masks_of(text.data + base, rules.delimiter, rules.quote);
         if (text.size - base < BLOCK_BYTES)
             keep_only(&masks, (UINT64_C(1) << (text.size - base)) - 1);
         seen.blanks |= masks.blanks;
         seen.non_ascii |= masks.non_ascii;
         uint64_t trimmed = rules.trim ? masks.blanks : 0;
-        if (rules.quote && (masks.quotes | carry.inside | carry.must_end) != 0) {
+        if (rules.quote != 0 && (masks.quotes | carry.inside | carry.must_end) != 0) {
             uint64_t odd = mask_quoted(parity_of, &masks, trimmed, &carry);
             seen.quotes |= masks.quotes;
             ordinary = odd == 0;
@@ -190,15 +190,29 @@ static __typeof__(stretch_portable) *const STRETCH_FUNCTIONS[FC_SIMD_COUNT] = {
 #endif
 };
 
+/* Where the next escape from `at` on is, or the text's end. */
+static size_t find_escape(const fc_syntax *syntax, fc_text text, size_t at) {
+    const char *found =
+        syntax->escape != 0 ? memchr(text.data + at, syntax->escape, text.size - at) : NULL;
+    return found != NULL ? (size_t)(found - text.data) : text.size;
+}
+
+/* The masks know neither escapes nor longer delimiters. `*escape` starts as find_escape's result,
+ * and is kept up to date. */
 static size_t skip_ordinary(fc_simd simd, const fc_syntax *syntax, fc_text text, size_t at,
-                            fc_scan *scan) {
-    return begins_oddly(syntax, text, at) ? at : STRETCH_FUNCTIONS[simd](syntax, text, at, scan);
+                            size_t *escape, fc_scan *scan) {
+    if (syntax->is_spaced || syntax->delimiter_tail.size > 0 || begins_oddly(syntax, text, at))
+        return at;
+    if (*escape < at)
+        *escape = find_escape(syntax, text, at);
+    return STRETCH_FUNCTIONS[simd](syntax, (fc_text){text.data, *escape}, at, scan);
 }
 
 bool fc_scan_text(fc_simd simd, const fc_syntax *syntax, fc_text text, fc_scan *scan) {
     fc_scan_clear(scan);
+    size_t escape = find_escape(syntax, text, 0);
     for (size_t at = 0; at < text.size && !scan->bounds.failed && !scan->records.failed;) {
-        at = skip_ordinary(simd, syntax, text, at, scan);
+        at = skip_ordinary(simd, syntax, text, at, &escape, scan);
         if (at < text.size)
             fc_parse_record(syntax, text, &at, scan);
     }
@@ -209,13 +223,15 @@ size_t fc_scan_whole_records(fc_simd simd, const fc_syntax *syntax, fc_text text
     /* A last CR may be half of a CRLF. Any CR before it is then known not to be. */
     if (text.size > 0 && text.data[text.size - 1] == '\r')
         text.size--;
-    if (!syntax->quote || memchr(text.data, '"', text.size) == NULL) {
+    size_t escape = find_escape(syntax, text, 0);
+    if (escape == text.size &&
+        (syntax->quote == 0 || memchr(text.data, syntax->quote, text.size) == NULL)) {
         while (text.size > 0 && !fc_is_line_end(text.data[text.size - 1]))
             text.size--;
         return text.size;
     }
     for (size_t at = 0;;) {
-        size_t whole = at = skip_ordinary(simd, syntax, text, at, NULL);
+        size_t whole = at = skip_ordinary(simd, syntax, text, at, &escape, NULL);
         if (at == text.size || !fc_parse_record(syntax, text, &at, NULL))
             return whole;
     }

@@ -16,7 +16,14 @@ static void mark_initials(fc_table *table, fc_names names) {
 
 static void mark_suspects(fc_table *table) {
     const fc_binding *binding = table->binding;
-    const char usual[] = {binding->syntax.delimiter, ' ', '\t', '"', '\r', '\n', '\0'};
+    const char usual[] = {binding->syntax.delimiter,
+                          binding->syntax.quote,
+                          binding->syntax.escape,
+                          ' ',
+                          '\t',
+                          '\r',
+                          '\n',
+                          '\0'};
     memset(table->suspect, 0, sizeof table->suspect);
     for (size_t i = 0; i < sizeof usual; i++)
         table->suspect[(uint8_t)usual[i]] = true;
@@ -40,18 +47,18 @@ static bool cell_is_name(const fc_table *table, const fc_record *record, size_t 
                          fc_text name) {
     const fc_syntax *syntax = &table->binding->syntax;
     fc_text text = fc_record_span(&table->scan, table->text.data, record, cell, cell + 1);
-    if (syntax->trim)
-        text = fc_text_trim(text);
-    bool quoted = syntax->quote && text.size >= 2 && text.data[0] == '"';
+    text = fc_cell_trimmed(syntax, text);
+    bool quoted = fc_cell_is_quoted(syntax, text);
     if (quoted)
         text = (fc_text){text.data + 1, text.size - 2};
     bool exact = record->cell_count == 1;
     size_t at = 0;
-    for (size_t i = 0; i < name.size; i++, at += quoted && text.data[at] == '"' ? 2 : 1)
-        if (at >= text.size || (exact ? text.data[at] != name.data[i]
-                                      : fc_lower(text.data[at]) != fc_lower(name.data[i])))
+    for (; at < name.size && text.size > 0; at++) {
+        char byte = fc_take_content(syntax, quoted, &text);
+        if (exact ? byte != name.data[at] : fc_lower(byte) != fc_lower(name.data[at]))
             return false;
-    return at == text.size;
+    }
+    return at == name.size && text.size == 0;
 }
 
 static bool spells_names(const fc_table *table, const fc_record *record, fc_names names) {
@@ -96,15 +103,31 @@ static int wrong_cell_count(const fc_table *table, const fc_record *record, fc_e
     fc_error_set(
         why, FC_BAD_DATA, "the record %s has %u cell%s, but %s has %zu; %s",
         FC_QUOTE(fc_record_text(&table->scan, table->text.data, record)), record->cell_count,
-        record->cell_count == 1 ? "" : "s",
-        table->dialect->name_count > 0 ? "\"names\"" : "the header", binding->cell_count,
-        !too_many ? "mend the row, or see \"delimiter\", \"comment\" and \"skip_lines\""
+        record->cell_count == 1 ? "" : "s", fc_namer_of_cells(table->dialect), binding->cell_count,
+        !too_many
+            ? "mend the row, or see \"pad_rows\", \"delimiter\", \"comment\" and \"skip_lines\""
         : ends_with_delimiter
             ? "if every line ends with the delimiter, give that last cell a name too in \"names\""
         : binding->syntax.delimiter == ','
             ? "a cell with a comma in it needs quotes (for numbers, see \"decimal\" and "
               "\"thousands\")"
             : "a cell with the delimiter in it needs quotes");
+    return FC_ROW_BAD;
+}
+
+static bool has_enough_cells(const fc_table *table, const fc_record *record) {
+    return record->cell_count == table->binding->cell_count ||
+           (table->dialect->pad_rows && record->cell_count < table->binding->cell_count);
+}
+
+static int text_after_quote(const fc_syntax *syntax, fc_text text, fc_error *why) {
+    bool has_escaped_quote =
+        syntax->escape == 0 &&
+        memmem(text.data, text.size, (const char[]){'\\', syntax->quote}, 2) != NULL;
+    fc_error_set(
+        why, FC_BAD_DATA, "text follows a closing quote in %s; %s in \"input\"", FC_QUOTE(text),
+        has_escaped_quote ? "if a backslash protects a quote in this file, set \"escape\": \"\\\\\""
+                          : "double a quote inside quotes, or set \"quote\": false");
     return FC_ROW_BAD;
 }
 
@@ -118,15 +141,10 @@ static int classify(const fc_table *table, const fc_record *record, fc_error *wh
     }
     if (record->kind == FC_RECORD_COMMENT)
         return FC_PASSED_COMMENT;
-    if (record->kind == FC_RECORD_TEXT_AFTER_QUOTE) {
-        fc_error_set(why, FC_BAD_DATA,
-                     "text follows a closing quote in %s; double a quote inside quotes, or set "
-                     "\"quote\": false in \"input\"",
-                     FC_QUOTE(text));
-        return FC_ROW_BAD;
-    }
+    if (record->kind == FC_RECORD_TEXT_AFTER_QUOTE)
+        return text_after_quote(&binding->syntax, text, why);
     if (fc_record_is_empty(&binding->syntax, &table->scan, table->text.data, record)) {
-        if (record->cell_count == 1 && memchr(text.data, '"', text.size) == NULL)
+        if (record->cell_count == 1 && fc_text_trim(text).size == 0)
             return FC_PASSED_BLANK;
         if (table->dialect->skip_empty_rows)
             return FC_PASSED_EMPTY_ROW;
@@ -141,7 +159,7 @@ static int classify(const fc_table *table, const fc_record *record, fc_error *wh
                      FC_QUOTE(text));
         return FC_ROW_FATAL;
     }
-    return record->cell_count == binding->cell_count ? SOUND : wrong_cell_count(table, record, why);
+    return has_enough_cells(table, record) ? SOUND : wrong_cell_count(table, record, why);
 }
 
 size_t fc_table_sift(void *self, size_t first, size_t most, fc_odd_row *odd) {
@@ -150,8 +168,8 @@ size_t fc_table_sift(void *self, size_t first, size_t most, fc_odd_row *odd) {
     for (size_t i = 0; i < most; i++) {
         fc_text text = fc_record_text(&table->scan, table->text.data, &records[i]);
         bool is_plain = records[i].kind == FC_RECORD_CELLS &&
-                        records[i].cell_count == table->binding->cell_count &&
-                        text.size <= FC_MAX_RECORD_BYTES && !table->suspect[(uint8_t)text.data[0]];
+                        has_enough_cells(table, &records[i]) && text.size <= FC_MAX_RECORD_BYTES &&
+                        !table->suspect[(uint8_t)text.data[0]];
         int kind = is_plain ? SOUND : classify(table, &records[i], &odd->why);
         if (kind != SOUND) {
             odd->kind = (unsigned)kind;
@@ -187,24 +205,42 @@ static void find_spans(const fc_table *table, const uint32_t *rows, size_t count
         cells[i] = span_between(text, bounds + records[rows[i]].first);
 }
 
+/* For records that may be short, or have a longer delimiter. */
+static void find_spans_carefully(const fc_table *table, const uint32_t *rows, size_t count,
+                                 size_t position, fc_text *cells) {
+    const fc_scan *scan = &table->scan;
+    for (size_t i = 0; i < count; i++) {
+        const fc_record *record = &fc_scan_records(scan)[rows[i]];
+        bool is_there = position < record->cell_count;
+        size_t cell = is_there ? position : record->cell_count - 1;
+        fc_text span = fc_record_span(scan, table->text.data, record, cell, cell + 1);
+        cells[i] = is_there ? span : fc_text_after(span, span.size);
+    }
+}
+
 /* Returns false if the arena gives no memory. */
 static bool find_cells(const fc_table *table, const uint32_t *rows, size_t count, size_t position,
                        fc_arena *arena, fc_text *cells) {
     const fc_scan *scan = &table->scan;
     const fc_syntax *syntax = &table->binding->syntax;
-    find_spans(table, rows, count, position, cells);
-    if (scan->has_blanks && syntax->trim)
+    const char quote = syntax->quote;
+    if (table->dialect->pad_rows || scan->tail_size > 0)
+        find_spans_carefully(table, rows, count, position, cells);
+    else
+        find_spans(table, rows, count, position, cells);
+    const bool has_escapes = scan->has_escapes && syntax->escape != 0;
+    if (scan->has_blanks && fc_trims_cells(syntax) && !has_escapes)
         for (size_t i = 0; i < count; i++)
             cells[i] = fc_text_trim(cells[i]);
     if (scan->has_escapes) {
         for (size_t i = 0; i < count; i++)
-            if (cells[i].data[0] == '"' &&
+            if ((cells[i].data[0] == quote || has_escapes) &&
                 (cells[i] = fc_cell_content(syntax, cells[i], arena)).data == NULL)
                 return false;
     } else if (scan->has_quotes) {
         /* An empty cell's first byte is the separator after it, so no size need be tested. */
         for (size_t i = 0; i < count; i++) {
-            size_t quoted = cells[i].data[0] == '"';
+            size_t quoted = cells[i].data[0] == quote;
             cells[i] = (fc_text){cells[i].data + quoted, cells[i].size - 2 * quoted};
         }
     }

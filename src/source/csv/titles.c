@@ -15,7 +15,7 @@ typedef struct {
     bool is_prose; /* as in `Sales, by region` */
 } outline;
 
-static bool is_figure(fc_text cell) {
+bool fc_begins_with_figure(fc_text cell) {
     size_t at = 0;
     while (at < FC_MIN(cell.size, 2) && strchr("+-.", cell.data[at]) != NULL)
         at++;
@@ -47,7 +47,7 @@ static outline outline_of(fc_judge *judge, fc_names cells, fc_text text) {
         if (cell->size == 0)
             continue;
         if (line.filled++ == 0) {
-            line.begins_with_figure = is_figure(*cell);
+            line.begins_with_figure = fc_begins_with_figure(*cell);
             line.is_label = cell->data[cell->size - 1] == ':' ||
                             memmem(cell->data, cell->size, ": ", 2) != NULL;
         }
@@ -150,7 +150,7 @@ fc_status fc_judge_rival(fc_judge *judge, fc_text record, size_t known_count, ch
     for (size_t i = 0; i < delimiters.size && !is_rival; i++) {
         fc_names cells;
         tried.delimiter = delimiters.data[i];
-        if (memchr(record.data, tried.delimiter, record.size) == NULL)
+        if (!tried.is_spaced && memchr(record.data, tried.delimiter, record.size) == NULL)
             continue;
         FC_TRY(read_cells(judge, &tried, record, &(size_t){0}, &cells, error));
         if (fc_name_set_count(judge->wanted->known, cells, &judge->lowered) > known_count)

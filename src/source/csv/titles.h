@@ -21,6 +21,8 @@ typedef struct {
     size_t at; /* where the first line that is no plain title begins */
 } fc_judgement;
 
+bool fc_begins_with_figure(fc_text cell);
+
 /* Judges the text above a header of `width` cells. */
 fc_status fc_judge_titles(fc_judge *judge, fc_text above, const fc_syntax *syntax, size_t width,
                           fc_judgement *judgement, fc_error *error) FC_CHECKED;

@@ -1,6 +1,7 @@
 #include "source/typed/table.h"
 
 #include "base/hash.h"
+#include "model/absent.h"
 
 fc_status fc_table_of_columns(fc_names names, const featcol_column *columns, const bool *is_read,
                               fc_arena *arena, fc_typed_table *table, fc_error *error) {
@@ -33,18 +34,17 @@ static bool is_bound(const fc_typed_binding *binding, fc_names names) {
     return is;
 }
 
-static fc_status fail_unbound(fc_names names, fc_text wanted, uint32_t position, fc_error *error) {
+static fc_status fail_unbound(const fc_program *program, fc_names names, fc_text wanted,
+                              uint32_t position, fc_arena *arena, fc_error *error) {
     if (position == FC_NAME_AMBIGUOUS)
         return fc_fail(error, FC_BAD_DATA, "more than one column is named %s; rename one",
                        FC_QUOTE(wanted));
     fc_nearest nearest = fc_nearest_name(names, wanted);
-    if (fc_nearest_is_close(&nearest))
-        return fc_fail(error, FC_BAD_DATA, "the input has no name %s; the nearest is %s",
-                       FC_QUOTE(wanted), FC_QUOTE(nearest.best));
-    return fc_fail(error, FC_BAD_DATA,
-                   "the input has no name %s; give it, as null if it is missing, or choose only "
-                   "outputs that do not need it",
-                   FC_QUOTE(wanted));
+    const char *advice = fc_advise_on_absent(program, names, &nearest, arena);
+    if (advice == NULL)
+        return fc_fail_memory(error);
+    return fc_fail(error, FC_BAD_DATA, "the input has no name %s; %s (a missing value is a null)",
+                   FC_QUOTE(wanted), advice);
 }
 
 fc_status fc_typed_bind(fc_typed_binding *binding, const fc_program *program, fc_names names,
@@ -67,7 +67,8 @@ fc_status fc_typed_bind(fc_typed_binding *binding, const fc_program *program, fc
         return fc_fail_memory(error);
     for (size_t slot = 0; slot < program->cell_count; slot++) {
         if (positions[slot] >= FC_NAME_AMBIGUOUS)
-            return fail_unbound(names, program->cells[slot], positions[slot], error);
+            return fail_unbound(program, names, program->cells[slot], positions[slot], arena,
+                                error);
         binding->is_read[positions[slot]] = true;
     }
     binding->positions = positions;

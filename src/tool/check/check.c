@@ -93,8 +93,8 @@ static void *run_trials(void *context) {
             continue;
         const fc_model *model = group->request->overrides != NULL ? &at->overridden : group->model;
         fc_json_document document = fc_model_document(model, &at->found);
-        at->status = fc_check_data(model, &document, at->job, group->request->gates, &at->summary,
-                                   &at->error);
+        at->status = fc_check_data(model, &document, at->job, group->request->only,
+                                   group->request->gates, &at->summary, &at->error);
     }
     return NULL;
 }

@@ -12,6 +12,7 @@ typedef struct {
     fc_paths specs, olds, data;
     bool is_strict; /* warnings fail too */
     /* For the data. */
+    fc_names only; /* the outputs; none stands for all */
     fc_gates gates;
     const fc_overrides *overrides; /* NULL if there are none */
     fc_job job;                    /* but for its program and inputs */

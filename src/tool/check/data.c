@@ -23,6 +23,7 @@ typedef struct {
 typedef struct {
     fc_json_document *document;
     fc_data_summary *summary;
+    fc_names only;
     fc_program needed;  /* by the outputs */
     fc_program program; /* all of that which awaits no fit */
     bool *feeds_a_fit;  /* by index */
@@ -49,11 +50,12 @@ static fc_status make_program(survey *self, const fc_model *model, fc_error *err
              fc_arena_zeroed(&self->summary->arena, model->node_count, sizeof(bool))) == NULL)
         return fc_fail_memory(error);
     FC_TRY(fc_program_start(&self->needed, model, FC_TO_LIST, error));
-    FC_TRY(fc_program_add_outputs(&self->needed, (fc_names){0}, error));
+    FC_TRY(fc_program_add_outputs(&self->needed, self->only, error));
     FC_TRY(fc_program_start(&self->program, model, FC_TO_RUN, error));
     for (size_t slot = 0; slot < self->needed.step_count; slot++)
         FC_TRY(add_if_ready(self, self->needed.steps[slot], error));
-    for (const fc_output *at = model->outputs; at < model->outputs + model->output_count; at++) {
+    for (size_t number = 0; number < self->needed.output_count; number++) {
+        const fc_output *at = self->needed.outputs[number];
         bool can_run = true;
         for (size_t i = 0; i < at->column_count; i++)
             can_run &= is_ready(self, at->columns[i].column);
@@ -250,9 +252,9 @@ static fc_status run_survey(survey *self, const fc_model *model, fc_job job, fc_
 }
 
 fc_status fc_check_data(const fc_model *model, fc_json_document *document, fc_job job,
-                        fc_gates gates, fc_data_summary *summary, fc_error *error) {
+                        fc_names only, fc_gates gates, fc_data_summary *summary, fc_error *error) {
     *summary = (fc_data_summary){document->file, fc_input_name(job.inputs.paths[0])};
-    survey self = {document, summary};
+    survey self = {document, summary, only};
     fc_status status = run_survey(&self, model, job, gates, error);
     fc_program_free(&self.program);
     fc_program_free(&self.needed);

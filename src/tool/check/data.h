@@ -39,8 +39,9 @@ static inline double fc_rate(uint64_t part, uint64_t whole) {
     return whole > 0 ? (double)part / (double)whole : 0;
 }
 
-/* Reads the job's one file through all of the valid model that awaits no fit. Bad rows and failed
- * gates go to the document's diagnostics. So does a file that cannot be read to its end as CSV,
- * which gives FC_BAD_DATA and no summary. */
+/* Reads the job's one file through the outputs in `only`, or else all, as far as they await no fit.
+ * Bad rows and failed gates go to the document's diagnostics. So does a file that cannot be read to
+ * its end as CSV, which gives FC_BAD_DATA and no summary. */
 fc_status fc_check_data(const fc_model *model, fc_json_document *document, fc_job job,
-                        fc_gates gates, fc_data_summary *summary, fc_error *error) FC_CHECKED;
+                        fc_names only, fc_gates gates, fc_data_summary *summary,
+                        fc_error *error) FC_CHECKED;

@@ -44,10 +44,17 @@ static void state_input(const fc_dialect *dialect, fc_part_meaning *part) {
     const fc_syntax *syntax = &dialect->syntax;
 
     state_names(dialect, part);
-    if (syntax->delimiter != 0)
-        fc_state_text(part, "delimiter", (fc_text){&syntax->delimiter, 1});
+    const char *delimiter = syntax->delimiter != 0 ? fc_spell_delimiter(syntax, part->arena) : NULL;
+    if (delimiter != NULL)
+        fc_state_text(part, "delimiter", fc_text_of(delimiter));
     else
         fc_state_as(part, "delimiter", "each file's own");
+    if (syntax->quote == '"' || syntax->quote == '\0')
+        fc_state_as(part, "quote", "%s", syntax->quote != '\0' ? "true" : "false");
+    else
+        fc_state_text(part, "quote", (fc_text){&syntax->quote, 1});
+    if (syntax->escape != '\0')
+        fc_state_text(part, "escape", (fc_text){&syntax->escape, 1});
 
     if (syntax->comment.size > 0)
         fc_state_text(part, "comment", syntax->comment);

@@ -73,8 +73,8 @@ fc_status fc_mark_lists(fc_importer *importer, fc_error *error) {
         }
         for (size_t i = 0; i < importer->feature_keys.count; i++)
             fc_nearest_offer(&nearest, fc_words_at(&importer->feature_keys, i));
-        return fc_fail(error, FC_BAD_USAGE, "%s: no column reads %s; the nearest is %s",
-                       FC_SETTINGS.lists, FC_QUOTE(nearest.wanted), FC_QUOTE(nearest.best));
+        return fc_fail(error, FC_BAD_USAGE, "%s: no column reads %s; %s", FC_SETTINGS.lists,
+                       FC_QUOTE(nearest.wanted), FC_SUGGEST(&nearest));
     }
     return FC_OK;
 }

@@ -5,74 +5,19 @@
 
 #include "base/normal.h"
 #include "base/settings.h"
+#include "model/field/parse.h"
+#include "tool/init/names.h"
 
 enum {
     TELLING_ROWS = 20, /* in fewer, it means nothing that all cells differ or agree */
     MOST_VOCABULARY_WORDS = 10000,
     MOST_BUCKETS = 10000000,
-    FEWEST_WORDS_OF_TEXT = 5,
+    MOST_RULED_STRAYS = 1000,
 };
 
 static const char ROW_ID[] = "looks like a row id, since it differs in every row";
 
-typedef struct {
-    fc_guesser *guesser;
-    fc_sample *sample;
-    fc_draft *draft;
-    size_t position;
-    fc_text name;
-    const char *shown;
-    bool is_label;
-    fc_histogram histogram;
-    fc_guess *guess;
-} column;
-
-static bool is_small_letter(char byte) {
-    return byte >= 'a' && byte <= 'z';
-}
-
-static bool is_letter(char byte) {
-    return is_small_letter(fc_lower(byte));
-}
-
-/* Takes the last word off a name in snake_case, camelCase or plain words. */
-static fc_text take_last_word(fc_text *name) {
-    while (name->size > 0 && !is_letter(name->data[name->size - 1]))
-        name->size--;
-    size_t end = name->size;
-    while (name->size > 0 && is_letter(name->data[name->size - 1])) {
-        const char *at = &name->data[--name->size];
-        if (name->size > 0 && !is_small_letter(at[0]) && is_small_letter(at[-1]))
-            break;
-    }
-    return (fc_text){name->data + name->size, end - name->size};
-}
-
-static bool names_id(fc_text name) {
-    fc_text last = take_last_word(&name);
-    fc_text first = last;
-    for (fc_text word; (word = take_last_word(&name)).size > 0;)
-        first = word;
-    return fc_is_one_of(first, FC_LIST("id")) ||
-           fc_is_one_of(last, FC_LIST("id", "ids", "uid", "uuid", "guid", "userid", "itemid",
-                                      "movieid", "productid", "customerid", "code", "zip",
-                                      "zipcode", "postcode", "sku", "isbn", "phone"));
-}
-
-static bool names_row_id(fc_text name) {
-    return fc_is_one_of(
-        name, FC_LIST("id", "index", "idx", "row", "rowid", "row_id", "uuid", "#", "Unnamed: 0"));
-}
-
-static bool names_time(fc_text name) {
-    for (fc_text word; (word = take_last_word(&name)).size > 0;)
-        if (fc_is_one_of(word, FC_LIST("time", "timestamp", "ts", "date", "datetime", "day", "hour",
-                                       "epoch", "at", "created", "updated")))
-            return true;
-    return false;
-}
-
-static bool all_differ(const column *self) {
+static bool all_differ(const fc_studied *self) {
     return self->histogram.words.count == self->sample->row_count && self->sample->row_count > 1;
 }
 
@@ -81,9 +26,9 @@ static bool is_between(const fc_reading *reading, double low, double high) {
 }
 
 /* Dates without marks and counts of seconds are numbers too, so the name or the range must tell. */
-static bool guess_time_in_digits(column *self, const fc_reading *numbers) {
+static bool guess_time_in_digits(fc_studied *self, const fc_reading *numbers) {
     const char *format = NULL;
-    bool is_named = names_time(self->name);
+    bool is_named = fc_names_time(self->name);
     if (is_named && is_between(numbers, 19000101, 21001231))
         format = "%Y%m%d";
     else if (is_named && is_between(numbers, 10010100, 18123123))
@@ -94,7 +39,7 @@ static bool guess_time_in_digits(column *self, const fc_reading *numbers) {
                       : is_between(numbers, 6e8, 2.2e9) && numbers->values >= TELLING_ROWS &&
                             numbers->high - numbers->low > 86400 && !numbers->has_fractions)
         format = "unix";
-    if (format == NULL || names_id(self->name) || self->is_label)
+    if (format == NULL || fc_names_id(self->name) || self->is_label)
         return false;
     fc_reading times = fc_read_times(&self->histogram, format, &self->sample->scratch);
     if (!times.holds || times.stray_cells > numbers->stray_cells)
@@ -103,12 +48,12 @@ static bool guess_time_in_digits(column *self, const fc_reading *numbers) {
     return true;
 }
 
-static bool are_ids(const column *self, const fc_reading *numbers) {
+static bool are_ids(const fc_studied *self, const fc_reading *numbers) {
     if (numbers->has_fractions || numbers->unit != NULL)
         return false;
-    if (names_id(self->name))
+    if (fc_names_id(self->name))
         return !self->is_label;
-    if (names_time(self->name) || is_between(numbers, 1e12, 2.2e12)) /* milliseconds */
+    if (fc_names_time(self->name) || is_between(numbers, 1e12, 2.2e12)) /* milliseconds */
         return false;
     bool are_of_one_long_length = numbers->low >= 1e10 && numbers->values >= TELLING_ROWS &&
                                   floor(log10(numbers->low)) == floor(log10(numbers->high)) &&
@@ -117,32 +62,43 @@ static bool are_ids(const column *self, const fc_reading *numbers) {
            (!self->is_label && (numbers->has_leading_zeros || are_of_one_long_length));
 }
 
-static bool counts_rows(const column *self, const fc_reading *numbers) {
+/* pandas and R write a row's name first, and give that column none. */
+static bool is_row_name(const fc_studied *self) {
+    return fc_names_row_id(self->name) ||
+           (self->name.size == 0 && self->sample->dialect.header && self->position == 0);
+}
+
+static bool counts_rows(const fc_studied *self, const fc_reading *numbers) {
     size_t rows = self->sample->row_count;
     if (!all_differ(self) || numbers->has_fractions || numbers->values != rows)
         return false;
     bool steps_by_one = numbers->rises && numbers->high - numbers->low == (double)(rows - 1);
-    bool has_no_name = self->name.size == 0 && self->sample->dialect.header;
-    return names_row_id(self->name) || (has_no_name && self->position == 0) ||
+    return is_row_name(self) ||
            (steps_by_one && rows >= TELLING_ROWS &&
             (numbers->low == 0 || numbers->low == 1 || (self->position == 0 && rows >= 200)));
 }
 
-static void keep_placeholders(column *self, const fc_words *words) {
+void fc_keep_placeholders(fc_studied *self, const fc_words *words) {
     for (size_t i = 0; i < words->count; i++)
         if (fc_is_placeholder(fc_words_at(words, i)))
             self->draft->json.failed |=
                 fc_words_add(&self->guesser->placeholders, fc_words_at(words, i)) < 0;
 }
 
-static void keep_strays(column *self) {
+void fc_keep_marker(fc_studied *self, fc_text word) {
+    fc_guess *guess = self->guess;
+    if (fc_draft_can_hold(word))
+        FC_APPEND(&self->draft->arena, guess->markers, guess->marker_count,
+                  fc_draft_format(self->draft, "%.*s", FC_TEXT_ARGS(word)));
+}
+
+static void keep_strays(fc_studied *self) {
     fc_reading *reading = &self->guess->reading;
     const fc_words *words = &self->histogram.words;
-    keep_placeholders(self, words);
+    fc_keep_placeholders(self, words);
     for (size_t i = 0; i < reading->stray_count; i++) {
         fc_text stray = fc_words_at(words, reading->strays[i]);
-        if (fc_draft_can_hold(stray))
-            self->guess->strays[i] = fc_draft_format(self->draft, "%.*s", FC_TEXT_ARGS(stray));
+        fc_keep_marker(self, stray);
         fc_draft_note(self->draft,
                       "%s:%" PRIu64 ": %s in %s is not like the column's other values, so the "
                       "spec's \"na_values\" count it as missing",
@@ -152,47 +108,12 @@ static void keep_strays(column *self) {
     }
     if (reading->format != NULL)
         reading->format = fc_draft_format(self->draft, "%s", reading->format);
-}
-
-/* The items of a column's cells, were they lists. */
-typedef struct {
-    fc_histogram items;
-    size_t cells;
-    size_t cells_with_several;
-    size_t shortest, longest;
-} lists;
-
-static size_t add_items(fc_histogram *items, fc_text cell, char separator, fc_occurrences entry) {
-    size_t length = 0;
-    while (cell.size > 0) {
-        const char *end = memchr(cell.data, separator, cell.size);
-        size_t size = end != NULL ? (size_t)(end - cell.data) : cell.size;
-        fc_text item = fc_text_trim((fc_text){cell.data, size});
-        fc_histogram_add(items, item, entry);
-        length += item.size > 0;
-        cell = fc_text_after(cell, size + (end != NULL));
-    }
-    return length;
-}
-
-static lists split_cells(const fc_histogram *histogram, char separator) {
-    lists found = {.shortest = SIZE_MAX};
-    for (size_t i = 0; i < histogram->words.count; i++) {
-        fc_text cell = fc_words_at(&histogram->words, i);
-        fc_occurrences entry = fc_histogram_at(histogram, i);
-        if (fc_stands_for_missing(cell))
-            continue;
-        size_t length = add_items(&found.items, cell, separator, entry);
-        found.cells += entry.count;
-        found.cells_with_several += length > 1 ? entry.count : 0;
-        found.shortest = FC_MIN(found.shortest, length);
-        found.longest = FC_MAX(found.longest, length);
-    }
-    return found;
+    if (reading->unit != NULL)
+        reading->unit = fc_draft_format(self->draft, "%s", reading->unit);
 }
 
 /* Words that repeat get a vocabulary. Else ever more will come, and buckets suit them better. */
-static void size_words(column *self, const fc_histogram *words) {
+void fc_choose_buckets(fc_studied *self, const fc_histogram *words) {
     size_t distinct = words->words.count;
     self->guess->kind = FC_GUESS_WORD;
     if (distinct <= MOST_VOCABULARY_WORDS && (distinct <= 50 || distinct * 2 <= words->total))
@@ -200,63 +121,6 @@ static void size_words(column *self, const fc_histogram *words) {
     int64_t wanted = (int64_t)distinct * (self->sample->is_whole ? 4 : 20);
     for (self->guess->buckets = 1000; self->guess->buckets < FC_MIN(wanted, MOST_BUCKETS);)
         self->guess->buckets *= 10;
-}
-
-static bool guess_list_of_numbers(column *self, const lists *found, const fc_reading *numbers) {
-    size_t length = found->shortest == found->longest ? found->longest : 0;
-    if (!numbers->has_fractions && (length < 8 || names_id(self->name)))
-        return false;
-    self->guess->kind = FC_GUESS_NUMBER;
-    self->guess->reading = *numbers;
-    self->guess->list_length = length;
-    keep_placeholders(self, &found->items.words);
-    keep_strays(self);
-    return true;
-}
-
-static bool guess_from_lists(column *self, const lists *found, char separator) {
-    size_t distinct = self->histogram.words.count;
-    if (found->cells_with_several == 0 || found->cells_with_several * 20 < found->cells)
-        return false;
-    fc_reading numbers =
-        fc_read_numbers(&found->items, &self->sample->dialect, &self->sample->scratch);
-    bool are_numbers = numbers.holds && numbers.stray_count == 0 && numbers.unit == NULL &&
-                       (separator != ',' || found->longest > 2 || numbers.has_fractions);
-    if (are_numbers && guess_list_of_numbers(self, found, &numbers))
-        return true;
-    bool is_text = separator == ' ' && !are_numbers && distinct * 2 > found->cells &&
-                   found->items.total >= FEWEST_WORDS_OF_TEXT * found->cells;
-    bool items_recur = found->items.words.count < distinct && found->shortest < found->longest;
-    /* Commas, semicolons and spaces are as likely part of a name or a sentence. */
-    bool is_list = are_numbers || is_text || separator == '|' ||
-                   (separator == ';' && found->cells_with_several * 2 > found->cells &&
-                    found->items.words.count * 2 <= found->items.total) ||
-                   (separator != ' ' && items_recur && !numbers.holds) ||
-                   (items_recur && found->shortest == 1 && found->longest > 2 &&
-                    found->items.words.count * 2 < distinct);
-    if (!is_list)
-        return false;
-    size_words(self, &found->items);
-    self->guess->lower = is_text;
-    self->guess->remark = is_text ? "Free text, as a list of its words." : NULL;
-    return true;
-}
-
-static bool guess_list(column *self) {
-    fc_text bytes = fc_buffer_text(&self->histogram.words.bytes);
-    for (const char *separator = "|;, "; *separator != '\0'; separator++) {
-        if (memchr(bytes.data, *separator, bytes.size) == NULL)
-            continue;
-        lists found = split_cells(&self->histogram, *separator);
-        self->draft->json.failed |= found.items.failed;
-        bool is_list = !found.items.failed && guess_from_lists(self, &found, *separator);
-        fc_histogram_free(&found.items);
-        if (is_list) {
-            self->guess->separator = fc_draft_format(self->draft, "%c", *separator);
-            return true;
-        }
-    }
-    return false;
 }
 
 /* Adds the word to the set as a field would respell it. */
@@ -282,7 +146,7 @@ static bool can_normalize(const fc_words *words) {
 }
 
 /* Whether some word comes in two spellings, as "Paris" and "paris". */
-static bool merges_words(column *self, respeller *add) {
+static bool merges_words(fc_studied *self, respeller *add) {
     const fc_words *words = &self->histogram.words;
     fc_words respelt = {0};
     for (size_t i = 0; i < words->count; i++)
@@ -292,16 +156,74 @@ static bool merges_words(column *self, respeller *add) {
     return merges;
 }
 
-static bool guess_yes_no(column *self) {
+typedef bool word_test(fc_studied *self, fc_text word);
+
+/* Takes the words that pass the test out of the histogram, and keeps them as markers. */
+static void count_as_missing(fc_studied *self, word_test *test) {
+    const fc_words *words = &self->histogram.words;
+    size_t first = 0;
+    while (first < words->count && !test(self, fc_words_at(words, first)))
+        first++;
+    if (first == words->count)
+        return;
+    fc_histogram kept = {0};
+    for (size_t i = 0; i < words->count; i++) {
+        if (test(self, fc_words_at(words, i)))
+            fc_keep_marker(self, fc_words_at(words, i));
+        else
+            fc_histogram_add(&kept, fc_words_at(words, i), fc_histogram_at(&self->histogram, i));
+    }
+    self->draft->json.failed |= kept.failed;
+    fc_histogram_free(&self->histogram);
+    self->histogram = kept;
+}
+
+static bool stands_for_missing(fc_studied *self, fc_text word) {
+    (void)self;
+    return fc_stands_for_missing(word);
+}
+
+static bool is_null_of_database(fc_studied *self, fc_text word) {
+    (void)self;
+    return fc_text_equal(word, fc_text_of("\\N"));
+}
+
+static bool is_marker(fc_studied *self, fc_text word) {
+    return fc_is_missing_marker(word) || is_null_of_database(self, word);
+}
+
+static bool is_no_number(fc_studied *self, fc_text word) {
+    return !fc_reads_as_number(&self->guess->reading, &self->sample->dialect, word,
+                               &self->sample->scratch);
+}
+
+/* NA may be North America, unless it alone is without quotes, as R writes a missing word. */
+static bool are_only_markers_bare(fc_studied *self) {
+    fc_sample *sample = self->sample;
+    for (const fc_sample_row *row = sample->rows; row < sample->rows + sample->row_count; row++) {
+        fc_sample_reset_scratch(sample);
+        fc_text cell = fc_sample_cell(sample, row, self->position);
+        if (cell.size > 0 &&
+            fc_cell_has_quotes(sample, row, self->position) == is_marker(self, cell))
+            return false;
+    }
+    return true;
+}
+
+static bool guess_yes_no(fc_studied *self) {
     static const char *const pairs[][3] = {
         {"no", "yes"}, {"n", "y"}, {"f", "t"}, {"neg", "pos"}, {"negative", "positive"}};
     const fc_words *words = &self->histogram.words;
     for (size_t pair = 0; pair < FC_COUNT(pairs); pair++) {
         size_t i = 0;
-        while (i < words->count && fc_is_one_of(fc_words_at(words, i), pairs[pair]))
+        /* "unknown" and "none" may well be a third answer. */
+        while (i < words->count &&
+               (fc_is_one_of(fc_words_at(words, i), pairs[pair]) ||
+                FC_SPELLS(fc_words_at(words, i), "NA", "N/A", "NaN", "NULL", "?")))
             i++;
         if (i < words->count)
             continue;
+        count_as_missing(self, stands_for_missing);
         self->guess->kind = FC_GUESS_YES_NO;
         self->guess->no = pairs[pair][0];
         self->guess->yes = pairs[pair][1];
@@ -311,29 +233,33 @@ static bool guess_yes_no(column *self) {
 }
 
 /* Figures that are read as words would go unnoticed, and make a poor feature. */
-static void note_unread_figures(column *self, const fc_reading *numbers) {
+static void note_unread_figures(fc_studied *self, const char *stray, uint64_t stray_line) {
     const fc_histogram *histogram = &self->histogram;
     size_t figures = 0;
-    for (size_t i = 0; i < histogram->words.count; i++)
-        figures += fc_is_figure(fc_words_at(&histogram->words, i));
-    if (figures * 4 < histogram->words.count * 3 || names_id(self->name))
+    size_t figure_cells = 0;
+    for (size_t i = 0; i < histogram->words.count; i++) {
+        bool is_figure = fc_is_figure(fc_words_at(&histogram->words, i));
+        figures += is_figure;
+        figure_cells += is_figure ? fc_histogram_at(histogram, i).count : 0;
+    }
+    bool has_many = figures * 4 >= histogram->words.count * 3 ||
+                    (figures >= TELLING_ROWS / 2 && figure_cells * 4 >= histogram->total * 3);
+    if (!has_many || fc_names_id(self->name) || self->ruling != FC_UNRULED)
         return;
     self->guess->remark = "Its cells look like numbers or times, but are not all written alike.";
     fc_draft_note(self->draft,
                   "%s:%" PRIu64 ": %s is not read as numbers or times, since no way of writing "
                   "them fits all its cells, such as %s; if it should be, mend the cells or the "
-                  "field",
-                  FC_PATH(self->sample->name),
-                  fc_histogram_at(histogram, numbers->strays[0]).first_line, self->shown,
-                  FC_QUOTE(fc_words_at(&histogram->words, numbers->strays[0])));
+                  "field, or name it in %s",
+                  FC_PATH(self->sample->name), stray_line, self->shown, stray, FC_SETTINGS.numbers);
 }
 
-static void guess_words(column *self) {
+static void guess_words(fc_studied *self) {
     fc_guess *guess = self->guess;
-    size_words(self, &self->histogram);
-    if (all_differ(self) && (self->sample->row_count >= TELLING_ROWS || names_row_id(self->name)))
+    fc_choose_buckets(self, &self->histogram);
+    if (all_differ(self) && (self->sample->row_count >= TELLING_ROWS || is_row_name(self)))
         guess->useless = ROW_ID;
-    if (guess->buckets > 0 || names_id(self->name))
+    if (guess->buckets > 0 || fc_names_id(self->name))
         return;
     guess->lower = merges_words(self, add_lowered);
     guess->normalize = can_normalize(&self->histogram.words) && merges_words(self, add_normalized);
@@ -341,10 +267,10 @@ static void guess_words(column *self) {
         guess->remark = "Some words come in two spellings, which its field makes one.";
 }
 
-static fc_status guess_from_text(column *self, const fc_reading *numbers, fc_error *error) {
+static fc_status guess_from_text(fc_studied *self, const fc_reading *numbers, fc_error *error) {
     size_t doubtful = SIZE_MAX;
     fc_reading times = {0};
-    if (!self->is_label)
+    if (!self->is_label && self->ruling == FC_UNRULED)
         times = fc_find_time_format(&self->histogram, self->guesser->dates, &self->sample->scratch,
                                     &doubtful);
     if (doubtful != SIZE_MAX)
@@ -358,24 +284,66 @@ static fc_status guess_from_text(column *self, const fc_reading *numbers, fc_err
         self->guess->kind = FC_GUESS_TIME;
         self->guess->reading = times;
         keep_strays(self);
-    } else if (!(self->is_label ? guess_yes_no(self) : guess_list(self))) {
+        return FC_OK;
+    }
+    const char *stray = FC_QUOTE(fc_words_at(&self->histogram.words, numbers->strays[0]));
+    const uint64_t stray_line = fc_histogram_at(&self->histogram, numbers->strays[0]).first_line;
+    count_as_missing(self, are_only_markers_bare(self) ? is_marker : is_null_of_database);
+    if (!(self->is_label ? self->ruling == FC_UNRULED && guess_yes_no(self)
+                         : fc_guess_list(self))) {
         guess_words(self);
-        note_unread_figures(self, numbers);
+        note_unread_figures(self, stray, stray_line);
     }
     return FC_OK;
 }
 
-static void guess_from_numbers(column *self, const fc_reading *numbers) {
+/* Whatever is no number is then missing. */
+static fc_status force_numbers(fc_studied *self, const fc_reading *numbers, fc_error *error) {
+    fc_guess *guess = self->guess;
+    if (!self->is_label && fc_guess_list(self))
+        return FC_OK;
+    const size_t cells = self->histogram.total;
+    guess->reading = *numbers;
+    count_as_missing(self, is_no_number);
+    guess->reading =
+        fc_read_numbers(&self->histogram, &self->sample->dialect, &self->sample->scratch);
+    if (!guess->reading.holds || guess->marker_count > MOST_RULED_STRAYS)
+        return fc_fail_in(error, FC_BAD_DATA, self->sample->name, 0,
+                          "%s: %s has %s, such as %s; mend its cells, or leave it to be words",
+                          FC_SETTINGS.numbers, self->shown,
+                          guess->reading.holds ? "over 1,000 different words" : "only words",
+                          FC_NAME(guess->marker_count > 0 ? guess->markers[0] : ""));
+    guess->kind = FC_GUESS_NUMBER;
+    keep_strays(self);
+    fc_draft_note(
+        self->draft,
+        "%zu cell(s) of %s are no numbers, so the spec's \"na_values\" count them as missing",
+        cells - self->histogram.total, self->shown);
+    return FC_OK;
+}
+
+static void guess_ids(fc_studied *self) {
+    fc_guess *guess = self->guess;
+    guess->is_integer =
+        fc_are_integers(&self->histogram, &self->sample->dialect, &self->sample->scratch);
+    if (guess->is_integer)
+        fc_keep_placeholders(self, &self->histogram.words);
+    else
+        count_as_missing(self, is_null_of_database);
+    guess_words(self);
+    guess->remark = "Read as ids or codes, not as quantities.";
+}
+
+static void guess_from_numbers(fc_studied *self, const fc_reading *numbers) {
     fc_guess *guess = self->guess;
     guess->reading = *numbers;
-    if (guess_time_in_digits(self, numbers)) {
+    if (self->ruling == FC_UNRULED && guess_time_in_digits(self, numbers)) {
         guess->kind = FC_GUESS_TIME;
         keep_strays(self);
         return;
     }
-    if (are_ids(self, numbers)) {
-        guess_words(self);
-        guess->remark = "Read as ids or codes, not as quantities.";
+    if (self->ruling == FC_UNRULED ? are_ids(self, numbers) : self->ruling == FC_RULED_WORDS) {
+        guess_ids(self);
     } else {
         guess->kind = FC_GUESS_NUMBER;
         keep_strays(self);
@@ -384,7 +352,7 @@ static void guess_from_numbers(column *self, const fc_reading *numbers) {
         guess->useless = ROW_ID;
 }
 
-static fc_status guess_kind(column *self, fc_error *error) {
+static fc_status guess_kind(fc_studied *self, fc_error *error) {
     fc_sample *sample = self->sample;
     fc_guess *guess = self->guess;
     FC_TRY(fc_histogram_of_cells(&self->histogram, sample, self->position, error));
@@ -392,24 +360,26 @@ static fc_status guess_kind(column *self, fc_error *error) {
     guess->distinct = self->histogram.words.count;
     if (numbers.holds)
         guess_from_numbers(self, &numbers);
+    else if (numbers.stray_count > 0 && self->ruling == FC_RULED_NUMBERS)
+        FC_TRY(force_numbers(self, &numbers, error));
     else if (numbers.stray_count > 0)
         FC_TRY(guess_from_text(self, &numbers, error));
     else
         guess->useless = "has no values in the sample";
-    size_t present = guess->kind == FC_GUESS_NUMBER ? guess->reading.values : self->histogram.total;
+    bool is_parsed = guess->kind == FC_GUESS_NUMBER || guess->is_integer;
+    size_t present = is_parsed ? guess->reading.values : self->histogram.total;
     guess->has_missing = present < sample->row_count;
     if (guess->kind != FC_GUESS_EMPTY && guess->distinct == 1 && !guess->has_missing &&
         sample->is_whole && sample->row_count >= TELLING_ROWS)
         guess->useless = "is the same in every row";
+    if (self->ruling != FC_UNRULED && guess->kind != FC_GUESS_EMPTY)
+        guess->useless = NULL;
     return sample->scratch.out_of_memory ? fc_fail_memory(error) : FC_OK;
 }
 
-fc_status fc_guess_column(fc_guesser *guesser, size_t position, fc_text name, const char *shown,
-                          bool is_label, fc_guess *guess, fc_error *error) {
-    *guess = (fc_guess){0};
-    column self = {guesser, guesser->sample, guesser->draft, position,
-                   name,    shown,           is_label,       .guess = guess};
-    fc_status status = guess_kind(&self, error);
-    fc_histogram_free(&self.histogram);
+fc_status fc_guess_column(fc_studied column, fc_error *error) {
+    *column.guess = (fc_guess){0};
+    fc_status status = guess_kind(&column, error);
+    fc_histogram_free(&column.histogram);
     return status;
 }

@@ -2,13 +2,14 @@
 #pragma once
 
 #include "model/model.h"
-#include "tool/init/layout.h"
+#include "tool/common/draft.h"
 #include "tool/init/reading.h"
 
 typedef struct {
     const char *path;
-    const char *label; /* NULL: a column named "label" or "target", if there is one */
-    fc_header_choice header;
+    const char *label;           /* NULL: a column named "label" or "target", if there is one */
+    const char *words, *numbers; /* each NULL, or the names of columns that are such */
+    bool skips_errors;           /* rows that do not fit are left out, as `fit` will be told to */
     fc_date_order dates;
     fc_overrides overrides;
 } fc_init_options;

@@ -1,20 +1,21 @@
-/* Finds how a sampled file is laid out: its delimiter, titles, header and comments. */
+/* Finds how a sampled file is laid out: its titles, its header and its rows. */
 #pragma once
 
-#include "tool/common/draft.h"
-#include "tool/init/sample.h"
+#include "tool/init/syntax.h"
 
-typedef enum { FC_HEADER_PRESENT, FC_HEADER_ABSENT, FC_HEADER_UNKNOWN } fc_header_choice;
-
+/* Set `skips_errors`, and zero the rest. */
 typedef struct {
+    bool skips_errors;  /* rows that do not fit are left out */
     size_t width;       /* cells in a row */
-    fc_text *names;     /* one for each, in the draft's arena; all empty without a header */
+    char separator;     /* not 0 if each line is one list */
+    fc_text *names;     /* one for each cell, in the draft's arena; all empty if there are none */
     bool header_fits;   /* there is one, and it has `width` cells */
     size_t title_count; /* rows above the header, or else above the data */
     fc_text first_title;
     uint64_t top_line; /* where the titles end */
 } fc_layout;
 
-/* Completes the sample's dialect, and leaves it with just the well-formed data rows. */
-fc_status fc_find_layout(fc_sample *sample, fc_header_choice header, fc_draft *draft,
+/* Completes the sample's dialect, but for what is `given`, and leaves it with just the data rows.
+ */
+fc_status fc_find_layout(fc_sample *sample, const fc_overrides *given, fc_draft *draft,
                          fc_layout *layout, fc_error *error) FC_CHECKED;

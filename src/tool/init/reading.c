@@ -6,7 +6,7 @@
 #include "model/field/parse.h"
 #include "model/field/time.h"
 
-enum { DAY = 86400 };
+enum { DAY = 86400, LONGEST_WITH_UNIT = 64, LONGEST_UNIT = 8 };
 
 bool fc_is_placeholder(fc_text text) {
     bool starts_with_digit = text.size > 0 && fc_is_digit(text.data[0]);
@@ -22,28 +22,17 @@ bool fc_stands_for_missing(fc_text text) {
            fc_is_placeholder(text);
 }
 
-/* Takes a unit off either end of the text, and returns it or NULL. */
-static const char *take_unit(fc_text *text) {
-    static const char *const units[] = {"%", "$", "€", "£", "¥", NULL};
-    for (const char *const *unit = units; *unit != NULL; unit++) {
-        fc_text sign = fc_text_of(*unit);
-        if (text->size <= sign.size)
-            continue;
-        bool leads = fc_text_starts_with(*text, sign);
-        if (leads || fc_text_equal(fc_text_after(*text, text->size - sign.size), sign)) {
-            *text = (fc_text){text->data + (leads ? sign.size : 0), text->size - sign.size};
-            return *unit;
-        }
-    }
-    return NULL;
-}
-
 bool fc_is_figure(fc_text text) {
     if (fc_is_one_of(text, FC_LIST("true", "false")))
         return true;
-    take_unit(&text);
+    const char *unit = text.size <= LONGEST_WITH_UNIT ? fc_find_usual_unit(text) : NULL;
     size_t digits = 0;
     for (size_t i = 0; i < text.size; i++) {
+        if (unit != NULL && fc_text_starts_with(fc_text_after(text, i), fc_text_of(unit))) {
+            i += strlen(unit) - 1;
+            unit = NULL;
+            continue;
+        }
         const char *allowed = digits > 0 ? "+-.,) '/:eETZ\u00A0\u202F" : "+-.( \u2212";
         if (fc_is_digit(text.data[i]))
             digits++;
@@ -88,41 +77,41 @@ static double skewness(const moments *spread, size_t count) {
 static void study_digits(fc_reading *reading, fc_text text, double value) {
     reading->has_leading_zeros |= text.size > 1 && text.data[0] == '0' && fc_is_digit(text.data[1]);
     bool has_exponent = false;
-    for (size_t i = 0; i + 1 < text.size; i++) /* the last e of "true" is none */
-        has_exponent |= fc_lower(text.data[i]) == 'e';
+    for (size_t i = 1; i + 1 < text.size; i++)
+        has_exponent |= fc_lower(text.data[i]) == 'e' && !fc_is_letter(text.data[i - 1]) &&
+                        !fc_is_letter(text.data[i + 1]);
     reading->has_exponents |= has_exponent;
     reading->has_long_digits |= fabs(value) >= 0x1p53 && !has_exponent;
 }
 
-static bool read_word(fc_reading *reading, const fc_field *field, fc_text *text, fc_arena *scratch,
-                      fc_item *item) {
-    const char *unit = field->is_time ? NULL : take_unit(text);
-    if (unit != NULL && reading->unit != NULL && strcmp(unit, reading->unit) != 0)
-        return false;
-    if (fc_parse_item(field, *text, scratch, item) != NULL)
-        return false;
-    reading->unit = unit != NULL ? unit : reading->unit;
-    return true;
+static bool shows_clock(const fc_field *field, fc_text text) {
+    return field->time_format != NULL ? strpbrk(field->time_format, "HI") != NULL ||
+                                            strcmp(field->time_format, "unix") == 0
+                                      : fc_text_holds(text, ":");
 }
 
 static fc_reading read_all(const fc_histogram *histogram, const fc_field *field,
                            fc_arena *scratch) {
-    fc_reading reading = {
-        .low = INFINITY, .high = -INFINITY, .rises = true, .format = field->time_format};
+    fc_reading reading = {.low = INFINITY,
+                          .high = -INFINITY,
+                          .rises = true,
+                          .unit = field->unit,
+                          .format = field->time_format};
     moments spread = {0};
     for (size_t i = 0; i < histogram->words.count && reading.stray_count <= FC_MOST_STRAYS; i++) {
         fc_text text = fc_words_at(&histogram->words, i);
         fc_item item = {0};
         if (fc_is_placeholder(text))
             continue;
-        if (!read_word(&reading, field, &text, scratch, &item)) {
+        if (fc_parse_item(field, text, scratch, &item) != NULL) {
             reading.strays[reading.stray_count++] = i;
             reading.stray_cells += fc_histogram_at(histogram, i).count;
         } else if (!item.is_missing) {
-            double value = field->is_time ? (double)item.integer : item.number;
+            double value = field->node.kind == FC_KIND_INT64 ? (double)item.integer : item.number;
             add_value(&reading, &spread, value, fc_histogram_at(histogram, i).count);
             study_digits(&reading, text, value);
             reading.has_clock |= field->is_time && item.integer % DAY != 0;
+            reading.shows_clock |= field->is_time && shows_clock(field, text);
         }
     }
     /* Among few numbers, a word such as "3+" is one more category rather than a slip. */
@@ -134,11 +123,62 @@ static fc_reading read_all(const fc_histogram *histogram, const fc_field *field,
     return reading;
 }
 
+static fc_field field_of_numbers(const fc_dialect *dialect, const char *unit) {
+    return (fc_field){.node.kind = FC_KIND_FLOAT64, .base = 10, .dialect = dialect, .unit = unit};
+}
+
+bool fc_reads_as_number(const fc_reading *numbers, const fc_dialect *dialect, fc_text word,
+                        fc_arena *scratch) {
+    const fc_field field = field_of_numbers(dialect, numbers->unit);
+    return fc_is_placeholder(word) || fc_parse_item(&field, word, scratch, &(fc_item){0}) == NULL;
+}
+
+static const char *find_sign_of_unit(const fc_words *words, const fc_dialect *dialect,
+                                     fc_arena *scratch) {
+    if (fc_find_usual_unit(fc_buffer_text(&words->bytes)) == NULL)
+        return NULL;
+    for (size_t i = 0; i < words->count; i++) {
+        fc_text word = fc_words_at(words, i);
+        fc_reading tried = {.unit =
+                                word.size <= LONGEST_WITH_UNIT ? fc_find_usual_unit(word) : NULL};
+        if (tried.unit != NULL && fc_reads_as_number(&tried, dialect, word, scratch))
+            return tried.unit;
+    }
+    return NULL;
+}
+
+/* A word such as kg, after a blank. Every number must have it, since the M of "5 M" is no unit. */
+static const char *find_word_of_unit(const fc_words *words, fc_arena *scratch) {
+    fc_text ending = {0};
+    for (size_t i = 0; i < words->count; i++) {
+        fc_text word = fc_words_at(words, i);
+        if (fc_stands_for_missing(word))
+            continue;
+        const char *blank = memrchr(word.data, ' ', word.size);
+        if (blank == NULL || (ending.size > 0 && !fc_text_ends_with(word, ending)))
+            return NULL;
+        ending = fc_text_after(word, (size_t)(blank - word.data));
+    }
+    bool is_unit = ending.size > 1 && ending.size <= 1 + LONGEST_UNIT && fc_text_is_utf8(ending);
+    for (size_t i = 1; is_unit && i < ending.size; i++)
+        is_unit =
+            fc_is_letter(ending.data[i]) || ending.data[i] == '/' || (uint8_t)ending.data[i] > 0x7F;
+    return is_unit ? fc_arena_copy(scratch, fc_text_after(ending, 1)) : NULL;
+}
+
 fc_reading fc_read_numbers(const fc_histogram *histogram, const fc_dialect *dialect,
                            fc_arena *scratch) {
-    return read_all(histogram,
-                    &(fc_field){.node.kind = FC_KIND_FLOAT64, .base = 10, .dialect = dialect},
-                    scratch);
+    const char *unit = find_sign_of_unit(&histogram->words, dialect, scratch);
+    const fc_field field = field_of_numbers(
+        dialect, unit != NULL ? unit : find_word_of_unit(&histogram->words, scratch));
+    return read_all(histogram, &field, scratch);
+}
+
+bool fc_are_integers(const fc_histogram *histogram, const fc_dialect *dialect, fc_arena *scratch) {
+    fc_field field = field_of_numbers(dialect, NULL);
+    field.node.kind = FC_KIND_INT64;
+    fc_reading reading = read_all(histogram, &field, scratch);
+    return reading.values > 0 && reading.stray_count == 0 && !reading.has_leading_zeros;
 }
 
 fc_reading fc_read_times(const fc_histogram *histogram, const char *format, fc_arena *scratch) {
@@ -216,8 +256,8 @@ static const struct {
              {'.', ","},
              {'.', "'"},
              {',', " "},
-             {',', "\xC2\xA0"},
-             {',', "\xE2\x80\xAF"},
+             {',', FC_NO_BREAK_SPACE},
+             {',', FC_NARROW_NO_BREAK_SPACE},
              {'.', " "}};
 
 /* What one pair of marks does to the sample, compared with the dialect's own. */
@@ -247,7 +287,7 @@ static void try_marks(trial *tried, const fc_histogram *histogram, const fc_read
     fc_reading reading = fc_read_numbers(histogram, &tried->dialect, scratch);
     tried->is_ruled_out = is_better(own, &reading);
     if (is_better(&reading, own)) {
-        if (tried->gained_cells == 0)
+        if (tried->gained_cells == 0 && own->stray_count > 0)
             set_example(tried, histogram, own->strays[0]);
         tried->gained_cells += own->holds ? own->stray_cells - reading.stray_cells : reading.values;
     } else if (own->holds && reading.holds && reading.high != own->high &&

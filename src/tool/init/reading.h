@@ -23,13 +23,19 @@ typedef struct {
     bool has_leading_zeros;
     bool has_long_digits; /* more than a double holds */
     bool has_clock;       /* a time other than midnight */
+    bool shows_clock;     /* even if that is */
     bool rises;           /* in order of arrival */
     const char *unit;     /* such as "%", before or after the numbers; or NULL */
-    const char *format;   /* of times; NULL for ISO 8601 */
+    const char *format;   /* of times; NULL for the default */
 } fc_reading;
 
 fc_reading fc_read_numbers(const fc_histogram *histogram, const fc_dialect *dialect,
                            fc_arena *scratch);
+/* Whether the word is a number, or missing, with the unit of that reading. */
+bool fc_reads_as_number(const fc_reading *numbers, const fc_dialect *dialect, fc_text word,
+                        fc_arena *scratch);
+/* Whether int64 holds each word, and keeps apart those that differ in more than a ".0". */
+bool fc_are_integers(const fc_histogram *histogram, const fc_dialect *dialect, fc_arena *scratch);
 fc_reading fc_read_times(const fc_histogram *histogram, const char *format, fc_arena *scratch);
 /* Tries the usual ways to write a time. `doubtful` becomes a word that reads as two dates, if
  * neither the other words nor `order` settle which comes first, else SIZE_MAX. */

@@ -4,7 +4,8 @@
 #include "base/words.h"
 #include "source/csv/stream.h"
 
-enum { FC_SAMPLE_ROWS = 50000 };
+/* The delimiter and the header are judged by the first few of them. */
+enum { FC_SAMPLE_ROWS = 50000, FC_JUDGED_ROWS = 1000 };
 
 typedef struct {
     fc_record record;
@@ -16,7 +17,8 @@ typedef struct {
     fc_dialect dialect;
     const char *name; /* of the file, for messages */
     fc_stream stream;
-    fc_text text; /* after `skip_lines` */
+    fc_text text;           /* after `skip_lines` */
+    uint64_t lines_dropped; /* by that, as it was when the file was read */
     bool text_is_whole;
 
     fc_scan scan;
@@ -30,10 +32,28 @@ typedef struct {
 fc_status fc_sample_read(fc_sample *sample, const char *path, fc_error *error) FC_CHECKED;
 /* Cuts up to `most` rows anew, by the dialect as it stands. */
 fc_status fc_sample_scan(fc_sample *sample, size_t most, fc_error *error) FC_CHECKED;
+/* The whole sample: one row more than FC_SAMPLE_ROWS, for the header. */
+fc_status fc_sample_scan_all(fc_sample *sample, fc_error *error) FC_CHECKED;
 void fc_sample_free(fc_sample *sample);
 
+static inline bool fc_row_fits(const fc_sample_row *row, size_t width) {
+    return row->record.kind == FC_RECORD_CELLS && row->record.cell_count == width;
+}
+
+size_t fc_count_fitting(const fc_sample *sample, size_t width);
+/* `row_count` if there is none. */
+size_t fc_first_fitting(const fc_sample *sample, size_t width);
+/* The commonest count of cells above one. But where rows of one cell come first and keep coming,
+ * the file has one column, and the delimiter is just part of some of its cells. */
+size_t fc_usual_width(const fc_sample *sample);
+
+bool fc_cell_has_quotes(const fc_sample *sample, const fc_sample_row *row, size_t position);
+/* Of all the rows' cells. */
+size_t fc_count_quoted(const fc_sample *sample);
+
 fc_text fc_sample_row_text(const fc_sample *sample, const fc_sample_row *row);
-/* Valid until `scratch` is reset. Empty if memory ran out, which shows there. */
+/* Valid until `scratch` is reset. Empty if the row is too short, or if memory ran out, which shows
+ * there. */
 fc_text fc_sample_cell(fc_sample *sample, const fc_sample_row *row, size_t position);
 /* Resets `scratch`, but remembers if memory ran out. Else each look at a long cell keeps a copy. */
 void fc_sample_reset_scratch(fc_sample *sample);
@@ -56,8 +76,5 @@ void fc_histogram_add(fc_histogram *histogram, fc_text word, fc_occurrences entr
 /* Counts the cells at one position of every row. Resets `scratch`. */
 fc_status fc_histogram_of_cells(fc_histogram *histogram, fc_sample *sample, size_t position,
                                 fc_error *error) FC_CHECKED;
+fc_occurrences fc_histogram_at(const fc_histogram *histogram, size_t word);
 void fc_histogram_free(fc_histogram *histogram);
-
-static inline fc_occurrences fc_histogram_at(const fc_histogram *histogram, size_t word) {
-    return ((const fc_occurrences *)histogram->entries.data)[word];
-}

@@ -136,8 +136,8 @@ static fc_status inspect_store(const fc_inspection *request, const fc_store *sto
     if (store->count == 0)
         return fc_fail_in(error, FC_BAD_DATA, store->path, 0, "it holds no tensor");
     if (first == NULL)
-        return fc_fail(error, FC_BAD_USAGE, "%s has no tensor %s; the nearest is %s",
-                       FC_PATH(store->path), FC_QUOTE(nearest.wanted), FC_QUOTE(nearest.best));
+        return fc_fail(error, FC_BAD_USAGE, "%s has no tensor %s; %s", FC_PATH(store->path),
+                       FC_QUOTE(nearest.wanted), FC_SUGGEST(&nearest));
     bool is_named = request->tensor != NULL && strcmp(first->name, request->tensor) == 0;
     bool wants_values = request->slice != NULL || request->all;
     if (is_named || store->is_lone_file || (wants_values && count == 1))

@@ -1,0 +1,11 @@
+/* Finds how a sampled file's text is cut into cells. */
+#pragma once
+
+#include "model/model.h"
+#include "tool/common/draft.h"
+#include "tool/init/sample.h"
+
+/* Completes the sample's syntax, but for what is `given`, and scans all of it. `width` becomes the
+ * usual count of cells. */
+fc_status fc_find_syntax(fc_sample *sample, const fc_overrides *given, fc_draft *draft,
+                         size_t *width, fc_error *error) FC_CHECKED;
