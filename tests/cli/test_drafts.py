@@ -168,6 +168,11 @@ def test_plain_words_stay_whole(featcol, cells):
     assert vocabulary(featcol, "w") == set(cells)
 
 
+def test_the_numbers_that_pandas_gives_columns_are_a_header(featcol):
+    result = tensors(featcol, "0,1,2\nA,C,-\nG,C,-\nA,T,G\n")
+    assert result.manifest["rows"] == 3 and vocabulary(featcol, "0") == {"A", "G"}
+
+
 def test_names_are_taken(featcol):
     assert list(draft(featcol, "1,2\n3,4\n", "--names", "x{1..2}")["columns"]) == ["x1", "x2"]
     init(featcol, "1,2\n3,4\n", "--names", "x").fails(BAD_USAGE, "--names", "2 cells")

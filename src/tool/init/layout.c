@@ -36,11 +36,11 @@ static beneath look_beneath(fc_sample *sample, const fc_sample_row *top, size_t 
     return found;
 }
 
-/* Whether the row's figures are names: years in a row, or 0, 1, 2 above fractions. */
+/* Whether the row's figures are names: years in a row, or 0, 1, 2 above fractions or words. */
 static bool figures_are_names(fc_sample *sample, const fc_sample_row *row) {
     int64_t first = 0;
     int64_t count = 0;
-    bool are_above_fractions = true;
+    bool are_above_others = true;
     for (size_t i = 0; i < row->record.cell_count; i++) {
         fc_text cell = fc_sample_cell(sample, row, i);
         if (!fc_is_figure(cell))
@@ -51,9 +51,12 @@ static bool figures_are_names(fc_sample *sample, const fc_sample_row *row) {
             (count > 0 && number != first + count))
             return false;
         first = count++ == 0 ? number : first;
-        are_above_fractions &= look_beneath(sample, row, i).fractions > 0;
+        const beneath found = look_beneath(sample, row, i);
+        are_above_others &= found.fractions > 0 || found.figures == 0;
     }
-    return count >= 2 && ((first >= 1900 && first <= 2100) || (first == 0 && are_above_fractions));
+    const bool has_rows_beneath = row + 1 < sample->rows + sample->row_count;
+    return count >= 2 && ((first >= 1900 && first <= 2100) ||
+                          (first == 0 && are_above_others && has_rows_beneath));
 }
 
 /* A row of words above words is a header only for want of any sign that it is not. */
