@@ -120,6 +120,7 @@ def test_a_sorted_log_gets_its_hours(featcol):
         ("a,b,c\n1,2,3\n4,5,6\nSource: a survey\n", 4),
         ("a,b,c\n1,x,3\n2,some\ntext,4\n5,y,6\n7,z,8\n", 3),
         ("1,2,3,4\n5,6,7\n8,9,1\n2,3,4\n", 1),
+        ("n  v\n0.5  1|2\n1.5  0.5 1\n2.5  0.5 1\n", 2),
         ('a,b\n1,"x"y\n2,"z"\n3,"u"\n', 2),
     ],
 )

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/settings.h"
+#include "source/csv/titles.h"
 #include "tool/init/reading.h"
 #include "tool/init/rows.h"
 #include "json/object.h"
@@ -258,6 +259,19 @@ static void note_titles(fc_sample *sample, const fc_layout *layout, fc_draft *dr
                   layout->top_line, FC_QUOTE(layout->first_title));
 }
 
+/* With no header below them to end them, such lines may be a table of their own. */
+static fc_status vet_titles(fc_sample *sample, size_t count, fc_error *error) {
+    if (sample->dialect.header || count < 2 ||
+        !fc_begins_with_figure(fc_sample_row_text(sample, &sample->rows[count - 1])))
+        return FC_OK;
+    const fc_sample_row *last = &sample->rows[count - 1];
+    return fc_fail_in(error, FC_BAD_DATA, sample->name, last->line,
+                      "%s may be data, but is not like the rows below it; mend it, or give %s "
+                      "%" PRIu64 " if the table begins below it, or see %s",
+                      FC_QUOTE(fc_sample_row_text(sample, last)), FC_SETTINGS.skip_lines,
+                      sample->rows[count].line - 1, FC_SETTINGS.delimiter);
+}
+
 static void note_total(fc_sample *sample, fc_draft *draft) {
     const fc_sample_row *last = &sample->rows[sample->row_count - 1];
     if (sample->is_whole &&
@@ -279,6 +293,7 @@ static fc_status split_top(fc_sample *sample, fc_draft *draft, fc_layout *layout
     layout->title_count = top.row;
     layout->first_title = fc_sample_row_text(sample, &sample->rows[0]);
     layout->top_line = row.line;
+    FC_TRY(vet_titles(sample, top.row, error));
     note_titles(sample, layout, draft);
     if (!dialect->header && !dialect->header_is_overridden && dialect->name_count == 0)
         fc_draft_note(draft,
