@@ -142,6 +142,15 @@ def test_rows_that_do_not_fit_can_be_skipped(featcol):
         ('"a" "b"\n"r" 1 "u"\n"s" 2 "v"\n"t" 4 "u"\n', [1, 2, 4]),
         ('1.0   8\t"old car"\n2.0   4\t"van"\n4.0   6\t"van"\n', [1, 2, 4]),
         ("1\t\t5\n2\t6\n4\t7\n", [1, 2, 4]),
+        ("y\te\n1\t[0.5, 2, 3]\n2\t[0.5, 1, 3]\n4\t[1.5, 2, 4]\n", [1, 2, 4]),
+        ("1;[0.5, 2, 3]\n2;[0.5, 1, 3]\n4;[1.5, 2, 4]\n", [1, 2, 4]),
+        ("1::Heat::War|Drama\n2::Up::Drama|War\n4::Up::War|Noir\n", [1, 2, 4]),
+        ('1::3::"blue, x"\n2::4::"red, y"\n4::4::"red, x"\n', [1, 2, 4]),
+        ("1,5 37,60 red\n2,5 1,25 blue\n4,5 3,5 red\n", [1, 2, 4]),
+        ("1,\tx\n2,\ty\n4,\tx\n", [1, 2, 4]),
+        ("1 Mar 2024\n2 Mar 2024\n4 Mar 2024\n1 Mar 2024\n", [1, 2, 4, 1]),
+        ("a,b\n(1.50),x\n2.25,y\n4,x\n", [-1.5, 2.25, 4]),
+        ('1\t"Weird" Al\n2\ta\\\tb\n4\t\\N\n', [1, 2, 4]),
         ("n tags\n1 a|b\n2 b|c\n4 a|c\n", [1, 2, 4]),
         ("Sales report\nname, n\na, 1\nb, 2\na, 4\n", [1, 2, 4]),
         ("a,b\n1,'it\\'s, so'\n2,plain\n4,'x'\n", [1, 2, 4]),
@@ -172,6 +181,46 @@ def test_plain_words_stay_whole(featcol, cells):
 def test_the_numbers_that_pandas_gives_columns_are_a_header(featcol):
     result = tensors(featcol, "0,1,2\nA,C,-\nG,C,-\nA,T,G\n")
     assert result.manifest["rows"] == 3 and vocabulary(featcol, "0") == {"A", "G"}
+
+
+def test_a_lone_word_that_comes_again_is_no_header(featcol):
+    assert tensors(featcol, "red\nblue\nred\ngreen\nblue\n").manifest["rows"] == 5
+
+
+def test_arff(featcol):
+    data = (
+        "% Made up.\n@RELATION x\n\n@attribute 'the size' numeric\n@attribute b real\n"
+        "@attribute class {red,green,blue}\n\n@data\n1,5,red\n2,?,'dark, blue'\n4,6,red\n%\n"
+    )
+    assert list(draft(featcol, data)["columns"]) == ["the size", "b", "class"]
+    assert_scaled(tensors(featcol, data)["dense"][:, 0], [1, 2, 4])
+    assert vocabulary(featcol, "class") == {"red", "dark, blue"}
+
+
+@pytest.mark.parametrize(
+    "lists",
+    [
+        [["a\\b", "pop"], ["a\\n"]],
+        [["rock 'n' roll \"live\"", "pop"], ["AC\\DC"]],
+        [["1.0", "1"], ["0", "NA"], ["true"]],
+        [{"red"}, set(), {"dark, blue"}],
+    ],
+)
+def test_items_are_what_python_printed(featcol, lists):
+    tensors(featcol, make_csv(n=[1.5] * len(lists) * 2, t=[str(each) for each in lists * 2]))
+    assert vocabulary(featcol, "t") == {item for each in lists for item in each}
+
+
+def test_lists_that_cannot_be_read_are_not_cut_into_words(featcol):
+    data = make_csv(n=range(3), v=[f"[0.{i} 0.2 0.3 ... 0.4 0.5]" for i in range(3)])
+    assert "NumPy left items out" in init(featcol, data).ok().stderr
+    assert "v" not in draft(featcol, data).get("fields", {})
+
+
+def test_a_dump_of_postgres(featcol):
+    tensors(featcol, '1.5\tC:\\\\x\t{"q\\\\"x",y}\n2.5\ta\\nb\t\\N\n3.5\tC:\\\\x\t{y}\n')
+    assert vocabulary(featcol, "column_2") == {"C:\\x", "a\\nb"}
+    assert vocabulary(featcol, "column_3") == {'q"x', "y"}
 
 
 def test_names_are_taken(featcol):

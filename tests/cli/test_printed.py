@@ -28,6 +28,8 @@ def assert_words(featcol, cells, lists, **field):
         ("[np.str_('a'), np.int64(7), u'b']", ["a", "7", "b"]),
         ("[None, null, NULL, 'None', none]", [None, None, None, "None", "none"]),
         ("[1, nan]", ["1", None]),
+        ("[np.True_, np.False_]", ["True", "False"]),
+        ("set()", []),
         ("[nan, bread]", ["nan", "bread"]),
         ("[it's, Up (2009), '...']", ["it's", "Up (2009)", "..."]),
         ("[' a ', '', b,]", ["a", "b"]),
@@ -135,9 +137,18 @@ def test_wrong_members(featcol, field):
     featcol.run(spec, "x,y\n").fails(BAD_SPEC, f'"{next(iter(field))}"')
 
 
-@pytest.mark.parametrize(("cell", "member"), [("$5", '"unit"'), ("[1, 2]", '"list"')])
-def test_a_bad_number_names_the_member(featcol, cell, member):
-    featcol.run(make_spec({"x": NUMERIC}), make_csv(x=[cell])).fails(BAD_DATA, member)
+@pytest.mark.parametrize(
+    ("cell", "field", "member"),
+    [
+        ("$5", {}, '"unit"'),
+        ("[1, 2]", {}, '"list"'),
+        ("\\N", {}, '"escape"'),
+        ("$1,200", {"unit": "$"}, '"thousands"'),
+    ],
+)
+def test_a_bad_number_names_the_member(featcol, cell, field, member):
+    spec = make_spec({"x": NUMERIC}, fields={"x": field})
+    featcol.run(spec, make_csv(x=[cell])).fails(BAD_DATA, member)
 
 
 def test_a_bucket_for_missing_numbers(featcol):

@@ -46,7 +46,7 @@ static void weigh_row(const fc_node *column, fc_batch *batch, size_t row, float 
         if (id_count != weight_count)
             fc_batch_reject(batch, row, "wrong-length",
                             "column %s: the row has %zu value(s) but %zu weight(s) in field %s; "
-                            "give each value one, and both fields a \"separator\"",
+                            "give each value one, and both fields a \"separator\" or \"list\"",
                             FC_NAME(column->name), id_count, weight_count, FC_NAME(field));
         return;
     }

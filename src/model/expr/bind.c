@@ -32,7 +32,7 @@ static fc_status bind_instruction(const fc_instruction *instruction, fc_shape *o
         if (fc_shape_equal(&operands[0], &SCALAR))
             return fc_fail(error, FC_BAD_SPEC,
                            "in \"expr\", sum, mean and len take a list, not a single value; give "
-                           "the field a \"separator\"");
+                           "the field a \"separator\" or \"list\"");
         operands[0] = SCALAR;
     }
     if (op == FC_OP_MISSING && operands[0].is_list)

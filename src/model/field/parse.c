@@ -172,7 +172,6 @@ static bool looks_localised(fc_text text) {
     size_t digits = 0;
     size_t points = 0;
     size_t others = 0;
-    (void)take_sign(&text);
     for (size_t i = 0; i < text.size; i++) {
         char byte = text.data[i];
         digits += fc_is_digit(byte);
@@ -205,6 +204,10 @@ const char *fc_parse_item(const fc_field *field, fc_text text, fc_arena *arena, 
         return "is not a number; if its sign is a unit, state that as the field's \"unit\"";
     if (!field->is_printed && (text.data[0] == '[' || text.data[0] == '{'))
         return "is not a number; if it is a list, give the field \"list\": true";
+    if (fc_text_equal(text, fc_text_of("\\N")))
+        return "is not a number; if it stands for a missing one, list it in \"na_values\" or set "
+               "\"escape\" in \"input\"";
+    (void)take_all_but_digits(field, &text);
     if (looks_localised(text))
         return "is not a number; if the file writes numbers so, state \"decimal\" and "
                "\"thousands\" in \"input\" (for a list, the field's \"separator\")";

@@ -136,6 +136,9 @@ static const char *read_bare(reader *self, int64_t *length) {
         return HOLDS_RECORDS;
     if (fc_text_ends_with(item, fc_text_of(")")) && take_wrapper(&item))
         item.size--;
+    else if (fc_text_equal(item, fc_text_of("np.True_")) ||
+             fc_text_equal(item, fc_text_of("np.False_")))
+        item = (fc_text){item.data + strlen("np."), item.size - strlen("np._")};
     return add_bare(self, item);
 }
 
@@ -197,6 +200,8 @@ static void blank_nans(fc_printed *list) {
 }
 
 const char *fc_read_printed(fc_text text, fc_printed *list) {
+    if (fc_text_equal(text, fc_text_of("set()"))) /* to Python, {} is no set */
+        text = fc_text_of("{}");
     reader self = {list, text, '[', ']'};
     if (!take(&self, '[')) {
         self = (reader){list, text, '{', '}'};

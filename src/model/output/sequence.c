@@ -12,7 +12,8 @@ static void check_columns(const fc_output *output, fc_scope *scope) {
                              "yields ids, so it must stand alone; wrap it in an indicator or "
                              "embedding column, or give it an output of its own");
         else if (!column->shape.is_list && column->shape.rank == 0)
-            fc_output_refuse(scope, column, "is no list; give its field a \"separator\"");
+            fc_output_refuse(scope, column,
+                             "is no list; give its field a \"separator\" or \"list\"");
         else if (output->holds_ids && column->is_weighted)
             fc_output_refuse(scope, column,
                              "would lose its weights; wrap it in an indicator or embedding column, "

@@ -22,9 +22,12 @@ static beneath look_beneath(fc_sample *sample, const fc_sample_row *top, size_t 
     const fc_sample_row *end = sample->rows + FC_MIN(sample->row_count, FC_JUDGED_ROWS);
     fc_text top_cell = fc_sample_cell(sample, top, position);
     beneath found = {0};
+    size_t twins = 0;
     for (const fc_sample_row *row = top + 1; row < end; row++) {
-        if (!fc_row_fits(row, top->record.cell_count) ||
-            fc_text_equal(fc_sample_row_text(sample, row), fc_sample_row_text(sample, top)))
+        bool is_twin =
+            fc_text_equal(fc_sample_row_text(sample, row), fc_sample_row_text(sample, top));
+        twins += is_twin;
+        if (is_twin || !fc_row_fits(row, top->record.cell_count))
             continue;
         fc_text cell = fc_sample_cell(sample, row, position);
         if (fc_stands_for_missing(cell))
@@ -34,6 +37,8 @@ static beneath look_beneath(fc_sample *sample, const fc_sample_row *top, size_t 
         found.fractions += memchr(cell.data, '.', cell.size) != NULL;
         found.repeats += fc_text_equal(cell, top_cell);
     }
+    /* A twin is the header of a joined file. But a lone word among words just comes again. */
+    found.repeats += top->record.cell_count == 1 && found.figures * 2 <= found.values ? twins : 0;
     return found;
 }
 
@@ -326,7 +331,7 @@ fc_status fc_find_layout(fc_sample *sample, const fc_overrides *given, fc_draft 
         return fc_fail(error, FC_BAD_DATA,
                        "%s has %zu cells a row, which is over the limit of 100,000 columns",
                        FC_PATH(sample->name), layout->width);
-    if (given->delimiter == NULL && given->pad_rows == NULL && given->names == NULL)
+    if (given->delimiter == NULL && given->pad_rows == NULL && sample->dialect.name_count == 0)
         FC_TRY(fc_find_baskets(sample, layout, error));
     if (layout->separator != '\0')
         fc_draft_note(draft, "%s: each line is taken as one list; if they are short rows, give %s",

@@ -18,6 +18,7 @@ typedef struct {
     fc_shape shape; /* of the first */
     bool shapes_differ;
     bool has_quotes;
+    bool is_unread;      /* they are printed lists, but one cannot be read */
     bool has_whole_list; /* one with items, of which none stands for a missing number */
 } lists;
 
@@ -99,7 +100,8 @@ static bool guess_list_of_numbers(fc_studied *self, const lists *found, const fc
 
 static void guess_list_of_words(fc_studied *self, const lists *found, const fc_dialect *dialect) {
     fc_choose_buckets(self, &found->items);
-    self->guess->is_integer = fc_are_integers(&found->items, dialect, &self->sample->scratch);
+    self->guess->is_integer =
+        !found->has_quotes && fc_are_integers(&found->items, dialect, &self->sample->scratch);
     self->guess->shape = found->shape.rank > 1 ? found->shape : (fc_shape){0};
     if (self->guess->is_integer) {
         fc_keep_placeholders(self, &found->items.words);
@@ -118,16 +120,11 @@ static void note_unread_list(fc_studied *self, size_t word, const char *fault) {
                   FC_REASON_ARGS(fault));
 }
 
-static bool is_bracketed(fc_text cell) {
-    return (cell.data[0] == '[' || cell.data[0] == '{') &&
-           (fc_text_ends_with(cell, fc_text_of("]")) || fc_text_ends_with(cell, fc_text_of("}")));
-}
-
 static bool read_printed(fc_studied *self, lists *found) {
     const fc_histogram *cells = &self->histogram;
     size_t bracketed = 0;
     for (size_t i = 0; i < cells->words.count; i++)
-        bracketed += is_bracketed(fc_words_at(&cells->words, i));
+        bracketed += fc_is_bracketed(fc_words_at(&cells->words, i));
     for (size_t i = 0; bracketed * 2 >= cells->words.count && i < cells->words.count; i++) {
         fc_text cell = fc_words_at(&cells->words, i);
         fc_sample_reset_scratch(self->sample);
@@ -137,6 +134,7 @@ static bool read_printed(fc_studied *self, lists *found) {
                 : add_printed(found, cell, fc_histogram_at(cells, i), &self->sample->scratch);
         if (fault != NULL) {
             note_unread_list(self, i, fault);
+            found->is_unread = true;
             return false;
         }
     }
@@ -209,7 +207,9 @@ static bool guess_separated(fc_studied *self, const lists *found, char separator
 bool fc_guess_list(fc_studied *self) {
     lists found = {0};
     bool is_list = guess_printed(self, &found);
-    const fc_text bytes = fc_buffer_text(&self->histogram.words.bytes);
+    /* Cut at their commas, unread lists would give words with brackets and quotes. */
+    const fc_text bytes =
+        found.is_unread ? fc_text_of("") : fc_buffer_text(&self->histogram.words.bytes);
     const char known[] = {self->guesser->separator, '\0'};
     for (const char *tried = *known != '\0' ? known : "|;, "; !is_list && *tried != '\0'; tried++) {
         if (memchr(bytes.data, *tried, bytes.size) == NULL || found.items.failed)

@@ -35,14 +35,28 @@ static fc_status try_quoting(fc_sample *sample, quoting *tried, fc_error *error)
     return FC_OK;
 }
 
+static bool is_within_brackets(fc_text before, bool was_within) {
+    for (size_t i = before.size; i-- > 0;)
+        if (before.data[i] != '\0' && strchr("[{]}\n", before.data[i]) != NULL)
+            return before.data[i] == '[' || before.data[i] == '{';
+    return was_within;
+}
+
 /* Whether a program that escapes could have written each backslash, and had need of one. \N alone
- * is no sign: files that escape nothing have it too. */
+ * is no sign: files that escape nothing have it too. Nor are a printed list's own escapes. */
 static bool are_all_escapes(fc_text text) {
+    const bool is_dump = fc_text_holds(text, "\t\\N"); /* of a database, which also writes \t */
     bool is_needed = false;
-    for ((void)fc_take_until(&text, '\\'); text.size > 0; (void)fc_take_until(&text, '\\')) {
-        if (text.data[0] == '\0' || strchr("\\\"'N", text.data[0]) == NULL)
+    bool is_in_list = false;
+    for (fc_text before = fc_take_until(&text, '\\'); text.size > 0;
+         before = fc_take_until(&text, '\\')) {
+        const char next = text.data[0];
+        const bool is_special = next == '\\' || next == '"' || next == '\'';
+        is_in_list = !is_dump && is_within_brackets(before, is_in_list);
+        if (!is_in_list && !is_special &&
+            (next == '\0' || strchr(is_dump ? "Ntnr0\t\n" : "N", next) == NULL))
             return false;
-        is_needed |= text.data[0] != 'N';
+        is_needed |= is_special && !is_in_list;
         text = fc_text_after(text, 1);
     }
     return is_needed;
@@ -60,7 +74,7 @@ static bool is_better(const fc_sample *sample, const quoting *tried, const quoti
                       const quoting *usual) {
     if (tried->misfits > best->misfits)
         return false;
-    if (tried->quote == '\0' && usual->quote != '\0')
+    if (tried->quote == '\0' && best->quote != '\0')
         return best->broken > 0 && tried->misfits == 0 && may_lack_quoting(sample, usual);
     bool mends = tried->misfits < best->misfits;
     if (tried->quote == best->quote)
@@ -88,13 +102,15 @@ fc_status fc_find_quoting(fc_sample *sample, const fc_overrides *given, fc_draft
     FC_TRY(try_quoting(sample, &usual, error));
     const bool may_escape = given->escape == NULL && fc_text_holds(sample->text, "\\");
     const bool may_be_single = given->quote == NULL && fc_text_holds(sample->text, "'");
+    const bool may_be_none = given->quote == NULL && usual.broken > 0;
     const struct {
         char quote, escape;
         bool is_possible;
     } others[] = {{own.quote, '\\', may_escape},
                   {'\'', own.escape, may_be_single},
                   {'\'', '\\', may_be_single && may_escape},
-                  {'\0', own.escape, given->quote == NULL && usual.broken > 0}};
+                  {'\0', own.escape, may_be_none},
+                  {'\0', '\\', may_be_none && may_escape}};
     quoting best = usual;
     for (size_t i = 0; i < FC_COUNT(others); i++) {
         /* Where the rows fit as they are, the width stays as the delimiter's search found it. */

@@ -22,6 +22,16 @@ bool fc_stands_for_missing(fc_text text) {
            fc_is_placeholder(text);
 }
 
+bool fc_is_bracketed(fc_text text) {
+    return text.size > 1 && (text.data[0] == '[' || text.data[0] == '{') &&
+           (text.data[text.size - 1] == ']' || text.data[text.size - 1] == '}');
+}
+
+static bool is_time(fc_text text) {
+    return text.size > 0 && text.size <= LONGEST_WITH_UNIT &&
+           fc_parse_time(NULL, text, &(int64_t){0}) == NULL;
+}
+
 bool fc_is_figure(fc_text text) {
     if (fc_is_one_of(text, FC_LIST("true", "false")))
         return true;
@@ -37,7 +47,7 @@ bool fc_is_figure(fc_text text) {
         if (fc_is_digit(text.data[i]))
             digits++;
         else if (text.data[i] == '\0' || strchr(allowed, text.data[i]) == NULL)
-            return false;
+            return is_time(text);
     }
     return digits > 0;
 }
@@ -166,9 +176,22 @@ static const char *find_word_of_unit(const fc_words *words, fc_arena *scratch) {
     return is_unit ? fc_arena_copy(scratch, fc_text_after(ending, 1)) : NULL;
 }
 
+/* A field with any unit reads an accountant's (1.25). But a whole (1) may be a code. */
+static const char *find_unit_for_parentheses(const fc_words *words, const fc_dialect *dialect,
+                                             fc_arena *scratch) {
+    const fc_reading tried = {.unit = "$"};
+    for (size_t i = 0; i < words->count; i++) {
+        fc_text word = fc_words_at(words, i);
+        if (word.data[0] == '(' && memchr(word.data, dialect->decimal, word.size) != NULL)
+            return fc_reads_as_number(&tried, dialect, word, scratch) ? tried.unit : NULL;
+    }
+    return NULL;
+}
+
 fc_reading fc_read_numbers(const fc_histogram *histogram, const fc_dialect *dialect,
                            fc_arena *scratch) {
     const char *unit = find_sign_of_unit(&histogram->words, dialect, scratch);
+    unit = unit != NULL ? unit : find_unit_for_parentheses(&histogram->words, dialect, scratch);
     const fc_field field = field_of_numbers(
         dialect, unit != NULL ? unit : find_word_of_unit(&histogram->words, scratch));
     return read_all(histogram, &field, scratch);

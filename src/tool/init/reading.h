@@ -53,4 +53,6 @@ bool fc_is_placeholder(fc_text text);
 bool fc_stands_for_missing(fc_text text);
 /* Whether it looks like a number or a time, however those are written. */
 bool fc_is_figure(fc_text text);
+/* Whether it stands in square brackets or braces. */
+bool fc_is_bracketed(fc_text text);
 bool fc_is_comma_decimal(fc_text text, fc_arena *scratch);

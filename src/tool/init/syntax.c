@@ -10,6 +10,7 @@ typedef struct {
     fc_syntax syntax;
     size_t width;
     double fitting; /* the fraction of the rows that have that width */
+    bool is_clean;  /* all rows have it, and no cell holds another delimiter */
     double score;
 } candidate;
 
@@ -21,7 +22,8 @@ static bool is_column_of_decimals(fc_sample *sample) {
     return is;
 }
 
-/* The fraction of cells that hold no other delimiter. It tells `1,5;2,5` from `1,a;b,2`. */
+/* The fraction of cells that hold no other delimiter, but within a number or a list. It tells
+ * `1,5;2,5` from `1,a;b,2`. */
 static double fraction_of_clean_cells(fc_sample *sample, const fc_sample_row *row) {
     size_t clean = 0;
     for (size_t i = 0; i < row->record.cell_count; i++) {
@@ -29,9 +31,17 @@ static double fraction_of_clean_cells(fc_sample *sample, const fc_sample_row *ro
         bool has_other = false;
         for (const char *other = FC_FOUND_DELIMITERS; *other != '\0'; other++)
             has_other |= memchr(cell.data, *other, cell.size) != NULL;
-        clean += !has_other || fc_is_comma_decimal(cell, &sample->scratch);
+        clean += !has_other || fc_is_bracketed(cell) || fc_is_comma_decimal(cell, &sample->scratch);
     }
     return (double)clean / row->record.cell_count;
+}
+
+/* A comma or a bar may come equally often in every row's text. These hardly do. */
+static bool is_beyond_chance(const fc_sample *sample, const candidate *tried) {
+    if (tried->syntax.delimiter == '\t')
+        return tried->fitting == 1 && tried->width > 1 && !fc_text_holds(sample->text, ",\t") &&
+               !fc_text_holds(sample->text, ";\t") && !fc_text_holds(sample->text, "|\t");
+    return tried->fitting == 1 && tried->width > 2 && tried->syntax.delimiter_tail.size > 0;
 }
 
 /* Any reading with several columns beats every reading with one. */
@@ -51,7 +61,9 @@ static fc_status judge(fc_sample *sample, bool is_given, candidate *tried, fc_er
         clean += tried->width > 1 ? fraction_of_clean_cells(sample, row) : 0;
     }
     tried->fitting /= (double)sample->row_count;
-    tried->score = (tried->width > 1) + tried->fitting + clean / (double)sample->row_count;
+    tried->is_clean = clean == (double)sample->row_count;
+    tried->score = (tried->width > 1) + tried->fitting + clean / (double)sample->row_count +
+                   is_beyond_chance(sample, tried);
     return FC_OK;
 }
 
@@ -120,7 +132,9 @@ static fc_status try_blanks(fc_sample *sample, candidate *best, fc_error *error)
     const bool has_tabs = best->syntax.delimiter == '\t';
     /* Then blanks win only by fitting every row, as where one of their cells is a list. */
     const bool is_likely = best->width > 1 && best->fitting >= 0.5 && !has_tabs;
-    if (is_likely && (best->fitting == 1 || has_blank_after(sample, best->syntax.delimiter)))
+    const bool may_cut_decimals = best->syntax.delimiter == ',' && best->width > 2;
+    if (is_likely && ((best->fitting == 1 && !may_cut_decimals) ||
+                      has_blank_after(sample, best->syntax.delimiter)))
         return FC_OK;
     candidate spaced = {best->syntax};
     spaced.syntax.delimiter = ' ';
@@ -133,7 +147,8 @@ static fc_status try_blanks(fc_sample *sample, candidate *best, fc_error *error)
                       (spaced.width > best->width ? is_lined_up(sample)
                                                   : spaced.fitting == 1 && best->fitting < 1);
     is_table &= !is_likely || spaced.fitting == 1;
-    if (is_table && (best->width == 1 || (has_tabs ? beats_tabs : spaced.fitting > best->fitting)))
+    bool beats_others = spaced.fitting > best->fitting || (is_likely && spaced.is_clean);
+    if (is_table && (best->width == 1 || (has_tabs ? beats_tabs : beats_others)))
         *best = spaced;
     return FC_OK;
 }
@@ -204,11 +219,12 @@ fc_status fc_find_syntax(fc_sample *sample, const fc_overrides *given, fc_draft 
                          size_t *width, fc_error *error) {
     candidate best;
     FC_TRY(refuse_foreign(sample, error));
+    FC_TRY(fc_skip_arff_declarations(sample, draft, error));
     FC_TRY(find_delimiter(sample, &best, error));
     sample->dialect.syntax = best.syntax;
     *width = best.width;
     FC_TRY(fc_sample_scan_all(sample, error));
-    if (has_comments(sample, best.width))
+    if (sample->dialect.syntax.comment.size == 0 && has_comments(sample, best.width))
         sample->dialect.syntax.comment = fc_text_of("#");
     FC_TRY(fc_find_quoting(sample, given, draft, width, error));
     if (best.syntax.is_spaced && given->delimiter == NULL)

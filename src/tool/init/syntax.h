@@ -9,3 +9,6 @@
  * usual count of cells. */
 fc_status fc_find_syntax(fc_sample *sample, const fc_overrides *given, fc_draft *draft,
                          size_t *width, fc_error *error) FC_CHECKED;
+
+/* If the sample is ARFF, leaves it with the rows alone, and gives its dialect their names. */
+fc_status fc_skip_arff_declarations(fc_sample *sample, fc_draft *draft, fc_error *error) FC_CHECKED;
