@@ -183,6 +183,14 @@ def test_the_numbers_that_pandas_gives_columns_are_a_header(featcol):
     assert result.manifest["rows"] == 3 and vocabulary(featcol, "0") == {"A", "G"}
 
 
+@pytest.mark.parametrize(
+    ("top", "rows"), [("state,2022", 12), ("r,0-1", 12), ("x,22", 13), ("x,1e-3", 13)]
+)
+def test_figures_that_name_other_figures(featcol, top, rows):
+    data = top + "\n" + "".join(f"w{i % 2},{i}.25\n" for i in range(12))
+    assert tensors(featcol, data).manifest["rows"] == rows
+
+
 def test_a_lone_word_that_comes_again_is_no_header(featcol):
     assert tensors(featcol, "red\nblue\nred\ngreen\nblue\n").manifest["rows"] == 5
 

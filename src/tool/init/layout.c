@@ -15,8 +15,17 @@ typedef struct {
     size_t values;
     size_t figures;
     size_t fractions;
+    size_t dashes;
     size_t repeats;
 } beneath;
+
+/* As in a range or a date, and not as a sign. */
+static bool has_dash(fc_text cell) {
+    for (size_t i = 1; i < cell.size; i++)
+        if (cell.data[i] == '-' && fc_is_digit(cell.data[i - 1]))
+            return true;
+    return false;
+}
 
 static beneath look_beneath(fc_sample *sample, const fc_sample_row *top, size_t position) {
     const fc_sample_row *end = sample->rows + FC_MIN(sample->row_count, FC_JUDGED_ROWS);
@@ -35,6 +44,7 @@ static beneath look_beneath(fc_sample *sample, const fc_sample_row *top, size_t 
         found.values++;
         found.figures += fc_is_figure(cell);
         found.fractions += memchr(cell.data, '.', cell.size) != NULL;
+        found.dashes += has_dash(cell);
         found.repeats += fc_text_equal(cell, top_cell);
     }
     /* A twin is the header of a joined file. But a lone word among words just comes again. */
@@ -65,6 +75,19 @@ static bool figures_are_names(fc_sample *sample, const fc_sample_row *row) {
                           (first == 0 && are_above_others && has_rows_beneath));
 }
 
+static bool is_year(fc_text cell) {
+    return cell.size == 4 && fc_is_digit(cell.data[2]) && fc_is_digit(cell.data[3]) &&
+           (memcmp(cell.data, "19", 2) == 0 || memcmp(cell.data, "20", 2) == 0);
+}
+
+/* A figure names the cells beneath it if they are of another kind: any figure above words, a year
+ * above fractions, or a range such as 0-1 above numbers. */
+static bool is_unlike_those_beneath(fc_text figure, const beneath *found) {
+    return found->values >= TELLING_VALUES / 2 &&
+           (found->figures == 0 || (is_year(figure) && found->fractions == found->values) ||
+            (has_dash(figure) && found->dashes == 0));
+}
+
 /* A row of words above words is a header only for want of any sign that it is not. */
 typedef enum { DATA, PERHAPS_HEADER, HEADER } look;
 
@@ -76,9 +99,7 @@ static look look_of(fc_sample *sample, const fc_sample_row *row) {
         if (fc_stands_for_missing(cell))
             continue;
         beneath found = look_beneath(sample, row, i);
-        bool is_alone =
-            fc_is_figure(cell) && found.figures == 0 && found.values >= TELLING_VALUES / 2;
-        if (is_alone) /* a year, as the name of some words */
+        if (fc_is_figure(cell) && is_unlike_those_beneath(cell, &found))
             for_header++;
         else if (fc_is_figure(cell) || found.repeats > 0)
             against++;
