@@ -108,7 +108,8 @@ static bool evaluate_rows(fc_window *window, const pass *self, size_t count) {
                    .values = fc_arena_zeroed(arena, program->step_count, sizeof(fc_value)),
                    .tallies = fc_arena_zeroed(arena, program->step_count, sizeof(fc_tally)),
                    .fingerprints = fc_arena_zeroed(arena, program->step_count, sizeof(uint64_t *)),
-                   .faults = fc_arena_zeroed(arena, count, sizeof(fc_fault *))};
+                   .faults = fc_arena_zeroed(arena, count, sizeof(fc_fault *)),
+                   .lacks_odd_ends = self->frame->lacks_odd_ends};
     self->rows->blocks = fc_arena_alloc(arena, program->output_count, sizeof(fc_block));
     if (self->frame->values != NULL && (self->rows->batch.typed = fc_arena_zeroed(
                                             arena, program->cell_count, sizeof(void *))) == NULL)

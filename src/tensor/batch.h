@@ -62,6 +62,7 @@ typedef struct {
     const char *node; /* the name of what is being evaluated */
     /* If the rows here are parts of the input's rows (the steps of a sequence): whose each is. */
     const uint32_t *owners;
+    bool lacks_odd_ends; /* as in its frame */
 } fc_batch;
 
 static inline void *fc_batch_alloc(fc_batch *batch, size_t count, size_t item_size) {

@@ -173,6 +173,9 @@ def test_names_of_months_need_no_format(featcol):
     [
         ("10.0", {}, '"dtype": "int64"'),
         ("a|-7.0", {"separator": "|"}, '"dtype": "int64"'),
+        ("1.050", {"separator": "5"}, '"dtype": "int64"'),
+        ("ten", {"map": {"ten": "10.0"}}, '"dtype": "int64"'),
+        ("10\uff0e0", {"normalize": "nfkc"}, '"dtype": "int64"'),
         ("Ko\u0308ln", {}, '"normalize": "nfc"'),
         ("New\u00a0York", {"normalize": "nfc"}, '"normalize": "nfkc"'),
         ("['red']", {}, '"list": true'),
@@ -185,6 +188,14 @@ def test_a_doubtful_word_is_told_of_once(featcol, cell, field, mention):
     data = make_csv(w=["a"] * 700 + [cell] + ["b"] * 700 + [cell])
     result = featcol.run(make_spec({"w": HASHED}, "ragged", fields={"w": field}), data).ok()
     assert result.stderr.count("warning") == result.stderr.count(mention) == 1
+
+
+@pytest.mark.parametrize("ending", ["", "\n", "\nb\n"])
+def test_a_doubtful_word_is_seen_wherever_it_lies(featcol, ending):
+    """A chunk is searched 4,096 bytes at a time."""
+    for before in range(4086, 4098):
+        data = "w\n" + "a" * before + "\n1.0" + ending
+        assert '"dtype": "int64"' in featcol.run(make_spec({"w": HASHED}, "ids"), data).ok().stderr
 
 
 @pytest.mark.parametrize(

@@ -136,7 +136,7 @@ static bool evaluate(const fc_field *field, fc_batch *batch, fc_value *value) {
 bool fc_field_evaluate(const fc_node *node, fc_batch *batch, fc_value *value) {
     if (!evaluate(fc_field_of(node), batch, value))
         return false;
-    if (node->kind == FC_KIND_TEXT && (node->uses & FC_USE_WORD))
+    if (fc_gives_words(node))
         fc_look_for_signs(fc_field_of(node), batch, value);
     return true;
 }

@@ -2,6 +2,9 @@
 
 #include "base/hash.h"
 
+/* With this bit set, a bracket is a brace. */
+enum { BRACKET_OR_BRACE = 0x20 };
+
 static bool is_whole_float(fc_text word) {
     word = fc_text_after(word, word.size > 0 && word.data[0] == '-');
     size_t digits = 0;
@@ -39,9 +42,45 @@ static bool are_printed_list(const fc_text *first, const fc_text *last) {
            (first != last || lists_items((fc_text){first->data + 1, first->size - 2}));
 }
 
+static inline bool is_odd_end(char byte, char next, char after_next) {
+    const char brace = (char)(byte | BRACKET_OR_BRACE);
+    return (brace == '{') | (brace == '}') |
+           ((byte == '.') & (next == '0') & !fc_is_digit(after_next));
+}
+
+FC_VECTORISED static bool has_odd_end(const char *bytes, size_t count) {
+    /* Logs of ids and counts have not even a point, which is quicker to see. */
+    uint8_t may = 0;
+    for (size_t i = 0; i < count; i++)
+        may |= is_odd_end(bytes[i], '0', ' ');
+    if (!may)
+        return false;
+    uint8_t found = 0;
+    for (size_t i = 0; i < count; i++)
+        found |= is_odd_end(bytes[i], bytes[i + 1], bytes[i + 2]);
+    return found;
+}
+
+bool fc_lacks_odd_ends(fc_text text) {
+    enum { STEP = 4096, LOOKAHEAD = 2 };
+    for (; text.size > STEP + LOOKAHEAD; text = fc_text_after(text, STEP))
+        if (has_odd_end(text.data, STEP))
+            return false;
+    char rest[STEP + 2 * LOOKAHEAD] = {0};
+    if (text.size > 0)
+        memcpy(rest, text.data, text.size);
+    return !has_odd_end(rest, text.size);
+}
+
+/* Whether each word, but for its case, is the whole of a cell. */
+static bool keeps_cells(const fc_field *field, const fc_batch *batch) {
+    return !field->is_split && field->map.count == 0 && field->default_count == 0 &&
+           (batch->is_ascii || field->normalize == FC_NORMALIZE_NONE);
+}
+
 /* Without a branch, since nearly all windows have no such word. */
 static bool may_end_oddly(const fc_value *words) {
-    enum { BRACKET_OR_BRACE = 0x20, POINT_ZERO = '.' | '0' << 8 };
+    enum { POINT_ZERO = '.' | '0' << 8 };
     bool may = false;
     for (size_t i = 0; i < words->count; i++) {
         const fc_text word = words->texts[i];
@@ -96,7 +135,7 @@ static void look_at_unicode(const fc_field *field, fc_batch *batch, fc_text word
 void fc_look_for_signs(const fc_field *field, fc_batch *batch, const fc_value *words) {
     if (fc_field_cuts_bytes(field))
         return;
-    if (may_end_oddly(words))
+    if (!(batch->lacks_odd_ends && keeps_cells(field, batch)) && may_end_oddly(words))
         look_at_ends(field, batch, words);
     if (fc_has_only_ascii(field, batch) || field->normalize == FC_NORMALIZE_NFKC)
         return;

@@ -22,5 +22,13 @@ static inline bool fc_has_sign(const fc_tally *tally, fc_sign sign) {
     return (tally->signs >> sign & 1) != 0;
 }
 
+static inline bool fc_gives_words(const fc_node *field) {
+    return field->kind == FC_KIND_TEXT && (field->uses & FC_USE_WORD);
+}
+
+/* Whether a text has no bracket, no brace and no number that ends in ".0". One pass over a chunk
+ * costs far less than a look at both ends of each word in it. */
+bool fc_lacks_odd_ends(fc_text text);
+
 /* Notes those that the words themselves show. */
 void fc_look_for_signs(const fc_field *field, fc_batch *batch, const fc_value *words);

@@ -2,12 +2,14 @@
 #include <inttypes.h>
 
 #include "base/settings.h"
+#include "model/field/signs.h"
 #include "source/csv/reader.h"
 #include "source/csv/table.h"
 
 typedef struct {
     fc_reader reader;
     uint64_t lines; /* of the current file, before the next part to be entered */
+    bool has_words;
 } csv;
 
 typedef struct {
@@ -18,7 +20,15 @@ typedef struct {
     uint64_t lines_before;
     size_t counted; /* bytes of the chunk that have been counted, to place a row */
     uint64_t count; /* their line ends or, if the chunk has an offset, their size in the file */
+    bool has_words;
 } csv_part;
+
+static bool has_words(const fc_program *program) {
+    for (size_t i = 0; i < program->step_count; i++)
+        if (fc_gives_words(program->steps[i]))
+            return true;
+    return false;
+}
 
 static void open_csv(void *self, const fc_source_request *request) {
     ((csv *)self)->reader = (fc_reader){*request->inputs,
@@ -28,6 +38,7 @@ static void open_csv(void *self, const fc_source_request *request) {
                                         request->simd,
                                         request->stop,
                                         request->hashes_whole_rows};
+    ((csv *)self)->has_words = has_words(request->program);
 }
 
 static bool reserve_bytes(void *self, void *part, size_t bytes) {
@@ -49,6 +60,7 @@ static fc_status claim_chunk(void *self, void *context, size_t bytes, fc_claim *
     part->ahead.size = 0;
     part->table.dialect = reader->dialect;
     part->table.simd = reader->simd;
+    part->has_words = ((csv *)self)->has_words;
     part->line_ends = part->counted = part->count = 0;
     *claim =
         (fc_claim){chunk->text.size, chunk->bytes_read, chunk->starts_epoch, chunk->ends_input};
@@ -64,6 +76,7 @@ static fc_status load_chunk(void *context, fc_frame *frame, fc_error *error) {
     part->line_ends = table->scan.has_escapes ? fc_count_line_ends(table->text) : rows;
     *frame = (fc_frame){table,          rows,          !table->scan.has_non_ascii,
                         fc_table_cells, fc_table_sift, fc_table_hash};
+    frame->lacks_odd_ends = part->has_words && fc_lacks_odd_ends(table->text);
     return FC_OK;
 }
 
