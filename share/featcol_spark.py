@@ -53,8 +53,8 @@ ENDINGS = {
 }
 
 # featcol's own options, by the commands that they are passed on to.
-INPUT_OPTIONS = ("delimiter", "encoding", "decimal", "thousands", "skip-lines")
-INPUT_OPTIONS += ("quote", "escape", "header", "names")
+DIALECT_OPTIONS = ("delimiter", "encoding", "decimal", "thousands", "quote", "escape")
+INPUT_OPTIONS = (*DIALECT_OPTIONS, "skip-lines", "header", "names")
 INPUT_FLAGS = ("pad-rows",)
 ROW_OPTIONS = ("on-error", "max-errors", "split", "split-by", "seed")
 RUN_OPTIONS = ("only", "passthrough", "index-base")
