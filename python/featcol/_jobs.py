@@ -25,13 +25,13 @@ INPUT_OPTIONS = {"delimiter", "encoding", "decimal", "thousands", "skip_lines"}
 INPUT_OPTIONS |= {"quote", "escape", "pad_rows", "header", "names"}
 COMMON_OPTIONS = INPUT_OPTIONS | {"threads", "on_error", "max_errors", "rejects", "shard", "quiet"}
 COMMON_OPTIONS |= {"split", "split_by", "seed"}
-ROW_OPTIONS = COMMON_OPTIONS | {"only", "passthrough", "limit", "epochs"}
+ROW_OPTIONS = COMMON_OPTIONS | {"only", "passthrough", "limit", "epochs", "shuffle", "shuffle_seed"}
 OPTIONS = {
     FIT: COMMON_OPTIONS | {"extend", "partial", "merge"},
     RUN: ROW_OPTIONS | {"format", "escape_formulas", "fields", "index_base", "summary"},
     BATCHES: ROW_OPTIONS | {"share"},
 }
-FLAGS = {"quiet", "extend", "partial", "merge", "escape_formulas", "fields", "pad_rows"}
+FLAGS = {"quiet", "extend", "partial", "merge", "escape_formulas", "fields", "pad_rows", "shuffle"}
 
 
 @dataclass

@@ -11,6 +11,7 @@
     X(threads) X(on_error) X(max_errors) X(rejects) X(shard) X(split) X(split_by) X(seed)          \
     X(output) X(format) X(only) X(passthrough) X(fields) X(escape_formulas) X(index_base)          \
     X(limit) X(epochs) X(summary) X(share) X(partial) X(merge) X(extend) X(format_in_brief)        \
+    X(shuffle) X(shuffle_seed)                                                                     \
     X(data) X(max_missing) X(max_oov) X(all) X(slice)                                              \
     X(label) X(dates) X(words) X(numbers) X(lists) X(separator) X(length)
 /* clang-format on */
