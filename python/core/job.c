@@ -206,7 +206,23 @@ static PyObject *describe_load(const fc_load *load) {
     return Py_BuildValue("KNN", (unsigned long long)load->tensors.rows, tensors, cells);
 }
 
-/* The rows, the count of bad ones, each share's rows, the first bad ones, and the warnings. */
+/* Each join's name, and the fraction of its keys that had no match. */
+static PyObject *describe_joins(const py_job *self) {
+    const fc_program *program = self->kind == FIT ? &self->fit.fit.program : &self->run.program;
+    PyObject *joins = PyList_New(0);
+    for (size_t slot = 0; joins != NULL && slot < program->step_count; slot++) {
+        if (!fc_is_join(program->steps[slot]))
+            continue;
+        fc_tally tally = fc_report_tally(report_of(self), slot);
+        if (!py_append(joins, Py_BuildValue("Nd", py_string(program->steps[slot]->name),
+                                            (double)tally.oov / (double)FC_MAX(tally.values, 1))))
+            Py_CLEAR(joins);
+    }
+    return joins;
+}
+
+/* The rows, the counts of bad ones and of those left out, the joins, each share's rows, the first
+ * bad ones, and the warnings. */
 static PyObject *describe_outcome(py_job *self) {
     if (self->status != FC_OK)
         return py_raise_failure(&self->error);
@@ -226,8 +242,10 @@ static PyObject *describe_outcome(py_job *self) {
                                      (unsigned long long)at->where.line)))
             Py_CLEAR(rejects);
     }
-    return Py_BuildValue("KKNNN", (unsigned long long)report->rows,
-                         (unsigned long long)report->skipped, shares, rejects,
+    return Py_BuildValue("KKKNNNN", (unsigned long long)report->rows,
+                         (unsigned long long)report->skipped,
+                         (unsigned long long)fc_report_left_out(report),
+                         rejects != NULL ? describe_joins(self) : NULL, shares, rejects,
                          rejects != NULL ? py_text(fc_buffer_text(&self->warnings)) : NULL);
 }
 

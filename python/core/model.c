@@ -1,5 +1,6 @@
 #include "core.h"
 
+#include "run/tables.h"
 #include "sink/slots.h"
 #include "task/task.h"
 #include "tool/describe/describe.h"
@@ -49,8 +50,10 @@ static PyObject *compile(PyObject *module, PyObject *arguments) {
         fc_arena_free(&arena);
         return NULL;
     }
-    spec = (fc_spec){
-        spec.name, {spec.text.data, (size_t)size}, {read_file, &files}, fc_overrides_of(&given)};
+    spec = (fc_spec){spec.name,
+                     {spec.text.data, (size_t)size},
+                     {read_file, &files, fc_read_whole_table},
+                     fc_overrides_of(&given)};
     featcol_model *model = NULL;
     featcol_error error;
     files.thread = PyEval_SaveThread();

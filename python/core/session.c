@@ -8,7 +8,8 @@ typedef struct {
     PyObject *model;
     const featcol_input *inputs;
     size_t input_count;
-    PyObject *input_names; /* a list, like the next */
+    PyObject *input_names; /* a list, like the next two */
+    PyObject *joined_names;
     PyObject *tensor_names;
     fc_arena request;
 } py_session;
@@ -18,6 +19,7 @@ static void close_session(PyObject *capsule) {
     featcol_session_close(self->session);
     fc_arena_free(&self->request);
     Py_XDECREF(self->tensor_names);
+    Py_XDECREF(self->joined_names);
     Py_XDECREF(self->input_names);
     Py_XDECREF(self->model);
     free(self);
@@ -33,8 +35,12 @@ static bool start(py_session *self, const featcol_model *model, PyObject *output
         return py_raise(&error);
     self->inputs = featcol_model_inputs(model, &self->input_count);
     const featcol_result *result = featcol_session_result(self->session);
-    bool ok =
-        (self->input_names = PyList_New(0)) != NULL && (self->tensor_names = PyList_New(0)) != NULL;
+    bool ok = (self->input_names = PyList_New(0)) != NULL &&
+              (self->tensor_names = PyList_New(0)) != NULL &&
+              (self->joined_names = PyList_New(0)) != NULL;
+    const fc_words *joined = &model->model.joined_cells.exact;
+    for (size_t i = 0; ok && i < joined->count; i++)
+        ok = py_append(self->joined_names, py_text(fc_words_at(joined, i)));
     for (size_t i = 0; ok && i < self->input_count; i++)
         ok = py_append(self->input_names, py_string(self->inputs[i].name));
     for (size_t i = 0; ok && i < result->tensor_count; i++)
@@ -174,12 +180,15 @@ static PyObject *transform_values(py_session *self, request *found, PyObject *ar
 }
 
 /* The quick way for a dict. It gives NotImplemented unless that has each name as the spec spells
- * it. */
+ * it, and none that is a joined cell's. */
 static PyObject *transform_dict(PyObject *module, PyObject *const *arguments, Py_ssize_t count) {
     (void)module;
     if (count != 4 || !PyDict_Check(arguments[1]) || !PyDict_Check(arguments[3]))
         return PyErr_Format(PyExc_TypeError, "it takes a session, a dict, a function and a dict");
     py_session *self = PyCapsule_GetPointer(arguments[0], SESSION);
+    for (Py_ssize_t i = 0; self != NULL && i < PyList_Size(self->joined_names); i++)
+        if (PyDict_GetItem(arguments[1], PyList_GetItem(self->joined_names, i)) != NULL)
+            Py_RETURN_NOTIMPLEMENTED;
     request found = {0};
     PyObject *outcome = self != NULL && find_values(self, arguments[1], &found)
                             ? transform_values(self, &found, arguments[2], arguments[3])

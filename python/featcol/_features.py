@@ -43,7 +43,7 @@ class Features:
         self._warned: set[str] = set()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return unpickle, (self._spec.name, self._spec.text, self._spec.files)
+        return unpickle, (self._spec.name, self._spec.text, self._spec.files, self._spec.swaps)
 
     def __repr__(self) -> str:
         return f"<featcol.Features of {os.fsdecode(self._spec.name)!r}>"
@@ -64,8 +64,12 @@ class Features:
         return _core.slot_names(self._model, output)
 
     @cached_property
+    def _description(self) -> dict[str, Any]:
+        return self.describe()
+
+    @property
     def _outputs(self) -> dict[str, Any]:
-        return self.describe()["outputs"]
+        return self._description["outputs"]
 
     @cached_property
     def _ragged(self) -> set[str]:
@@ -133,9 +137,12 @@ class Features:
         return result
 
     def _start(self, kind: int, source: Any, settings: dict[str, bytes]) -> Job:
-        is_overridden = settings.keys() & _jobs.INPUT_OPTIONS
-        model = self._spec.compile(settings) if is_overridden else self._model
-        return Job(kind, model, self._inputs, source, settings)
+        # A table keeps only the cells that its model was told of.
+        names_cells = settings.keys() & {"passthrough", "split_by"} and "joins" in self._description
+        if not (names_cells or settings.keys() & _jobs.MODEL_OPTIONS):
+            return Job(kind, self._model, self._inputs, source, settings)
+        model = self._spec.compile(settings)
+        return Job(kind, model, inputs_of(model), source, settings)
 
     def batches(
         self, source: Any, batch_size: int, *, drop_last: bool = False, **options: Any
@@ -164,14 +171,17 @@ def names_in(only: str | Iterable[str]) -> tuple[str, ...]:
     return names
 
 
-def unpickle(name: bytes, text: bytes, files: dict[bytes, bytes]) -> Features:
-    """Stored pickles call this, so it must stay as it is."""
-    return Features(Spec(name, text, files))
+def unpickle(name: bytes, text: bytes, files: dict[bytes, bytes], swaps: bytes = b"") -> Features:
+    """Stored pickles call this, so it must go on taking what they give."""
+    return Features(Spec(name, text, files, swaps))
 
 
-def load(spec: SpecLike) -> Features:
-    """Compiles a fitted folder, a spec's file, or a spec as a dict."""
-    features = Features(spec)
+def load(spec: SpecLike, *, join: Mapping[str, PathLike] | None = None) -> Features:
+    """Compiles a fitted folder, a spec's file, or a spec as a dict.
+
+    `join` gives some joins other files as their tables.
+    """
+    features = Features(open_spec(spec).swapped(_jobs.spell("join", join or {})))
     warn(_core.warnings(features._model))
     return features
 
@@ -212,7 +222,8 @@ def fit(spec: SpecLike | Spec, source: Any, output: PathLike, **options: Any) ->
     It gives None with `partial`, and for a `merge` that needs a second round.
     """
     settings = _jobs.settings_of(_jobs.FIT, options) | {"output": os.fsencode(output)}
-    summary = learn(open_spec(spec), source, settings)
+    opened = open_spec(spec).swapped(settings.pop("join", b""))
+    summary = learn(opened, source, settings | ({"join": opened.swaps} if opened.swaps else {}))
     if "partial" in settings or not os.path.exists(os.path.join(output, "spec.json")):
         return None
     features = Features(output)

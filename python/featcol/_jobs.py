@@ -23,7 +23,8 @@ IDLE, STARTS_PASS, IS_HUNGRY, HAS_ROWS, IS_DONE = range(5)
 
 INPUT_OPTIONS = {"delimiter", "encoding", "decimal", "thousands", "skip_lines"}
 INPUT_OPTIONS |= {"quote", "escape", "pad_rows", "header", "names"}
-COMMON_OPTIONS = INPUT_OPTIONS | {"threads", "on_error", "max_errors", "rejects", "shard", "quiet"}
+MODEL_OPTIONS = INPUT_OPTIONS | {"where", "sample", "join"}
+COMMON_OPTIONS = MODEL_OPTIONS | {"threads", "on_error", "max_errors", "rejects", "shard", "quiet"}
 COMMON_OPTIONS |= {"split", "split_by", "seed"}
 ROW_OPTIONS = COMMON_OPTIONS | {"only", "passthrough", "limit", "epochs", "shuffle", "shuffle_seed"}
 OPTIONS = {
@@ -31,21 +32,32 @@ OPTIONS = {
     RUN: ROW_OPTIONS | {"format", "escape_formulas", "fields", "index_base", "summary"},
     BATCHES: ROW_OPTIONS | {"share"},
 }
+MAY_BE_EMPTY = {"passthrough", "join"}
 FLAGS = {"quiet", "extend", "partial", "merge", "escape_formulas", "fields", "pad_rows", "shuffle"}
 
 
 @dataclass
 class Summary:
-    """What a job read. `rejected` has the first 100,000 of the `skipped` bad rows."""
+    """What a job read. `rejected` has the first 100,000 of the `skipped` bad rows.
+
+    `left_out` counts the rows that `where` and `sample` did not choose, and `unmatched` has, for
+    each join, the fraction of its keys that the table lacks.
+    """
 
     rows: int = 0
     skipped: int = 0
     shares: dict[str, int] = field(default_factory=dict)
     rejected: list[Rejected] = field(default_factory=list, repr=False)
+    left_out: int = 0
+    unmatched: dict[str, float] = field(default_factory=dict)
 
 
 def spell(name: str, value: Any) -> bytes:
     """An option's value as the command line would have it."""
+    if name == "join" and isinstance(value, Mapping):
+        value = [f"{join}={os.fsdecode(path)}" for join, path in value.items()]
+    if name == "join" and isinstance(value, list | tuple):
+        value = "\n".join(value)
     if isinstance(value, Mapping):
         value = [f"{share}={fraction}" for share, fraction in value.items()]
     if isinstance(value, Iterable) and not isinstance(value, str | bytes):
@@ -65,7 +77,7 @@ def settings_of(kind: int, options: Mapping[str, Any]) -> dict[str, bytes]:
         for name, value in options.items()
         if (value if name in FLAGS else value is not None)
     }
-    return {name: text for name, text in settings.items() if text or name != "passthrough"}
+    return {name: text for name, text in settings.items() if text or name not in MAY_BE_EMPTY}
 
 
 def names_of(settings: dict[str, bytes], option: str) -> list[str]:
@@ -127,7 +139,7 @@ class Job:
         if paths and kind == BATCHES:  # the caller may change its folder between two of them
             paths = [path if path == b"-" else os.path.join(os.getcwdb(), path) for path in paths]
         named = {*names_of(settings, "passthrough"), *names_of(settings, "split_by")}
-        reads_all = "split" in settings and "split_by" not in settings
+        reads_all = "sample" in settings or ("split" in settings and "split_by" not in settings)
         wants = Wants(inputs, None if reads_all else {name.lower() for name in named})
         rows = 0 if paths else count_rows(source, wants)
         is_one_pass = not settings.keys() & {"shard", "epochs"}
@@ -168,9 +180,10 @@ class Job:
             self.close()
             self.progress.wipe()
             self.pieces, self.failure = iter(()), None
-        self.summary.rows, self.summary.skipped, shares, rejects, warnings = told[1]
-        self.summary.shares = dict(shares)
-        self.summary.rejected = [Rejected._make([*each, line or None]) for *each, line in rejects]
+        summary = self.summary
+        summary.rows, summary.skipped, summary.left_out, joins, shares, rejects, warnings = told[1]
+        summary.unmatched, summary.shares = dict(joins), dict(shares)
+        summary.rejected = [Rejected._make([*each, line or None]) for *each, line in rejects]
         warn(warnings)
 
     def finish(self) -> Summary:

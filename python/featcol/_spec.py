@@ -23,10 +23,22 @@ class Spec:
     name: bytes
     text: bytes
     files: dict[bytes, bytes] = field(default_factory=dict)
+    swaps: bytes = b""  # NAME=FILE for each join that has another table, a line each
 
     def compile(self, settings: dict[str, bytes]) -> "_core.Model":
         """A file is read once and then kept, so that later models and pickles are the same."""
-        return _core.compile(self.name, self.text, self.read, settings)
+        spec = self.swapped(settings.get("join", b""))
+        swaps = {"join": spec.swaps} if spec.swaps else {}
+        return _core.compile(spec.name, spec.text, spec.read, settings | swaps)
+
+    def swapped(self, swaps: bytes) -> "Spec":
+        """The same with these tables too, which are read anew."""
+        if not swaps:
+            return self
+        fresh = dict(line.partition(b"=")[::2] for line in swaps.split(b"\n"))
+        kept = [line for line in self.swaps.splitlines() if line.partition(b"=")[0] not in fresh]
+        files = {path: data for path, data in self.files.items() if path not in fresh.values()}
+        return Spec(self.name, self.text, files, b"\n".join([*kept, swaps]))
 
     def read(self, path: bytes) -> bytes | int:
         if path not in self.files:

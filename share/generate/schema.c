@@ -20,6 +20,9 @@ static const char TOP[] =
     "'#/definitions/input'}],"
     "'if': {'required': ['header'], 'properties': {'header': {'const': false}}}, 'then': "
     "{'required': ['names']}},"
+    "'joins': {'description': 'Tables by name, whose cells become cells of the row.',"
+    "'type': 'object', 'propertyNames': {'pattern': '^[^.={}]+$'},"
+    "'additionalProperties': {'$ref': '#/definitions/join'}},"
     "'fields': {'description': 'Fields by name. Declaring one is optional: the name of any cell is "
     "a field. "
     "A name may hold one group, such as I{1..13}.',"
@@ -171,6 +174,7 @@ void write_schema(fc_buffer *out) {
     add_members(&self, root, "%s", TOP);
     self.definitions = fc_json_add_object(&self.json, root, "definitions");
     define(&self, "input", "How the files are written.", FC_INPUT_MEMBERS);
+    add_members(&self, define(&self, "join", FC_JOIN.help, FC_JOIN.members), NOTE);
     self.allows_groups = true;
     add_members(&self, define(&self, "field", FC_FIELD.help, FC_FIELD.members), NOTE);
     define_noun(&self, "column", "Computes a feature from fields or from other columns.");

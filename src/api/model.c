@@ -8,6 +8,7 @@
 #include "model/program.h"
 #include "run/fit/folder.h"
 #include "run/load.h"
+#include "run/tables.h"
 #include "version.h"
 
 const char *featcol_version(void) {
@@ -41,8 +42,9 @@ static fc_status list_inputs(featcol_model *self, fc_error *error) {
     const fc_model *model = &self->model;
     size_t count = model->cells.exact.count;
     featcol_input *inputs = self->inputs = fc_arena_zeroed(&self->arena, count, sizeof *inputs);
-    for (size_t i = 0; inputs != NULL && i < model->field_count; i++) {
-        const fc_node *node = model->fields[i];
+    for (size_t i = 0; inputs != NULL && i < model->field_count + model->own_field_count; i++) {
+        const fc_node *node =
+            i < model->field_count ? model->fields[i] : model->own_fields[i - model->field_count];
         for (size_t k = 0; node->uses != 0 && k < node->cell_count; k++) {
             note_field(&inputs[node->cells[k]], fc_field_of(node));
             inputs[node->cells[k]].name = fc_arena_copy(&self->arena, fc_field_of(node)->from[k]);
@@ -135,7 +137,9 @@ featcol_status featcol_model_from_memory(featcol_text spec, const featcol_file *
                                          size_t file_count, featcol_model **model,
                                          featcol_error *error) {
     return fc_api_compile(
-        (fc_spec){"<spec>", {spec.data, spec.size}, {read_from_shelf, &(shelf){files, file_count}}},
+        (fc_spec){"<spec>",
+                  {spec.data, spec.size},
+                  {read_from_shelf, &(shelf){files, file_count}, fc_read_whole_table}},
         model, error);
 }
 

@@ -6,10 +6,14 @@
 #define FC_EACH_OVERRIDE(X)                                                                        \
     X(delimiter) X(encoding) X(decimal) X(thousands) X(skip_lines)                                 \
     X(quote) X(escape) X(pad_rows) X(header) X(names)
+/* The compiler needs these too. `join` has a line for each NAME=FILE, and the last two may name
+ * cells that a table must keep. */
+#define FC_EACH_MODEL_SETTING(X)                                                                   \
+    FC_EACH_OVERRIDE(X) X(where) X(sample) X(join) X(passthrough) X(split_by)
 #define FC_EACH_SETTING(X)                                                                         \
-    FC_EACH_OVERRIDE(X)                                                                            \
-    X(threads) X(on_error) X(max_errors) X(rejects) X(shard) X(split) X(split_by) X(seed)          \
-    X(output) X(format) X(only) X(passthrough) X(fields) X(escape_formulas) X(index_base)          \
+    FC_EACH_MODEL_SETTING(X)                                                                       \
+    X(threads) X(on_error) X(max_errors) X(rejects) X(shard) X(split) X(seed)                      \
+    X(output) X(format) X(only) X(fields) X(escape_formulas) X(index_base)                         \
     X(limit) X(epochs) X(summary) X(share) X(partial) X(merge) X(extend) X(format_in_brief)        \
     X(shuffle) X(shuffle_seed)                                                                     \
     X(data) X(max_missing) X(max_oov) X(all) X(slice)                                              \

@@ -54,6 +54,9 @@ static fc_status read_request(const cli_arguments *arguments, const fc_overrides
             return fc_fail(error, FC_BAD_USAGE, "--%s needs --data FILE", option->name);
         request->overrides = overrides;
     }
+    if (overrides->join != NULL && request->data.count == 0)
+        return fc_fail(error, FC_BAD_USAGE, "--join needs --data FILE");
+    request->overrides = overrides->join != NULL ? overrides : request->overrides;
     FC_TRY(read_rate(arguments, "max-missing", &request->gates.max_missing, error));
     FC_TRY(read_rate(arguments, "max-oov", &request->gates.max_oov, error));
     fc_settings given = cli_settings(arguments);
@@ -111,7 +114,7 @@ const cli_command CLI_CHECK = {
     .description = "Reports every fault of every spec, and warns of what is likely a mistake. It "
                    "can also hold a spec against an older one, by meaning and not by text, and "
                    "against data.",
-    .option_lists = (const cli_option *const[]){OPTIONS, CLI_INPUT_OPTIONS, NULL},
+    .option_lists = (const cli_option *const[]){OPTIONS, CLI_JOIN_OPTIONS, CLI_INPUT_OPTIONS, NULL},
     .examples =
         FC_LIST("featcol check --strict specs/*.json",
                 "featcol check spec.json --against released/spec.json --format github",

@@ -80,7 +80,11 @@ static fc_status add_value(cli_arguments *arguments, size_t place, const char *v
         cli_say("warning: only the last --%s counts; to give several names, write --%s A,B",
                 option->name, option->name);
     arguments->values[place] = value;
-    return FC_OK;
+    if (option->value == NULL || strcmp(option->value, "NAME=FILE") != 0)
+        return FC_OK;
+    fc_buffer_format(&arguments->pairs, "%s\n", value);
+    arguments->values[place] = fc_buffer_string(&arguments->pairs);
+    return fc_buffer_status(&arguments->pairs, error);
 }
 
 static bool has_word(const char *words, const char *word) {

@@ -23,6 +23,7 @@ typedef struct {
         const char *value;
     } * given;
     size_t given_count;
+    fc_buffer pairs; /* all values of the option that takes NAME=FILE, a line each */
     const char *const *operands;
     size_t operand_count;
     fc_stage *stage; /* a signal that ends the process clears it first */
@@ -46,7 +47,7 @@ extern const cli_command *const CLI_COMMANDS[];
 
 /* Fills in the options of empty `arguments`. Every command has `--help`. */
 void cli_list_options(const cli_command *command, cli_arguments *arguments);
-/* `argv[0]` is the command's name. Free `given` whatever the outcome. */
+/* `argv[0]` is the command's name. Free `given` and `pairs` whatever the outcome. */
 fc_status cli_parse(const cli_command *command, int argc, char **argv, cli_arguments *arguments,
                     fc_error *error) FC_CHECKED;
 

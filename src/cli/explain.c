@@ -49,7 +49,7 @@ const cli_command CLI_EXPLAIN = {
     .description = "Shows one row's cells, their parsed values, each column's numbers or ids with "
                    "their words or bucket ranges, and the slots that they fill. Of a bad row it "
                    "shows every fault. With no FILE, or with -, it reads standard input.",
-    .option_lists = (const cli_option *const[]){OPTIONS, CLI_INPUT_OPTIONS, NULL},
+    .option_lists = (const cli_option *const[]){OPTIONS, CLI_JOIN_OPTIONS, CLI_INPUT_OPTIONS, NULL},
     .examples = FC_LIST("featcol explain spec.json train.csv --row 3",
                         "featcol explain spec.json day0.gz --line 48213"),
     .fewest_operands = 1,

@@ -19,7 +19,7 @@ static void say_summary(const fc_fit_job *self, double seconds, fc_buffer *warni
                 self->state.rows, seconds);
         return;
     }
-    cli_say_summary(&self->report, seconds);
+    cli_say_summary(&self->fit.program, &self->report, seconds);
     fc_warn_of_values(&self->fit.program, &self->report, warnings);
 }
 
@@ -67,7 +67,7 @@ const cli_command CLI_FIT = {
                    "--split it learns from the first share only. With --partial and --merge the "
                    "same is done in parts, for many machines.",
     .option_lists = (const cli_option *const[]){OPTIONS, CLI_JOB_OPTIONS, CLI_SPLIT_OPTIONS,
-                                                CLI_INPUT_OPTIONS, NULL},
+                                                CLI_JOIN_OPTIONS, CLI_INPUT_OPTIONS, NULL},
     .examples = FC_LIST("featcol fit spec.json train.csv -o fitted",
                         "featcol fit fitted/spec.json new.csv --extend -o extended",
                         "featcol fit spec.json train.csv --shard 0/2 --partial -o 0.state",

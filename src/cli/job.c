@@ -31,7 +31,14 @@ const cli_option CLI_SPLIT_OPTIONS[] = {
      "Deal the rows into shares by a hash, as in train=0.8,test=0.2."},
     {"split-by", 0, "FIELD",
      "Hash this field's cell, so that equal values stay together; by default, all cells."},
-    {"seed", 0, "N", "The seed of that hash; by default, 0."},
+    {"where", 0, "EXPR", "Keep only the rows for which this holds, such as 'age >= 18'."},
+    {"sample", 0, "EXPR", "Keep a row with this probability, such as 0.1, by a hash of its cells."},
+    {"seed", 0, "N", "The seed of the hashes of --split and --sample; by default, 0."},
+    {0},
+};
+
+const cli_option CLI_JOIN_OPTIONS[] = {
+    {"join", 0, "NAME=FILE", "Read this file as the table of that join. May be repeated."},
     {0},
 };
 

@@ -9,8 +9,10 @@
 extern const cli_option CLI_INPUT_OPTIONS[];
 /* --threads, --on-error, --max-errors, --rejects, --shard and --quiet. */
 extern const cli_option CLI_JOB_OPTIONS[];
-/* --split, --split-by and --seed. */
+/* --split, --split-by, --where, --sample and --seed. */
 extern const cli_option CLI_SPLIT_OPTIONS[];
+/* --join. */
+extern const cli_option CLI_JOIN_OPTIONS[];
 
 /* The values of those of the command's options that are settings. */
 fc_settings cli_settings(const cli_arguments *arguments);

@@ -53,6 +53,7 @@ static fc_status run_command(int argc, char **argv, fc_stage *stage, fc_error *e
         status = cli_value(&arguments, "help") != NULL ? print_help(command, &arguments, error)
                                                        : command->main(&arguments, error);
     free(arguments.given);
+    fc_buffer_free(&arguments.pairs);
     return status;
 }
 

@@ -49,7 +49,7 @@ static fc_status transform(fc_run *run, const cli_arguments *arguments, fc_model
     FC_TRY(fc_task_publish(run->task, error));
     fc_buffer warnings = {0};
     if (cli_value(arguments, "quiet") == NULL) {
-        cli_say_summary(&run->report, fc_now() - start);
+        cli_say_summary(&run->program, &run->report, fc_now() - start);
         cli_say_result(&run->destination, &run->report);
         fc_warn_of_values(&run->program, &run->report, &warnings);
     }
@@ -76,8 +76,9 @@ const cli_command CLI_RUN = {
     .summary = "Transform rows into tensors.",
     .description = "Applies the spec to CSV files, read in order as one data set. With no FILE, or "
                    "with -, it reads standard input. gzip and zstd are unpacked.",
-    .option_lists = (const cli_option *const[]){OUTPUT_OPTIONS, ROW_OPTIONS, CLI_SPLIT_OPTIONS,
-                                                CLI_JOB_OPTIONS, CLI_INPUT_OPTIONS, NULL},
+    .option_lists =
+        (const cli_option *const[]){OUTPUT_OPTIONS, ROW_OPTIONS, CLI_SPLIT_OPTIONS, CLI_JOB_OPTIONS,
+                                    CLI_JOIN_OPTIONS, CLI_INPUT_OPTIONS, NULL},
     .examples =
         FC_LIST("featcol run spec.json train.csv -o train",
                 "featcol run spec.json train.csv | head -3 | jq",

@@ -14,7 +14,23 @@ void cli_warn(fc_buffer *lines) {
     cli_say_lines(warning_mark(), lines);
 }
 
-void cli_say_summary(const fc_report *report, double seconds) {
+static void say_left_out(const fc_report *report, size_t kind, const char *setting) {
+    uint64_t count = report->passed.counts[FC_UNCHOSEN + kind];
+    cli_say("%s left out %" PRIu64 " row%s", setting, count, fc_plural(count));
+}
+
+static void say_matches(const fc_program *program, const fc_report *report) {
+    for (size_t slot = 0; slot < program->step_count; slot++) {
+        if (!fc_is_join(program->steps[slot]))
+            continue;
+        fc_tally tally = fc_report_tally(report, slot);
+        cli_say("join %s: %" PRIu64 " of %" PRIu64 " key%s unmatched (%.4g%%)",
+                FC_NAME(program->steps[slot]->name), tally.oov, tally.values,
+                fc_plural(tally.values), 100 * (double)tally.oov / (double)FC_MAX(tally.values, 1));
+    }
+}
+
+void cli_say_summary(const fc_program *program, const fc_report *report, double seconds) {
     static const char *const nouns[FC_PASSED_KINDS] = {"title line", "blank line", "comment line",
                                                        "empty row", "repeated header"};
     cli_say("%" PRIu64 " row%s in %.2f s (%.0f rows/s, %.1f MB/s)", report->rows,
@@ -29,6 +45,10 @@ void cli_say_summary(const fc_report *report, double seconds) {
     if (passed.size > 0)
         cli_say("skipped %s", fc_buffer_string(&passed));
     fc_buffer_free(&passed);
+    for (size_t kind = 0; kind < FC_CHOICE_KINDS; kind++)
+        if (program->choosers[kind] != NULL)
+            say_left_out(report, kind, program->model->choices[kind]->name);
+    say_matches(program, report);
 }
 
 static void say_output(const fc_output *output, int name_width, uint64_t rows) {

@@ -4,7 +4,7 @@
 #include "task/warnings.h"
 
 /* Rows, rates, and the lines that held no data. */
-void cli_say_summary(const fc_report *report, double seconds);
+void cli_say_summary(const fc_program *program, const fc_report *report, double seconds);
 /* Each output's dtype and shape, and each share's rows. */
 void cli_say_result(const fc_destination *destination, const fc_report *report);
 /* Says each line as a warning, and frees the buffer. */

@@ -65,6 +65,21 @@ static const char *advise_on_outputs(const fc_program *program, fc_names names, 
     return advice;
 }
 
+fc_status fc_check_unjoined(const fc_model *model, fc_names names, fc_error *error) {
+    fc_buffer scratch = {0};
+    size_t at = 0;
+    while (model->join_count > 0 && at < names.count &&
+           fc_name_set_count(&model->joined_cells, (fc_names){&names.names[at], 1}, &scratch) == 0)
+        at++;
+    fc_status status = fc_buffer_status(&scratch, error);
+    fc_buffer_free(&scratch);
+    if (status != FC_OK || model->join_count == 0 || at == names.count)
+        return status;
+    return fc_fail(error, FC_BAD_DATA,
+                   "%s is a cell of the input, and of a join too; rename the join, or that cell",
+                   FC_QUOTE(names.names[at]));
+}
+
 const char *fc_advise_on_absent(const fc_program *program, fc_names names,
                                 const fc_nearest *nearest, fc_arena *arena) {
     const char *outputs = advise_on_outputs(program, names, arena);

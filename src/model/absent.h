@@ -7,3 +7,6 @@
  * that can be had from those names. NULL if the arena gives no memory. */
 const char *fc_advise_on_absent(const fc_program *program, fc_names names,
                                 const fc_nearest *nearest, fc_arena *arena);
+
+/* Fails if one of the input's names is that of a joined cell, so that either might be meant. */
+fc_status fc_check_unjoined(const fc_model *model, fc_names names, fc_error *error) FC_CHECKED;

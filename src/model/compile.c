@@ -1,11 +1,16 @@
-/* The compiler's passes: declare, read, infer dtypes, bind columns in order, bind outputs. Each
- * goes on after a fault, so that all are reported; what depends on a faulty part stays silent. */
+/* The compiler's passes: declare, read, infer dtypes, bind joins, columns in order and outputs,
+ * load tables. Each goes on after a fault, so that all are reported; what depends on a faulty part
+ * stays silent. */
 #include <stdlib.h>
 
 #include "base/hash.h"
+#include "model/choice.h"
 #include "model/input.h"
+#include "model/joins.h"
+#include "model/memo.h"
 #include "model/node/learner.h"
 #include "model/resolver.h"
+#include "model/tables.h"
 #include "json/groups.h"
 
 static bool can_go_on(const fc_model *model) {
@@ -106,16 +111,6 @@ static void place_cells(fc_model *model) {
     }
 }
 
-static void number_cells(fc_model *model, fc_node *node) {
-    const fc_field *field = fc_field_of(node);
-    node->cells = fc_arena_alloc(&model->arena, field->from_count, sizeof *node->cells);
-    for (size_t i = 0; node->cells != NULL && i < field->from_count; i++) {
-        model->arena.out_of_memory |= !fc_name_set_add(&model->cells, field->from[i]);
-        node->cells[node->cell_count++] =
-            (size_t)fc_words_find(&model->cells.exact, field->from[i]);
-    }
-}
-
 /* A declaration under a misspelt name would silently leave the real field without its members. */
 static void warn_of_misspelt_fields(fc_resolver *resolver) {
     enum { MOST_SEARCHES = 20 };
@@ -144,7 +139,7 @@ static void bind_fields(fc_resolver *resolver) {
         if (!field->failed)
             field->type->bind(field, scope);
         field->failed |= scope->object.failed || field->has_strays;
-        number_cells(model, field);
+        fc_resolver_number_cells(model, field);
     }
     if (model->dialect.name_count > 0 && !model->dialect.names_are_overridden && can_go_on(model))
         place_cells(model);
@@ -172,6 +167,15 @@ static void report_cycle(fc_resolver *resolver, const fc_node *first, const chai
                     "same name as a column, use \"key\"",
                     fc_buffer_string(&cycle), FC_NAME(first->name));
     fc_buffer_free(&cycle);
+}
+
+/* What keeps an input's shape is in step with it. */
+static const fc_node *list_join_of(const fc_node *column) {
+    for (size_t i = 0; i < column->input_count; i++)
+        if (column->inputs[i]->list_join != NULL &&
+            fc_shape_equal(&column->inputs[i]->shape, &column->shape))
+            return column->inputs[i]->list_join;
+    return NULL;
 }
 
 /* Returns whether the column can be used. */
@@ -202,6 +206,8 @@ static bool bind_column(fc_resolver *resolver, size_t place, const chain *waitin
     else if (!column->failed && can_go_on(model))
         column->type->bind(column, scope);
     column->failed |= scope->object.failed || column->has_strays || !can_go_on(model);
+    if (!column->failed)
+        column->list_join = list_join_of(column);
     column->needs_stand_in =
         !column->failed && column->type->stand_in != NULL &&
         (column->is_provisional || fc_column_learns(column) || fc_unfitted_source(column) != NULL);
@@ -248,13 +254,16 @@ static bool is_version_1(fc_object *top) {
 static fc_status compile_document(fc_resolver *resolver, fc_error *error) {
     fc_model *model = resolver->model;
     fc_object top = {&model->document, .node = model->document.root};
-    if (!fc_object_check(
-            &top,
-            FC_LIST("$schema", "description", "version", "input", "fields", "columns", "outputs"),
-            NULL) ||
+    if (!fc_object_check(&top,
+                         FC_LIST("$schema", "description", "version", "input", "joins", "fields",
+                                 "columns", "outputs"),
+                         NULL) ||
         !is_version_1(&top))
         return FC_OK;
     FC_TRY(fc_read_input(model, fc_member(&top, "input"), &resolver->spec->overrides, error));
+    const fc_json *joins = section(&top, fc_member(&top, "joins"));
+    if (joins != NULL)
+        fc_declare_joins(resolver, joins);
     const fc_json *fields = section(&top, fc_member(&top, "fields"));
     const fc_json *columns = section(&top, fc_require(&top, "columns"));
     const fc_json *outputs = section(&top, fc_require(&top, "outputs"));
@@ -263,13 +272,29 @@ static fc_status compile_document(fc_resolver *resolver, fc_error *error) {
         columns == NULL ||
         !declare_all(resolver, columns, "column", &model->column_names, fc_resolver_add_column))
         return FC_OK;
+    fc_read_joins(resolver);
     read_columns(resolver);
     bind_fields(resolver);
+    fc_bind_joins(resolver);
     for (size_t i = 0; i < model->column_count && can_go_on(model); i++)
         bind_column(resolver, i, NULL);
     if (outputs != NULL && can_go_on(model))
         bind_outputs(resolver, &top, outputs);
     return FC_OK;
+}
+
+static bool is_valid(const fc_model *model) {
+    return can_go_on(model) && model->document.diagnostics->error_count == 0;
+}
+
+/* Tables come last, since all the rest says which cells they must keep. */
+static fc_status complete(fc_resolver *resolver, fc_error *error) {
+    fc_model *model = resolver->model;
+    FC_TRY(fc_override_joins(model, &resolver->spec->overrides, error));
+    FC_TRY(fc_compile_choices(resolver, error));
+    if (can_go_on(model))
+        FC_TRY(fc_load_tables(model, &resolver->spec->loader, error));
+    return is_valid(model) ? fc_make_memos(model, error) : FC_OK;
 }
 
 static fc_status compile(fc_model *model, const fc_spec *spec, fc_error *error) {
@@ -290,6 +315,8 @@ static fc_status compile(fc_model *model, const fc_spec *spec, fc_error *error) 
         fc_resolver resolver;
         fc_resolver_start(&resolver, model, spec);
         fc_status status = compile_document(&resolver, error);
+        if (status == FC_OK && is_valid(model))
+            status = complete(&resolver, error);
         fc_words_free(&resolver.table_names);
         FC_TRY(status);
     }

@@ -7,6 +7,8 @@
 
 /* Enough rows to spread a step's overhead, and few enough for their values to stay in cache. */
 enum { FC_WINDOW_ROWS = 256, FC_LEFT_OUT_KINDS = 8 };
+/* The last kinds are the rows that each choice leaves out. A source numbers the others. */
+enum { FC_UNCHOSEN = FC_LEFT_OUT_KINDS - FC_CHOICE_KINDS };
 
 #define FC_UNLIMITED UINT64_MAX
 #define FC_WHOLE_ROW SIZE_MAX
@@ -31,8 +33,8 @@ typedef struct {
     /* Optional: counts the sound rows from `first` on, up to `most`. If they are fewer, it says
      * what the next one is. */
     size_t (*sift)(void *self, size_t first, size_t most, fc_odd_row *odd);
-    /* For a split: folds the cell in that slot, or FC_WHOLE_ROW, into the hash of each of some
-     * sound rows that follow each other. Returns false if the arena gives no memory. */
+    /* For a split or a sample: folds the cell in that slot, or FC_WHOLE_ROW, into the hash of each
+     * of some sound rows that rise. Returns false if the arena gives no memory. */
     bool (*hash)(void *self, size_t slot, const uint32_t *rows, size_t count, fc_arena *arena,
                  uint64_t *hashes);
     /* In place of `cells`, for typed rows. Their texts need no slack. */

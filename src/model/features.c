@@ -28,7 +28,7 @@ const fc_parsed_features *fc_program_features(const fc_program *program, fc_aren
         by_slot[slot] =
             (fc_parsed_feature){fc_is_field(node) ? node : NULL, .defaults = node->defaults,
                                 .shape = node->shape.rank > 0 ? node->shape : fc_shape_vector(1)};
-        for (size_t i = 0; i < node->input_count; i++)
+        for (size_t i = 0; fc_is_column(node) && i < node->input_count; i++)
             note_reader(&by_slot[fc_slot_of(program, node->inputs[i])], node);
     }
     *self = (fc_parsed_features){sorted, 0, by_slot};

@@ -210,13 +210,17 @@ static fc_status apply_overrides(fc_dialect *dialect, const fc_overrides *overri
     return take_names(dialect, names, arena) ? FC_OK : fc_fail_memory(error);
 }
 
+void fc_settle_dialect(fc_dialect *dialect) {
+    if (dialect->syntax.escape == dialect->syntax.quote) /* as Spark asks for doubled quotes */
+        dialect->syntax.escape = '\0';
+}
+
 fc_status fc_override_dialect(fc_dialect *dialect, const fc_overrides *overrides, fc_arena *arena,
                               fc_error *error) {
     const bool has_collided = syntax_collides(dialect); /* that is the spec's fault */
     dialect->is_typed = overrides->is_typed;
     FC_TRY(apply_overrides(dialect, overrides, arena, error));
-    if (dialect->syntax.escape == dialect->syntax.quote) /* as Spark asks for doubled quotes */
-        dialect->syntax.escape = '\0';
+    fc_settle_dialect(dialect);
     if (!has_collided && syntax_collides(dialect))
         return fc_fail(error, FC_BAD_USAGE,
                        "the quote or the escape is part of a delimiter; give %s, %s and %s "
@@ -246,27 +250,29 @@ static void read_mark(fc_object *object, const char *member, setter *set, fc_dia
         read_setting(object, member, set, dialect);
 }
 
-static void read_names(fc_model *model, fc_object *object) {
+static void read_names(fc_dialect *dialect, fc_object *object, fc_arena *arena) {
     const fc_json *node = fc_member(object, "names");
     fc_expansion names = {0};
-    if (node == NULL && !model->dialect.header)
+    if (node == NULL && !dialect->header)
         fc_object_fault(object, NULL, "missing-member",
                         "without a header, the cells have no names; list them in \"names\"");
-    if (fc_expand_names(object, node, &model->arena, &names))
-        (void)take_names(&model->dialect, names, &model->arena);
+    if (fc_expand_names(object, node, arena, &names))
+        (void)take_names(dialect, names, arena);
 }
 
-static void read_members(fc_model *model, fc_object *object) {
-    fc_dialect *dialect = &model->dialect;
+void fc_read_dialect(fc_object *object, fc_dialect *dialect, fc_words *na_values, fc_arena *arena) {
+    *dialect = fc_default_dialect();
+    if (object->node == NULL || !fc_object_check(object, FC_MEMBER_NAMES(FC_INPUT_MEMBERS), NULL))
+        return;
     fc_read_members(object, FC_INPUT_MEMBERS, dialect);
-    read_names(model, object);
+    read_names(dialect, object, arena);
     const char *comment = "";
     if (fc_get_string(object, "comment", &comment) && (!*comment || strpbrk(comment, "\r\n")))
         fc_object_fault(object, fc_member(object, "comment"), "bad-value",
                         "\"comment\" must be some text without a line end");
     dialect->syntax.comment = fc_text_of(comment);
 
-    fc_read_word_list(object, fc_member(object, "na_values"), &model->na_values, &model->arena);
+    fc_read_word_list(object, fc_member(object, "na_values"), na_values, arena);
     read_setting(object, "delimiter", set_delimiter, dialect);
     read_mark(object, "quote", set_quote, dialect);
     read_mark(object, "escape", set_escape, dialect);
@@ -285,9 +291,7 @@ static void read_members(fc_model *model, fc_object *object) {
 fc_status fc_read_input(fc_model *model, const fc_json *node, const fc_overrides *overrides,
                         fc_error *error) {
     fc_object object = {&model->document, node, .noun = "input"};
-    model->dialect = fc_default_dialect();
-    if (node != NULL && fc_object_check(&object, FC_MEMBER_NAMES(FC_INPUT_MEMBERS), NULL))
-        read_members(model, &object);
+    fc_read_dialect(&object, &model->dialect, &model->na_values, &model->arena);
     FC_TRY(fc_override_dialect(&model->dialect, overrides, &model->arena, error));
     if (overrides->header != NULL && !model->dialect.header && model->dialect.name_count == 0)
         return fc_fail(error, FC_BAD_USAGE,

@@ -8,6 +8,10 @@
 fc_status fc_read_input(fc_model *model, const fc_json *node, const fc_overrides *overrides,
                         fc_error *error) FC_CHECKED;
 
+/* The first step of that, for any such object, which may have no node; and the last. */
+void fc_read_dialect(fc_object *object, fc_dialect *dialect, fc_words *na_values, fc_arena *arena);
+void fc_settle_dialect(fc_dialect *dialect);
+
 /* Read into an fc_dialect. */
 extern const fc_member_row FC_INPUT_MEMBERS[];
 

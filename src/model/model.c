@@ -1,5 +1,7 @@
 #include "model/model.h"
 
+#include "model/memo.h"
+
 const char *fc_path_beside(const char *spec, const char *name, fc_arena *arena) {
     const char *slash = *name == '/' ? NULL : strrchr(spec, '/');
     return fc_arena_format(arena, "%.*s%s", slash != NULL ? (int)(slash + 1 - spec) : 0, spec,
@@ -14,6 +16,12 @@ fc_node *fc_model_field(const fc_model *model, const char *name) {
 fc_node *fc_model_column(const fc_model *model, const char *name) {
     int64_t place = fc_words_find(&model->column_names, fc_text_of(name));
     return place >= 0 ? model->columns[place] : NULL;
+}
+
+fc_node *fc_model_join_of(const fc_model *model, fc_text cell) {
+    fc_text name = fc_take_until(&cell, '.');
+    int64_t place = cell.size > 0 ? fc_words_find(&model->join_names, name) : -1;
+    return place >= 0 ? model->joins[place] : NULL;
 }
 
 fc_status fc_model_prepare(fc_model *model, fc_error *error) {
@@ -36,6 +44,11 @@ static void release_nodes(fc_node **nodes, size_t count) {
 void fc_model_free(fc_model *model) {
     for (size_t i = 0; model->prepared != NULL && i < model->node_count; i++)
         fc_buffer_free(&model->prepared[i]);
+    fc_free_memos(model);
+    release_nodes(model->own_fields, model->own_field_count);
+    release_nodes(model->joins, model->join_count);
+    fc_words_free(&model->join_names);
+    fc_name_set_free(&model->joined_cells);
     release_nodes(model->fields, model->field_count);
     release_nodes(model->columns, model->column_count);
     fc_words_free(&model->na_values);

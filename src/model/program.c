@@ -11,8 +11,8 @@ static int64_t stand_in_id(const fc_model *model) {
     return FC_UNKNOWN_ID;
 }
 
-fc_status fc_program_start(fc_program *program, const fc_model *model, fc_purpose purpose,
-                           fc_error *error) {
+static fc_status start_empty(fc_program *program, const fc_model *model, fc_purpose purpose,
+                             fc_error *error) {
     *program = (fc_program){model, purpose};
     fc_arena *arena = &program->arena;
     fc_slots *slots = &program->slots;
@@ -29,7 +29,32 @@ fc_status fc_program_start(fc_program *program, const fc_model *model, fc_purpos
     return arena->out_of_memory ? fc_fail_memory(error) : FC_OK;
 }
 
+/* Makes a program of one node, to be evaluated before the whole. */
+static fc_status start_part(fc_program *whole, const fc_node *node, fc_program **part,
+                            fc_error *error) {
+    if ((*part = fc_arena_zeroed(&whole->arena, 1, sizeof **part)) == NULL)
+        return fc_fail_memory(error);
+    FC_TRY(start_empty(*part, whole->model, FC_TO_RUN, error));
+    (*part)->whole = whole;
+    return fc_program_add_node(*part, node, error);
+}
+
+fc_status fc_program_start(fc_program *program, const fc_model *model, fc_purpose purpose,
+                           fc_error *error) {
+    FC_TRY(start_empty(program, model, purpose, error));
+    for (size_t kind = 0; purpose != FC_TO_LIST && kind < FC_CHOICE_KINDS; kind++)
+        if (model->choices[kind] != NULL)
+            FC_TRY(start_part(program, model->choices[kind], &program->choosers[kind], error));
+    return FC_OK;
+}
+
 void fc_program_free(fc_program *program) {
+    for (size_t kind = 0; kind < FC_CHOICE_KINDS; kind++)
+        if (program->choosers[kind] != NULL)
+            fc_program_free(program->choosers[kind]);
+    for (size_t i = 0; i < program->joined_count; i++)
+        if (program->joined_cells[i].lookup != NULL)
+            fc_program_free(program->joined_cells[i].lookup);
     bool has_own =
         program->slots.prepared != NULL && program->slots.prepared != program->model->prepared;
     for (size_t i = 0; has_own && i < program->model->node_count; i++)
@@ -59,6 +84,41 @@ static fc_status add_cell(fc_program *program, fc_text name, fc_text fallback, s
     return FC_OK;
 }
 
+fc_status fc_program_seek_cell(fc_program *program, fc_text name, size_t *slot, fc_error *error) {
+    return add_cell(program->whole != NULL ? program->whole : program, name, NO_FALLBACK, slot,
+                    error);
+}
+
+const fc_joined_cell *fc_joined_cell_in(const fc_program *program, size_t slot) {
+    for (size_t i = 0; i < program->joined_count; i++)
+        if (program->joined_cells[i].slot == slot)
+            return &program->joined_cells[i];
+    return NULL;
+}
+
+static fc_status add_joined_cell(fc_program *program, const char *setting, const fc_node *node,
+                                 fc_text name, size_t *slot, fc_error *error) {
+    const fc_join *join = fc_join_of(node);
+    int64_t cell = fc_words_find(&join->cells, fc_name_in_table(join, name));
+    if (cell < 0 || fc_join_is_of_list(join))
+        return fc_fail(error, FC_BAD_USAGE,
+                       "%s takes one cell, but %s is not one in each row; join on a single value",
+                       setting, FC_QUOTE(name));
+    FC_TRY(fc_program_add_node(program, node, error));
+    FC_TRY(add_cell(program, name, NO_FALLBACK, slot, error));
+    if (fc_joined_cell_in(program, *slot) != NULL)
+        return FC_OK;
+    const fc_node *root = node;
+    while (root->input_count > 0)
+        root = root->inputs[0];
+    program->cells[*slot] = fc_field_of(root)->from[0];
+    if (!FC_APPEND(&program->arena, program->joined_cells, program->joined_count,
+                   {*slot, join, (size_t)cell}))
+        return fc_fail_memory(error);
+    return start_part(program, node, &program->joined_cells[program->joined_count - 1].lookup,
+                      error);
+}
+
 /* With `names` in the spec, it is known already whether the input has the cell. */
 static fc_status check_named(const fc_dialect *dialect, fc_text name, fc_text fallback,
                              fc_error *error) {
@@ -80,15 +140,18 @@ static fc_status check_named(const fc_dialect *dialect, fc_text name, fc_text fa
 fc_status fc_program_add_cell(fc_program *program, const char *setting, const char *name,
                               bool prefers_cell, size_t *slot, fc_error *error) {
     const fc_node *field = fc_model_field(program->model, name);
-    if (field != NULL && field->cell_count > 1)
+    if (field != NULL && fc_field_of(field)->from_count > 1)
         return fc_fail(error, FC_BAD_USAGE, "%s takes one cell, but the field %s has several",
                        setting, FC_NAME(name));
     fc_text own = fc_text_of(name);
     fc_text of_field = field != NULL ? fc_field_of(field)->from[0] : own;
     fc_text first = prefers_cell ? own : of_field;
     fc_text fallback = fc_text_equal(first, of_field) ? NO_FALLBACK : of_field;
-    FC_TRY(check_named(&program->model->dialect, first, fallback, error));
-    FC_TRY(add_cell(program, first, fallback, slot, error));
+    const fc_node *join = fc_model_join_of(program->model, of_field);
+    if (join == NULL)
+        FC_TRY(check_named(&program->model->dialect, first, fallback, error));
+    FC_TRY(join != NULL ? add_joined_cell(program, setting, join, of_field, slot, error)
+                        : add_cell(program, first, fallback, slot, error));
     return FC_APPEND(&program->arena, program->named_cells, program->named_count, *slot)
                ? FC_OK
                : fc_fail_memory(error);
@@ -114,8 +177,8 @@ fc_status fc_program_add_node(fc_program *program, const fc_node *node, fc_error
     for (size_t i = 0; i < node->input_count; i++)
         FC_TRY(fc_program_add_node(program, node->inputs[i], error));
     for (size_t i = 0, slot = 0; i < node->cell_count; i++) {
-        FC_TRY(add_cell(program, fc_words_at(&program->model->cells.exact, node->cells[i]),
-                        NO_FALLBACK, &slot, error));
+        FC_TRY(fc_program_seek_cell(
+            program, fc_words_at(&program->model->cells.exact, node->cells[i]), &slot, error));
         program->slots.of_cells[node->cells[i]] = (uint32_t)slot;
     }
     FC_TRY(prepare(program, node, error));

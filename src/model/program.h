@@ -10,8 +10,16 @@ typedef enum {
     FC_TO_LIST, /* the program is never evaluated, so nothing is refused or prepared */
 } fc_purpose;
 
-/* All zeros may be freed. */
+/* A cell of a table that the user names. */
 typedef struct {
+    size_t slot;
+    const fc_join *join;
+    size_t cell;               /* among those that the table keeps */
+    struct fc_program *lookup; /* computes just the join */
+} fc_joined_cell;
+
+/* All zeros may be freed. */
+typedef struct fc_program {
     const fc_model *model;
     fc_purpose purpose;
     fc_arena arena;
@@ -25,10 +33,17 @@ typedef struct {
     size_t *named_cells; /* the slots of those that fc_program_add_cell gave */
     size_t named_count;
     fc_words cell_names;
+    /* Those of them that are a table's. A source finds a cell of their key in those slots. */
+    fc_joined_cell *joined_cells;
+    size_t joined_count;
     fc_slots slots;
+    /* Each is NULL, or has that choice of the model's as its last step. */
+    struct fc_program *choosers[FC_CHOICE_KINDS];
+    struct fc_program *whole; /* for one of those or a lookup: the program whose cells it reads */
 } fc_program;
 
-/* Starts an empty one. It must not outlive the model. Free it whatever the outcome. */
+/* Starts one that has only the model's choices. It must not outlive the model. Free it whatever the
+ * outcome. */
 fc_status fc_program_start(fc_program *program, const fc_model *model, fc_purpose purpose,
                            fc_error *error) FC_CHECKED;
 void fc_program_free(fc_program *program);
@@ -45,6 +60,12 @@ fc_status fc_program_add_outputs(fc_program *program, fc_names names, fc_error *
  * name. */
 fc_status fc_program_add_cell(fc_program *program, const char *setting, const char *name,
                               bool prefers_cell, size_t *slot, fc_error *error) FC_CHECKED;
+/* Adds a cell of the input by its own name. */
+fc_status fc_program_seek_cell(fc_program *program, fc_text name, size_t *slot,
+                               fc_error *error) FC_CHECKED;
+
+/* NULL if the cell in that slot is the input's. */
+const fc_joined_cell *fc_joined_cell_in(const fc_program *program, size_t slot);
 
 /* FC_NO_SLOT if the program lacks the node. */
 static inline uint32_t fc_slot_of(const fc_program *program, const fc_node *node) {

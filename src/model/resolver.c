@@ -5,13 +5,14 @@
 #include "base/c_locale.h"
 #include "base/hash.h"
 
-/* `size` is that of the struct that begins with the node. */
+/* `size` is that of the struct that begins with the node. `names` may be NULL. */
 static fc_node *add_node(fc_model *model, fc_node node, size_t size, fc_node ***nodes,
                          size_t *count, fc_words *names) {
     fc_node *added = fc_arena_zeroed(&model->arena, 1, size);
     /* Compiling goes on after a failure, so a name is added only once its node has room. */
     fc_node **grown = fc_arena_grow(&model->arena, *nodes, *count, sizeof(fc_node *));
-    if (added == NULL || grown == NULL || fc_words_add(names, fc_text_of(node.name)) < 0) {
+    if (added == NULL || grown == NULL ||
+        (names != NULL && fc_words_add(names, fc_text_of(node.name)) < 0)) {
         model->arena.out_of_memory = true;
         return NULL;
     }
@@ -30,12 +31,29 @@ fc_node *fc_resolver_add_column(fc_resolver *resolver, const char *name,
                     &model->columns, &model->column_count, &model->column_names);
 }
 
-fc_node *fc_resolver_add_field(fc_resolver *resolver, const char *name,
-                               const fc_json *declaration) {
+fc_node *fc_resolver_add_join(fc_resolver *resolver, const fc_json *declaration) {
     fc_model *model = resolver->model;
-    fc_node *node =
-        add_node(model, (fc_node){name, .declaration = declaration, .type = &FC_FIELD},
-                 sizeof(fc_field), &model->fields, &model->field_count, &model->field_names);
+    fc_node *node = add_node(
+        model, (fc_node){declaration->string, .declaration = declaration, .type = &FC_JOIN},
+        sizeof(fc_join), &model->joins, &model->join_count, &model->join_names);
+    if (node != NULL)
+        node->options = node;
+    return node;
+}
+
+static void find_join(fc_model *model, fc_field *field, fc_object *object) {
+    fc_node *join = field->from_count > 0 ? fc_model_join_of(model, field->from[0]) : NULL;
+    if (join != NULL)
+        fc_field_take_from(field, join->options, &model->arena);
+    for (size_t i = 1; i < field->from_count && !object->failed; i++)
+        if (fc_model_join_of(model, field->from[i]) != join)
+            fc_object_fault(object, fc_member(object, "from"), "conflict",
+                            "%s and %s are cells of different files; give each file a field of "
+                            "its own",
+                            FC_QUOTE(field->from[0]), FC_QUOTE(field->from[i]));
+}
+
+static fc_node *read_field(fc_model *model, fc_node *node) {
     if (node == NULL)
         return NULL;
     fc_field *field = node->options = node;
@@ -43,13 +61,42 @@ fc_node *fc_resolver_add_field(fc_resolver *resolver, const char *name,
     field->na_values = &model->na_values;
     /* A scope of its own, since a column may be in the midst of being read. */
     fc_scope scope = {fc_node_object(node, &model->document), &model->arena};
-    if (declaration != NULL)
+    if (node->declaration != NULL)
         fc_object_check(&scope.object, FC_MEMBER_NAMES(FC_FIELD.members), FC_LIST("description"));
     fc_read_members(&scope.object, FC_FIELD.members, field);
     FC_FIELD.read(node, &scope);
+    find_join(model, field, &scope.object);
     node->failed = scope.object.failed;
     node->has_strays = scope.object.has_strays;
     return node;
+}
+
+fc_node *fc_resolver_add_field(fc_resolver *resolver, const char *name,
+                               const fc_json *declaration) {
+    fc_model *model = resolver->model;
+    fc_node node = {name, .declaration = declaration, .type = &FC_FIELD};
+    return read_field(model, add_node(model, node, sizeof(fc_field), &model->fields,
+                                      &model->field_count, &model->field_names));
+}
+
+fc_node *fc_resolver_add_own_field(fc_resolver *resolver, const char *name,
+                                   const fc_json *declaration) {
+    fc_model *model = resolver->model;
+    fc_node node = {name, .declaration = declaration, .type = &FC_FIELD};
+    return read_field(model, add_node(model, node, sizeof(fc_field), &model->own_fields,
+                                      &model->own_field_count, NULL));
+}
+
+void fc_resolver_number_cells(fc_model *model, fc_node *node) {
+    const fc_field *field = fc_field_of(node);
+    if (field->join != NULL)
+        return;
+    node->cells = fc_arena_alloc(&model->arena, field->from_count, sizeof *node->cells);
+    for (size_t i = 0; node->cells != NULL && i < field->from_count; i++) {
+        model->arena.out_of_memory |= !fc_name_set_add(&model->cells, field->from[i]);
+        node->cells[node->cell_count++] =
+            (size_t)fc_words_find(&model->cells.exact, field->from[i]);
+    }
 }
 
 static fc_node *find_field(fc_scope *scope, const fc_json *node, const char *name, unsigned use) {
@@ -113,6 +160,12 @@ static fc_node *find_table_owner(fc_scope *scope, const char *table) {
     return resolver->model->columns[resolver->table_owners[number]];
 }
 
+void fc_report_unread_file(fc_object *object, const fc_json *node, const char *path, int code) {
+    fc_object_fault(object, node, "missing-file",
+                    "cannot read %s %s: %s; paths are relative to the spec's folder",
+                    FC_NAME(node->string), FC_PATH(path), fc_errno_text(code));
+}
+
 static const char *load_file(fc_scope *scope, const fc_json *node, fc_buffer *contents) {
     fc_model *model = ((fc_resolver *)scope)->model;
     const char *name = "";
@@ -127,9 +180,7 @@ static const char *load_file(fc_scope *scope, const fc_json *node, fc_buffer *co
     if (code == ENOMEM)
         scope->arena->out_of_memory = true;
     else if (code != 0)
-        fc_object_fault(&scope->object, node, "missing-file",
-                        "cannot read %s %s: %s; paths are relative to the spec's folder",
-                        FC_NAME(node->string), FC_PATH(path), fc_errno_text(code));
+        fc_report_unread_file(&scope->object, node, path, code);
     else
         model->hash = fc_xxh3(contents->data, contents->size, model->hash);
     return code == 0 ? path : NULL;

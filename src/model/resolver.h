@@ -3,12 +3,13 @@
 
 #include "model/model.h"
 
+typedef enum { FC_UNBOUND, FC_BINDING, FC_BOUND } fc_binding_state;
+
 /* What the compiler notes of a column. It has the same place as the column has in the model. */
 typedef struct {
     size_t *needs; /* the places of the columns to bind before it */
     size_t need_count;
-    enum { FC_UNBOUND, FC_BINDING, FC_BOUND } state;
-
+    fc_binding_state state;
     int height; /* of the longest chain of columns that ends in it */
 } fc_column_notes;
 
@@ -33,3 +34,11 @@ fc_scope *fc_resolver_enter(fc_resolver *resolver, const fc_json *node, const ch
                             const char *name);
 /* Adds a field that the model does not have yet, and reads its declaration, which may be NULL. */
 fc_node *fc_resolver_add_field(fc_resolver *resolver, const char *name, const fc_json *declaration);
+/* The same for one that no name leads to, so that the spec may have its own of that name. */
+fc_node *fc_resolver_add_own_field(fc_resolver *resolver, const char *name,
+                                   const fc_json *declaration);
+fc_node *fc_resolver_add_join(fc_resolver *resolver, const fc_json *declaration);
+/* Adds a field's cells to the model's, unless they are a table's. */
+void fc_resolver_number_cells(fc_model *model, fc_node *node);
+/* Reports that the file which `node` names gave that errno value. */
+void fc_report_unread_file(fc_object *object, const fc_json *node, const char *path, int code);

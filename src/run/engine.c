@@ -89,7 +89,8 @@ fc_status fc_engine_run(const fc_job *job, const fc_consumer *consumer, fc_repor
     };
     if (pipeline.source == NULL || (report->shares = fc_new_shares(job, &report->arena)) == NULL)
         return fc_fail_memory(error);
-    bool hashes_whole_rows = job->split.count > 1 && job->split.cell == FC_WHOLE_ROW;
+    bool hashes_whole_rows = (job->split.count > 1 && job->split.cell == FC_WHOLE_ROW) ||
+                             job->program->choosers[FC_SAMPLE] != NULL;
     job->source->open(pipeline.source,
                       &(fc_source_request){&job->inputs, job->program, job->simd, hashes_whole_rows,
                                            pipeline.turns.stopped});

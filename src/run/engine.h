@@ -84,5 +84,10 @@ fc_status fc_job_adopt(fc_job *job, fc_program *program, fc_error *error) FC_CHE
 fc_status fc_engine_run(const fc_job *job, const fc_consumer *consumer, fc_report *report,
                         fc_error *error) FC_CHECKED;
 void fc_report_free(fc_report *report);
+/* The rows that the choices left out. */
+static inline uint64_t fc_report_left_out(const fc_report *report) {
+    const uint64_t *counts = report->passed.counts + FC_UNCHOSEN;
+    return counts[FC_WHERE] + counts[FC_SAMPLE];
+}
 /* A field's or column's tally over all shares. */
 fc_tally fc_report_tally(const fc_report *report, size_t slot);

@@ -1,13 +1,14 @@
 #include "run/load.h"
 
 #include "base/file.h"
+#include "run/tables.h"
 
 static int read_named_file(const void *self, const char *path, fc_buffer *contents) {
     (void)self;
     return fc_read_file(path, SIZE_MAX / 4, contents);
 }
 
-const fc_loader FC_FILE_LOADER = {read_named_file};
+const fc_loader FC_FILE_LOADER = {read_named_file, NULL, fc_stream_table};
 
 fc_status fc_read_spec(const char *path, fc_buffer *text, fc_error *error) {
     int code = fc_read_file(path, FC_MAX_SPEC_BYTES, text);

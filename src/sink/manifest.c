@@ -61,7 +61,7 @@ void fc_manifest_write(const fc_tensor_set *set, const fc_totals *totals, fc_buf
     fc_json_close(&part);
     part = fc_json_open_object(&top, "columns", FC_JSON_LINES);
     for (size_t i = 0; i < program->step_count; i++)
-        if (!fc_is_field(program->steps[i]))
+        if (fc_is_column(program->steps[i]))
             write_column(program->steps[i],
                          &totals->tallies[fc_slot_of(program, fc_id_source(program->steps[i]))],
                          &part);

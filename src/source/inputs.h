@@ -12,7 +12,7 @@ typedef struct {
     bool is_eager; /* somebody waits for each row, so what a pipe has given is used at once */
 
     struct fc_feed *feed; /* if set, the rows come from this, and there are no paths */
-    fc_text text;         /* if set, it stands for the one path's contents, already in UTF-8 */
+    fc_text text;         /* if set, it stands for the one path's contents */
 
     /* Set by fc_inputs_measure. */
     const uint64_t *sizes;

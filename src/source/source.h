@@ -66,4 +66,10 @@ typedef struct {
     void (*fetch)(void *part);
 } fc_source_type;
 
+/* For a reader on one thread: claims, loads and enters the next part. Its frame may have no rows.
+ */
+fc_status fc_source_next(const fc_source_type *type, void *self, void *part, size_t bytes,
+                         fc_claim *claim, fc_frame *frame, fc_passed *passed,
+                         fc_error *error) FC_CHECKED;
+
 extern const fc_source_type FC_CSV_SOURCE;

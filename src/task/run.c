@@ -52,12 +52,31 @@ fc_status fc_run_prepare(fc_run *run, const fc_model *model, fc_inputs inputs, f
                : FC_OK;
 }
 
+static void write_matches(const fc_run *run, fc_json_writer *top) {
+    fc_json_writer joins = fc_json_open_object(top, "joins", FC_JSON_INLINE);
+    for (size_t slot = 0; slot < run->program.step_count; slot++) {
+        if (!fc_is_join(run->program.steps[slot]))
+            continue;
+        fc_tally tally = fc_report_tally(&run->report, slot);
+        fc_json_writer join =
+            fc_json_open_object(&joins, run->program.steps[slot]->name, FC_JSON_INLINE);
+        fc_json_put_count(&join, "values", tally.values);
+        fc_json_put_count(&join, "unmatched", tally.oov);
+        fc_json_close(&join);
+    }
+    fc_json_close(&joins);
+}
+
 static void write_counts(const fc_run *run, fc_buffer *out) {
     const fc_report *report = &run->report;
     fc_json_writer top = fc_json_open_object(&(fc_json_writer){out}, NULL, FC_JSON_INLINE);
     fc_json_put_integer(&top, "format_version", 1);
     fc_json_put_count(&top, "rows", report->rows);
     fc_json_put_count(&top, "skipped", report->skipped);
+    if (run->program.model->choice_id != 0)
+        fc_json_put_count(&top, "left_out", fc_report_left_out(report));
+    if (run->program.model->join_count > 0)
+        write_matches(run, &top);
     if (run->task->share_names != NULL) {
         fc_json_writer shares = fc_json_open_object(&top, "shares", FC_JSON_INLINE);
         for (size_t i = 0; i < report->share_count; i++)

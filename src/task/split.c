@@ -62,13 +62,15 @@ static fc_status read_shares(fc_task *task, const char *list, fc_error *error) {
 
 fc_status fc_task_split(fc_task *task, fc_error *error) {
     const fc_settings *given = &task->given;
-    if (given->split == NULL && (given->split_by != NULL || given->seed != NULL))
-        return fc_fail(error, FC_BAD_USAGE, "%s needs %s",
-                       given->split_by != NULL ? FC_SETTINGS.split_by : FC_SETTINGS.seed,
-                       FC_SETTINGS.split);
-    if (given->split == NULL)
-        return FC_OK;
-    FC_TRY(read_shares(task, given->split, error));
+    if (given->split == NULL && given->split_by != NULL)
+        return fc_fail(error, FC_BAD_USAGE, "%s needs %s", FC_SETTINGS.split_by, FC_SETTINGS.split);
+    if (given->split == NULL && given->sample == NULL && given->seed != NULL)
+        return fc_fail(error, FC_BAD_USAGE, "%s needs %s or %s%s%s", FC_SETTINGS.seed,
+                       FC_SETTINGS.split, FC_SETTINGS.sample,
+                       given->shuffle != NULL ? ", and an order has " : "",
+                       given->shuffle != NULL ? FC_SETTINGS.shuffle_seed : "");
+    if (given->split != NULL)
+        FC_TRY(read_shares(task, given->split, error));
     task->job.split_key = given->split_by;
     return fc_read_count(FC_GIVEN(given, seed), 0, INT64_MAX, &task->job.split.seed, error);
 }

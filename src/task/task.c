@@ -65,7 +65,7 @@ fc_status fc_read_names(const char *setting, const char *list, fc_arena *arena, 
 
 fc_overrides fc_overrides_of(const fc_settings *given) {
 #define TAKE(member) .member = given->member,
-    return (fc_overrides){FC_EACH_OVERRIDE(TAKE)};
+    return (fc_overrides){FC_EACH_MODEL_SETTING(TAKE)};
 }
 
 fc_status fc_choose_simd(fc_simd *simd, fc_error *error) {

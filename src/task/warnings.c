@@ -17,7 +17,12 @@ static double percent(uint64_t part, uint64_t whole) {
 /* Returns whether there is something to say of the field or column. */
 static bool word_warning(const fc_node *step, fc_tally tally, fc_error *warning) {
     const char *name = FC_NAME(step->name);
-    if (tally.rounded > 0 && fc_is_field(step))
+    if (fc_is_join(step) && tally.oov > tally.values / 2)
+        fc_error_set(warning, FC_OK,
+                     "join %s: %.0f%% of its keys have no match; check that the table writes them "
+                     "as the input does, letter case and leading zeros too",
+                     name, percent(tally.oov, tally.values));
+    else if (tally.rounded > 0 && fc_is_field(step))
         fc_error_set(warning, FC_OK,
                      "field %s: float32 rounded %" PRIu64
                      " whole number%s; to keep them exact, set its "
@@ -50,8 +55,9 @@ static bool word_warning(const fc_node *step, fc_tally tally, fc_error *warning)
 void fc_warn_of_values(const fc_program *program, const fc_report *report, fc_buffer *lines) {
     if (report->rows == 0)
         WARN(lines, "%s",
-             report->skipped > 0 ? "every row was bad, so the result has no rows"
-                                 : "no data rows were read");
+             fc_report_left_out(report) > 0 ? "no row was chosen, so the result has no rows"
+             : report->skipped > 0          ? "every row was bad, so the result has no rows"
+                                            : "no data rows were read");
     size_t count = 0;
     for (size_t slot = 0; slot < program->step_count; slot++) {
         fc_tally tally = fc_report_tally(report, slot);

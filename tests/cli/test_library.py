@@ -18,10 +18,10 @@ def test_it_exports_just_what_the_header_declares():
     assert symbols("--defined-only") == set(re.findall(r"(featcol_\w+)\(", header))
 
 
-def test_it_has_a_soname_and_needs_no_format_library():
+def test_it_has_a_soname_and_needs_no_library_of_the_output_formats():
     assert "[libfeatcol.so.0]" in subprocess.check_output(["readelf", "-d", LIBRARY], text=True)
     loaded = subprocess.check_output(["ldd", LIBRARY], text=True)
-    assert "libcjson" in loaded and not re.findall(r"lib(?:crypto|zip|zstd|isal|csv)\b", loaded)
+    assert "libcjson" in loaded and not re.findall(r"lib(?:crypto|zip|csv)\b", loaded)
 
 
 def test_it_cannot_print_exit_or_touch_signals_or_the_locale():

@@ -43,11 +43,13 @@ bool fc_operand_of(const fc_value *value, fc_batch *batch, uint64_t *rounded, fc
     return true;
 }
 
-static bool load_presence(const fc_value *value, fc_batch *batch, fc_operand *operand) {
+/* Marks the missing items. The others are 1 if they are the text, which may be unset. */
+static bool load_presence(const fc_value *value, fc_text text, fc_batch *batch,
+                          fc_operand *operand) {
     if (!allocate(batch, value, true, operand))
         return false;
     for (size_t i = 0; i < value->count; i++) {
-        operand->numbers[i] = 0;
+        operand->numbers[i] = text.size > 0 && fc_text_equal(value->texts[i], text);
         operand->missing[i] = fc_value_is_missing(value, i);
     }
     return true;
@@ -84,9 +86,11 @@ static bool conform(const evaluation *self, const fc_value *layout, fc_operand *
         size_t length = fc_value_length(layout, row);
         bool fits = is_scalar(&old) || fc_value_length(&old.layout, row) == length;
         if (!fits)
-            fc_batch_reject(batch, row, "wrong-length",
-                            "column %s: \"expr\" combines lists of %zu and %zu items",
-                            FC_NAME(self->column), length, fc_value_length(&old.layout, row));
+            fc_batch_reject(
+                batch, row, "wrong-length", "%s%s%s%s combines lists of %zu and %zu items",
+                self->column != NULL ? "column " : "",
+                self->column != NULL ? FC_NAME(self->column) : "", self->column != NULL ? ": " : "",
+                self->expr->subject, length, fc_value_length(&old.layout, row));
         for (size_t i = 0; i < length; i++) {
             size_t from = is_scalar(&old) ? row : fc_value_start(&old.layout, row) + i;
             size_t to = fc_value_start(layout, row) + i;
@@ -137,10 +141,18 @@ static bool choose(fc_batch *batch, fc_operand operands[3]) {
     return true;
 }
 
-/* sum, mean and len; and `missing` of a list, which asks whether it is empty. */
+/* What a function of a list makes of its items so far and the next. A NaN is passed on. */
+static double fold(fc_op op, double so_far, double next) {
+    if (op == FC_OP_SUM || op == FC_OP_MEAN)
+        return so_far + next;
+    bool stays = op == FC_OP_LEAST ? so_far <= next : so_far >= next;
+    return op != FC_OP_LAST && (stays || isnan(so_far)) ? so_far : next;
+}
+
+/* The functions of a list; and `missing` of one, which asks whether it is empty. */
 static bool reduce(fc_op op, fc_batch *batch, fc_operand *operand) {
     fc_operand list = *operand;
-    if (!allocate_scalars(batch, op == FC_OP_SUM || op == FC_OP_MEAN, operand))
+    if (!allocate_scalars(batch, op != FC_OP_LEN && op != FC_OP_MISSING, operand))
         return false;
     for (size_t row = 0; row < batch->rows; row++) {
         size_t start = fc_value_start(&list.layout, row);
@@ -149,13 +161,13 @@ static bool reduce(fc_op op, fc_batch *batch, fc_operand *operand) {
             operand->numbers[row] = op == FC_OP_LEN ? (double)length : length == 0;
             continue;
         }
-        double sum = 0;
-        bool missing = op == FC_OP_MEAN && length == 0;
+        double result = op > FC_OP_MEAN && length > 0 ? list.numbers[start] : 0;
+        bool missing = op != FC_OP_SUM && length == 0;
         for (size_t i = start; i < start + length; i++) {
-            sum += list.numbers[i];
-            missing |= is_missing(&list, i);
+            result = fold(op, result, list.numbers[i]);
+            missing = is_missing(&list, i) || (missing && op != FC_OP_LAST);
         }
-        operand->numbers[row] = op == FC_OP_MEAN && !missing ? sum / (double)length : sum;
+        operand->numbers[row] = op == FC_OP_MEAN && !missing ? result / (double)length : result;
         operand->missing[row] = missing;
     }
     return true;
@@ -188,6 +200,18 @@ static bool apply(const evaluation *self, fc_op op, fc_operand *operands) {
     return true;
 }
 
+const fc_node *fc_input_to_blame(const fc_node *node, const fc_batch *batch, size_t row) {
+    for (size_t i = 0; i < node->input_count; i++) {
+        const fc_value *value = fc_value_of(node->inputs[i], batch);
+        bool lacks = fc_value_length(value, row) == 0;
+        for (size_t at = fc_value_start(value, row); at < fc_value_start(value, row + 1); at++)
+            lacks |= fc_value_is_missing(value, at);
+        if (lacks)
+            return node->inputs[i];
+    }
+    return node->inputs[0];
+}
+
 bool fc_expr_evaluate(const fc_expr *expr, const char *column, fc_batch *batch, uint64_t *rounded,
                       fc_operand *result) {
     evaluation self = {expr, column, batch};
@@ -201,7 +225,7 @@ bool fc_expr_evaluate(const fc_expr *expr, const char *column, fc_batch *batch, 
         if (!(at->op == FC_OP_CONSTANT ? load_constant(&self, at->constant, top)
               : field == NULL          ? apply(&self, at->op, top)
               : at->op == FC_OP_FIELD  ? fc_operand_of(field, batch, rounded, top)
-                                       : load_presence(field, batch, top)))
+                                       : load_presence(field, at->text, batch, top)))
             return false;
         top += 1 + at->keeps_right;
     }

@@ -7,6 +7,7 @@ typedef enum {
     FC_OP_CONSTANT,
     FC_OP_FIELD,
     FC_OP_PRESENCE, /* a field of which only `missing` or `len` is asked */
+    FC_OP_IS_TEXT,  /* whether a field's word is a text */
     /* Of one operand. */
     FC_OP_NEGATE,
     FC_OP_NOT,
@@ -17,6 +18,8 @@ typedef enum {
     FC_OP_LOG1P,
     FC_OP_LOG2,
     FC_OP_LOG10,
+    FC_OP_SIN,
+    FC_OP_COS,
     FC_OP_FLOOR,
     FC_OP_CEIL,
     FC_OP_ROUND,
@@ -30,6 +33,9 @@ typedef enum {
     FC_OP_MISSING,
     FC_OP_SUM,
     FC_OP_MEAN,
+    FC_OP_LEAST,
+    FC_OP_GREATEST,
+    FC_OP_LAST,
     FC_OP_LEN,
     /* Of two. */
     FC_OP_ADD,
@@ -59,14 +65,27 @@ static inline size_t fc_op_arity(fc_op op) {
 typedef struct {
     fc_op op;
     bool keeps_right; /* the first comparison of `a < b < c` leaves b for the second */
+    bool is_time; /* it gives one: it is a `time()`, follows from one, or is a field held against
+                     one */
+    bool must_be_exact; /* it is an operand of ==, != or % */
     double constant;
+    fc_text text;
     const char *field_name;
     const fc_node *field; /* set by the caller, between parsing and binding */
 } fc_instruction;
 
+/* The FC_USE_ bits for an instruction that names a field. */
+static inline unsigned fc_use_of_field(const fc_instruction *instruction) {
+    return instruction->op == FC_OP_PRESENCE ? FC_USE_PRESENCE
+           : instruction->op == FC_OP_IS_TEXT
+               ? FC_USE_WORD
+               : FC_USE_NUMBER | (instruction->is_time ? FC_USE_TIME : 0);
+}
+
 typedef struct {
     fc_instruction *code;
     size_t count;
+    const char *subject; /* what messages call it */
     /* Set by binding. */
     size_t stack_size;
     fc_kind kind;
@@ -77,6 +96,12 @@ typedef struct {
  */
 fc_status fc_expr_parse(const char *text, const char *key, fc_arena *arena, fc_expr *expr,
                         fc_error *error) FC_CHECKED;
+/* The same for the value of a setting, in which `x` is a name like any other. There, a field that a
+ * calendar function reads counts as a time too. */
+fc_status fc_expr_parse_setting(const char *setting, const char *text, fc_arena *arena,
+                                fc_expr *expr, fc_error *error) FC_CHECKED;
+/* Differs if anything does but the fields that it reads. */
+uint64_t fc_expr_digest(const fc_expr *expr);
 /* Works out the result's kind and shape from the fields'. */
 fc_status fc_expr_bind(fc_expr *expr, fc_error *error) FC_CHECKED;
 
@@ -93,6 +118,9 @@ typedef struct {
 bool fc_operand_of(const fc_value *value, fc_batch *batch, uint64_t *rounded,
                    fc_operand *operand) FC_CHECKED;
 
-/* `column` names the column in messages. */
+/* The first of a node's inputs that lacks something in the row; else its first. */
+const fc_node *fc_input_to_blame(const fc_node *node, const fc_batch *batch, size_t row);
+
+/* `column` names the column in messages; it is NULL for a setting. */
 bool fc_expr_evaluate(const fc_expr *expr, const char *column, fc_batch *batch, uint64_t *rounded,
                       fc_operand *result) FC_CHECKED;

@@ -67,6 +67,8 @@ FC_VECTORISED void fc_apply_unary(fc_op op, fc_kind kind, double *numbers, size_
         EACH(FC_OP_LOG1P, log1p(a));
         EACH(FC_OP_LOG2, log2(a));
         EACH(FC_OP_LOG10, log10(a));
+        EACH(FC_OP_SIN, sin(a));
+        EACH(FC_OP_COS, cos(a));
         EACH(FC_OP_FLOOR, floor(a));
         EACH(FC_OP_CEIL, ceil(a));
         EACH(FC_OP_ROUND, rint(a));

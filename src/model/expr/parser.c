@@ -2,7 +2,8 @@
 #include <math.h>
 
 #include "base/digits.h"
-#include "model/expr/expr.h"
+#include "model/expr/times.h"
+#include "model/field/time.h"
 
 typedef struct {
     const char *text;
@@ -11,6 +12,8 @@ typedef struct {
     fc_arena *arena;
     fc_expr *expr;
     fc_error *error;
+    bool is_setting;
+    bool has_time;
     int depth;
 } parser;
 
@@ -20,14 +23,16 @@ typedef struct {
 } spelling;
 
 static const spelling FUNCTIONS[] = {
-    {"abs", FC_OP_ABS},     {"sqrt", FC_OP_SQRT},     {"exp", FC_OP_EXP},
-    {"log", FC_OP_LOG},     {"log1p", FC_OP_LOG1P},   {"log2", FC_OP_LOG2},
-    {"log10", FC_OP_LOG10}, {"floor", FC_OP_FLOOR},   {"ceil", FC_OP_CEIL},
-    {"round", FC_OP_ROUND}, {"min", FC_OP_MIN},       {"max", FC_OP_MAX},
-    {"clip", FC_OP_MAX},    {"where", FC_OP_WHERE},   {"missing", FC_OP_MISSING},
-    {"sum", FC_OP_SUM},     {"mean", FC_OP_MEAN},     {"len", FC_OP_LEN},
-    {"year", FC_OP_YEAR},   {"month", FC_OP_MONTH},   {"day", FC_OP_DAY},
-    {"hour", FC_OP_HOUR},   {"minute", FC_OP_MINUTE}, {"weekday", FC_OP_WEEKDAY},
+    {"abs", FC_OP_ABS},       {"sqrt", FC_OP_SQRT},     {"exp", FC_OP_EXP},
+    {"log", FC_OP_LOG},       {"log1p", FC_OP_LOG1P},   {"log2", FC_OP_LOG2},
+    {"log10", FC_OP_LOG10},   {"floor", FC_OP_FLOOR},   {"ceil", FC_OP_CEIL},
+    {"round", FC_OP_ROUND},   {"min", FC_OP_MIN},       {"max", FC_OP_MAX},
+    {"clip", FC_OP_MAX},      {"where", FC_OP_WHERE},   {"missing", FC_OP_MISSING},
+    {"sum", FC_OP_SUM},       {"mean", FC_OP_MEAN},     {"len", FC_OP_LEN},
+    {"year", FC_OP_YEAR},     {"month", FC_OP_MONTH},   {"day", FC_OP_DAY},
+    {"hour", FC_OP_HOUR},     {"minute", FC_OP_MINUTE}, {"weekday", FC_OP_WEEKDAY},
+    {"sin", FC_OP_SIN},       {"cos", FC_OP_COS},       {"last", FC_OP_LAST},
+    {"time", FC_OP_CONSTANT},
 };
 
 /* Each ends with an empty entry, and has longer spellings before their prefixes. */
@@ -51,15 +56,22 @@ static rule parse_or, parse_not, parse_signed;
 
 static fc_status fail_here(parser *self, const char *expected) {
     if (*self->at == '\0')
-        return fc_fail(self->error, FC_BAD_SPEC, "\"expr\" ends too early; expected %s", expected);
-    return fc_fail(self->error, FC_BAD_SPEC, "\"expr\" has %s at character %td; expected %s",
-                   FC_QUOTE(fc_text_of(self->at)), self->at - self->text + 1, expected);
+        return fc_fail(self->error, FC_BAD_SPEC, "%s ends too early; expected %s",
+                       self->expr->subject, expected);
+    return fc_fail(self->error, FC_BAD_SPEC, "%s has %s at character %td; expected %s",
+                   self->expr->subject, FC_QUOTE(fc_text_of(self->at)), self->at - self->text + 1,
+                   expected);
 }
 
+static bool begins_name(const char *at) {
+    return fc_text_is_identifier((fc_text){at, 1}) || (uint8_t)*at > 0x7F;
+}
+
+/* A point joins two names, as in movie.year. */
 static size_t name_size(const char *at) {
     size_t size = 0;
-    while (fc_text_is_identifier((fc_text){at + size, 1}) || (uint8_t)at[size] > 0x7F ||
-           (size > 0 && fc_is_digit(at[size])))
+    while (begins_name(at + size) ||
+           (size > 0 && (fc_is_digit(at[size]) || (at[size] == '.' && begins_name(at + size + 1)))))
         size++;
     return size;
 }
@@ -95,7 +107,20 @@ static fc_status emit(parser *self, fc_instruction instruction) {
                : fc_fail_memory(self->error);
 }
 
+/* For an operator whose left operand ends at `left`, and whose right one has just been emitted. */
+static fc_status emit_binary(parser *self, fc_instruction instruction, size_t left) {
+    fc_expr *expr = self->expr;
+    const size_t right = expr->count - 1;
+    const fc_op op = instruction.op;
+    if (op == FC_OP_EQUAL || op == FC_OP_NOT_EQUAL || op == FC_OP_REMAINDER)
+        expr->code[left].must_be_exact = expr->code[right].must_be_exact = true;
+    instruction.is_time = self->has_time && fc_relate_times(expr, op, left, right);
+    return emit(self, instruction);
+}
+
 static fc_status emit_op(parser *self, fc_op op) {
+    if (self->is_setting && op >= FC_OP_YEAR && op <= FC_OP_WEEKDAY)
+        fc_mark_as_time(self->expr, self->expr->count - 1);
     return emit(self, (fc_instruction){.op = op});
 }
 
@@ -108,8 +133,8 @@ static fc_status emit_field(parser *self, fc_text name) {
 /* Every recursion goes through here. */
 static fc_status nest(parser *self, rule *inner) {
     if (++self->depth > FC_MAX_DEPTH)
-        return fc_fail(self->error, FC_BAD_SPEC,
-                       "\"expr\" is over the limit of 100 levels of nesting");
+        return fc_fail(self->error, FC_BAD_SPEC, "%s is over the limit of 100 levels of nesting",
+                       self->expr->subject);
     FC_TRY(inner(self));
     self->depth--;
     return FC_OK;
@@ -128,23 +153,65 @@ static fc_status parse_number(parser *self) {
     return emit(self, (fc_instruction){.op = FC_OP_CONSTANT, .constant = number});
 }
 
-/* min and max fold any number of arguments, and clip(v, low, high) is min(max(v, low), high). */
+static bool is_at_quote(parser *self) {
+    skip_white_space(self);
+    return *self->at == '"' || *self->at == '\'';
+}
+
+/* A backslash protects a quote or another backslash. */
+static fc_status parse_quoted(parser *self, fc_text *text) {
+    if (!is_at_quote(self))
+        return fail_here(self, "a text in quotes");
+    const char quote = *self->at++;
+    fc_buffer content = {0};
+    for (; *self->at != quote && *self->at != '\0'; self->at++) {
+        self->at += *self->at == '\\' && (self->at[1] == quote || self->at[1] == '\\');
+        fc_buffer_append(&content, self->at, 1);
+    }
+    *text = (fc_text){fc_arena_copy(self->arena, fc_buffer_text(&content)), content.size};
+    const bool has_failed = content.failed || text->data == NULL;
+    fc_buffer_free(&content);
+    if (has_failed)
+        return fc_fail_memory(self->error);
+    return take(self, (const char[]){quote, '\0'}) ? FC_OK : fail_here(self, "a closing quote");
+}
+
+static fc_status parse_time(parser *self) {
+    fc_text text = {0};
+    int64_t seconds = 0;
+    FC_TRY(parse_quoted(self, &text));
+    if (fc_parse_time(NULL, fc_text_trim(text), &seconds) != NULL)
+        return fc_fail(self->error, FC_BAD_SPEC,
+                       "in %s, %s is no time; write it as \"2024-03-01\" or "
+                       "\"2024-03-01T12:00:00+01:00\"",
+                       self->expr->subject, FC_QUOTE(text));
+    self->has_time = true;
+    return take(self, ")") ? emit(self, (fc_instruction){FC_OP_CONSTANT, .is_time = true,
+                                                         .constant = (double)seconds})
+                           : fail_here(self, "\")\"");
+}
+
+/* min and max fold any number of arguments, or the items of one, and clip(v, low, high) is
+ * min(max(v, low), high). */
 static fc_status parse_arguments(parser *self, const spelling *function) {
     bool clips = strcmp(function->name, "clip") == 0;
     bool folds = fc_op_arity(function->op) == 2;
     size_t wanted = clips ? 3 : fc_op_arity(function->op);
     size_t count = 0;
     do {
+        size_t left = self->expr->count - 1;
         FC_TRY(nest(self, parse_or));
         if (++count > 1 && folds)
-            FC_TRY(emit_op(self, clips && count == 3 ? FC_OP_MIN : function->op));
+            FC_TRY(emit_binary(
+                self, (fc_instruction){clips && count == 3 ? FC_OP_MIN : function->op}, left));
     } while (take(self, ","));
     if (!take(self, ")"))
         return fail_here(self, "an operator, a comma or \")\"");
+    if (count == 1 && folds && !clips)
+        return emit_op(self, function->op == FC_OP_MIN ? FC_OP_LEAST : FC_OP_GREATEST);
     if (count < wanted || (count > wanted && (clips || !folds)))
-        return fc_fail(self->error, FC_BAD_SPEC, "in \"expr\", %s takes %s%zu argument%s, not %zu",
-                       function->name, folds && !clips ? "at least " : "", wanted,
-                       wanted > 1 ? "s" : "", count);
+        return fc_fail(self->error, FC_BAD_SPEC, "in %s, %s takes %zu argument%s, not %zu",
+                       self->expr->subject, function->name, wanted, wanted > 1 ? "s" : "", count);
     return folds ? FC_OK : emit_op(self, function->op);
 }
 
@@ -152,12 +219,13 @@ static fc_status parse_call(parser *self, fc_text name) {
     fc_nearest nearest = {.wanted = name};
     for (size_t i = 0; i < FC_COUNT(FUNCTIONS); i++) {
         if (fc_text_equal(name, fc_text_of(FUNCTIONS[i].name)))
-            return parse_arguments(self, &FUNCTIONS[i]);
+            return FUNCTIONS[i].op == FC_OP_CONSTANT ? parse_time(self)
+                                                     : parse_arguments(self, &FUNCTIONS[i]);
     }
     for (size_t i = 0; i < FC_COUNT(FUNCTIONS); i++)
         fc_nearest_offer(&nearest, fc_text_of(FUNCTIONS[i].name));
-    return fc_fail(self->error, FC_BAD_SPEC, "\"expr\" has no function %s; %s", FC_QUOTE(name),
-                   FC_SUGGEST(&nearest));
+    return fc_fail(self->error, FC_BAD_SPEC, "%s has no function %s; %s", self->expr->subject,
+                   FC_QUOTE(name), FC_SUGGEST(&nearest));
 }
 
 static fc_status parse_backquoted(parser *self) {
@@ -175,6 +243,9 @@ static fc_status parse_atom(parser *self) {
         return parse_backquoted(self);
     if (fc_is_digit(*self->at) || *self->at == '.')
         return parse_number(self);
+    if (is_at_quote(self))
+        return fail_here(self,
+                         "a number (a text goes with == or != and a field, and a date in time())");
     fc_text name = {self->at, name_size(self->at)};
     if (name.size == 0 || take(self, "and") || take(self, "or") || take(self, "not")) {
         self->at = name.data;
@@ -205,8 +276,9 @@ static fc_status parse_signed(parser *self) {
 static fc_status parse_left_to_right(parser *self, rule *operand, const spelling *operators) {
     FC_TRY(operand(self));
     for (const spelling *found; (found = take_operator(self, operators)) != NULL;) {
+        size_t left = self->expr->count - 1;
         FC_TRY(operand(self));
-        FC_TRY(emit_op(self, found->op));
+        FC_TRY(emit_binary(self, (fc_instruction){found->op}, left));
     }
     return FC_OK;
 }
@@ -219,14 +291,53 @@ static fc_status parse_sum(parser *self) {
     return parse_left_to_right(self, parse_product, SUMS);
 }
 
-static fc_status parse_comparison(parser *self) {
+/* Turns the field that has just been emitted into its comparison with a text. */
+static fc_status compare_with_text(parser *self, const spelling *comparison, fc_text text) {
+    fc_instruction *field = &self->expr->code[self->expr->count - 1];
+    if (field->op != FC_OP_FIELD ||
+        (comparison->op != FC_OP_EQUAL && comparison->op != FC_OP_NOT_EQUAL))
+        return fc_fail(self->error, FC_BAD_SPEC,
+                       "in %s, the text %s can only be held against a field, with == or !=; write "
+                       "a number without quotes, and a date as time(\"2024-03-01\")",
+                       self->expr->subject, FC_QUOTE(text));
+    if (text.size == 0)
+        return fc_fail(self->error, FC_BAD_SPEC,
+                       "in %s, no value is the empty text, since an empty cell is missing; ask "
+                       "missing() of the field",
+                       self->expr->subject);
+    field->op = FC_OP_IS_TEXT;
+    field->text = text;
+    return comparison->op == FC_OP_NOT_EQUAL ? emit_op(self, FC_OP_NOT) : FC_OK;
+}
+
+static fc_status parse_text_first(parser *self) {
+    fc_text text = {0};
+    FC_TRY(parse_quoted(self, &text));
+    const spelling *found = take_operator(self, COMPARISONS);
+    if (found == NULL)
+        return fail_here(self, "== or != after a text (a field's name goes in backquotes)");
     FC_TRY(parse_sum(self));
+    return compare_with_text(self, found, text);
+}
+
+static fc_status parse_comparison(parser *self) {
+    if (is_at_quote(self))
+        return parse_text_first(self);
+    FC_TRY(parse_sum(self));
+    const spelling *found = take_operator(self, COMPARISONS);
+    if (found != NULL && is_at_quote(self)) {
+        fc_text text = {0};
+        FC_TRY(parse_quoted(self, &text));
+        return compare_with_text(self, found, text);
+    }
     size_t count = 0;
-    for (const spelling *found = take_operator(self, COMPARISONS); found != NULL; count++) {
+    for (size_t left = self->expr->count - 1; found != NULL; count++) {
         FC_TRY(parse_sum(self));
+        const size_t right = self->expr->count - 1;
         fc_op op = found->op;
         found = take_operator(self, COMPARISONS);
-        FC_TRY(emit(self, (fc_instruction){.op = op, .keeps_right = found != NULL}));
+        FC_TRY(emit_binary(self, (fc_instruction){op, .keeps_right = found != NULL}, left));
+        left = right;
     }
     for (; count > 1; count--)
         FC_TRY(emit_op(self, FC_OP_AND));
@@ -248,13 +359,23 @@ static fc_status parse_or(parser *self) {
     return parse_left_to_right(self, parse_and, DISJUNCTIONS);
 }
 
+static fc_status parse_whole(parser *self, const char *subject) {
+    *self->expr = (fc_expr){.subject = subject};
+    FC_TRY(parse_or(self));
+    skip_white_space(self);
+    if (*self->at == '=')
+        return fail_here(self, "== for a comparison");
+    return *self->at == '\0' ? FC_OK
+                             : fail_here(self, "an operator (a name that is no identifier goes in "
+                                               "backquotes)");
+}
+
 fc_status fc_expr_parse(const char *text, const char *key, fc_arena *arena, fc_expr *expr,
                         fc_error *error) {
-    *expr = (fc_expr){0};
-    parser self = {text, text, key, arena, expr, error, 0};
-    FC_TRY(parse_or(&self));
-    skip_white_space(&self);
-    return *self.at == '\0' ? FC_OK
-                            : fail_here(&self, "an operator (a name that is no identifier goes in "
-                                               "backquotes)");
+    return parse_whole(&(parser){text, text, key, arena, expr, error}, "\"expr\"");
+}
+
+fc_status fc_expr_parse_setting(const char *setting, const char *text, fc_arena *arena,
+                                fc_expr *expr, fc_error *error) {
+    return parse_whole(&(parser){text, text, "x", arena, expr, error, true}, setting);
 }

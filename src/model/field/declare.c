@@ -76,9 +76,7 @@ static void read_from(fc_field *field, fc_object *object, fc_arena *arena) {
 }
 
 /* Programs print numbers in one way, whatever the file around them does. */
-static void read_list(fc_field *field, fc_object *object, fc_arena *arena) {
-    if (fc_exclusive(object, "list", "separator") && fc_json_is_array(fc_member(object, "from")))
-        fc_exclusive(object, "from", "list");
+static void make_numbers_plain(fc_field *field, fc_arena *arena) {
     fc_dialect *own = fc_arena_alloc(arena, 1, sizeof *own);
     if (own == NULL)
         return;
@@ -86,6 +84,22 @@ static void read_list(fc_field *field, fc_object *object, fc_arena *arena) {
     own->decimal = FC_PLAIN_NUMBERS.decimal;
     own->thousands = FC_PLAIN_NUMBERS.thousands;
     field->dialect = own;
+}
+
+static void read_list(fc_field *field, fc_object *object, fc_arena *arena) {
+    if (fc_exclusive(object, "list", "separator") && fc_json_is_array(fc_member(object, "from")))
+        fc_exclusive(object, "from", "list");
+    make_numbers_plain(field, arena);
+}
+
+void fc_field_take_from(fc_field *field, fc_join *join, fc_arena *arena) {
+    field->join = join;
+    FC_APPEND(arena, field->node.inputs, field->node.input_count, &join->node);
+    field->dialect = &join->dialect;
+    if (field->own_na_values == NULL)
+        field->na_values = &join->na_values;
+    if (field->is_printed)
+        make_numbers_plain(field, arena);
 }
 
 static void read_shape(fc_field *field, fc_object *object) {
@@ -163,7 +177,8 @@ static bool has_numeric_default(const fc_object *object) {
 static void infer_kind(fc_field *field, fc_object *object) {
     if (fc_field_states_dtype(field) || field->node.kind != FC_KIND_TEXT)
         return;
-    if (field->node.uses & FC_USE_INTEGER)
+    field->is_time = field->node.uses & FC_USE_TIME;
+    if (field->node.uses & (FC_USE_INTEGER | FC_USE_TIME))
         field->node.kind = FC_KIND_INT64;
     else if ((field->node.uses & FC_USE_NUMBER) && (field->node.uses & FC_USE_WORD))
         fc_object_fault(object, object->node != NULL ? NULL : field->node.first_use,

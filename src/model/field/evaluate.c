@@ -1,6 +1,7 @@
 /* A field's items to its value: map, parse, default. */
 
 #include "model/field/items.h"
+#include "model/field/joined.h"
 #include "model/field/parse.h"
 #include "model/field/signs.h"
 #include "model/field/typed.h"
@@ -125,6 +126,8 @@ static bool evaluate_numbers(const fc_field *field, fc_batch *batch, const fc_it
 }
 
 static bool evaluate(const fc_field *field, fc_batch *batch, fc_value *value) {
+    if (field->join != NULL)
+        return fc_joined_value(field, batch, value);
     if (batch->typed != NULL && fc_typed_usual_value(field, batch, value))
         return true;
     fc_items items;
@@ -136,7 +139,7 @@ static bool evaluate(const fc_field *field, fc_batch *batch, fc_value *value) {
 bool fc_field_evaluate(const fc_node *node, fc_batch *batch, fc_value *value) {
     if (!evaluate(fc_field_of(node), batch, value))
         return false;
-    if (fc_gives_words(node))
+    if (fc_gives_words(node) && fc_field_of(node)->join == NULL) /* that has looked itself */
         fc_look_for_signs(fc_field_of(node), batch, value);
     return true;
 }

@@ -3,8 +3,7 @@
 
 #include "base/normal.h"
 #include "model/field/by_value.h"
-#include "model/node/dialect.h"
-#include "model/node/node.h"
+#include "model/join/join.h"
 
 /* One item of any kind. */
 typedef struct {
@@ -33,7 +32,9 @@ typedef struct fc_field {
     fc_words *own_na_values; /* NULL if it has the input's */
     fc_text *from;           /* the names of its cells */
     size_t from_count;
-    int64_t *places; /* theirs in the spec's `names`, if it has those */
+    int64_t *places;     /* theirs in the spec's `names`, if it has those */
+    const fc_join *join; /* if they are its table's; it is then the node's one input */
+    size_t *table_cells; /* their numbers among those that the table keeps */
     int stated_dtype;
     const char *stated_separator;
     bool is_printed; /* its cell is a list as programs print it */
@@ -81,6 +82,9 @@ static inline const fc_text *fc_cells_of(const fc_field *field, size_t cell,
                                          const fc_batch *batch) {
     return batch->cells[batch->slots.of_cells[field->node.cells[cell]]];
 }
+
+/* For a field that has been read: its cells are the join's, and written as that table is. */
+void fc_field_take_from(fc_field *field, fc_join *join, fc_arena *arena);
 
 /* Adds an array of strings to a set. Running out of memory shows in the arena. */
 void fc_read_word_list(fc_object *object, const fc_json *array, fc_words *words, fc_arena *arena);

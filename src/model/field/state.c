@@ -54,6 +54,15 @@ static void state_map(const fc_field *field, fc_part_meaning *part) {
                                     .digest = digest});
 }
 
+/* A join's name is no part of its meaning. */
+static fc_value cell_names(const fc_field *field, fc_arena *arena) {
+    fc_text *names = fc_arena_alloc(arena, field->from_count, sizeof *names);
+    for (size_t i = 0; names != NULL && i < field->from_count; i++)
+        names[i] =
+            field->join != NULL ? fc_name_in_table(field->join, field->from[i]) : field->from[i];
+    return (fc_value){FC_KIND_TEXT, names != NULL ? field->from_count : 0, .texts = names};
+}
+
 void fc_field_state(const fc_node *node, fc_part_meaning *part) {
     const fc_field *field = fc_field_of(node);
     /* With `names`, a field reads whatever cells stand at their places, however they are called. */
@@ -62,8 +71,7 @@ void fc_field_state(const fc_node *node, fc_part_meaning *part) {
                                     .items = {FC_KIND_INT64, field->from_count,
                                               .integers = field->places}});
     else
-        fc_state_items(part, "from",
-                       (fc_value){FC_KIND_TEXT, field->from_count, .texts = field->from});
+        fc_state_items(part, "from", cell_names(field, part->arena));
     const char *note =
         "unless stated, it follows from all the columns that read the field, new ones too";
     fc_add_fact(part, (fc_fact){"dtype", .shown = fc_field_dtype(field),

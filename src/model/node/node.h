@@ -14,6 +14,7 @@ enum {
     FC_USE_NUMBER = 2,
     FC_USE_WORD = 4,
     FC_USE_INTEGER = 8,
+    FC_USE_TIME = 16, /* a number that is held against a time */
 };
 
 /* What the compiler offers while one declaration is read or bound. Each function reports its own
@@ -33,6 +34,7 @@ struct fc_scope {
 
 typedef enum {
     FC_ROLE_FIELD,       /* its value is parsed cells */
+    FC_ROLE_JOIN,        /* its value is rows of a table */
     FC_ROLE_NUMERIC,     /* its value is numbers */
     FC_ROLE_CATEGORICAL, /* its value is ids */
     FC_ROLE_ENCODED,     /* its value is its source's ids, which an output turns into numbers */
@@ -135,14 +137,24 @@ struct fc_node {
     bool has_unknowns;  /* a value can be outside its vocabulary or range */
     bool is_hashed;     /* different values can share an id by chance */
     const fc_random_table *random_table;
+    const fc_node *list_join; /* the join of a list whose items its own are in step with */
+    struct fc_memo *memo;     /* its value for each row of a table, if that is all it depends on */
 };
 
 static inline bool fc_is_field(const fc_node *node) {
     return node->type != NULL && node->type->role == FC_ROLE_FIELD;
 }
 
+static inline bool fc_is_join(const fc_node *node) {
+    return node->type != NULL && node->type->role == FC_ROLE_JOIN;
+}
+
+static inline bool fc_is_column(const fc_node *node) {
+    return !fc_is_field(node) && !fc_is_join(node);
+}
+
 static inline const char *fc_node_noun(const fc_node *node) {
-    return fc_is_field(node) ? "field" : "column";
+    return fc_is_field(node) ? "field" : fc_is_join(node) ? "join" : "column";
 }
 
 /* For reporting on the node, where it is declared or else first used. */

@@ -1,6 +1,7 @@
 /* Lists item by item, cut or padded to one length. The steps that are kept become the rows of a
  * batch of their own, which is then written as any dense output is. */
 
+#include "model/join/join.h"
 #include "model/output/entries.h"
 #include "tensor/cast.h"
 
@@ -84,12 +85,16 @@ static size_t common_length(const fc_output *output, fc_batch *batch, size_t row
     return length;
 }
 
-/* A dropped value takes its step along, unless another column has something there. */
+/* A dropped value takes its step along, unless another column has something there, or it is in step
+ * with a key that was looked up. */
 static bool is_step(const fc_output *output, const fc_batch *batch, size_t row, size_t position) {
     for (size_t i = 0; i < output->column_count; i++) {
+        const fc_node *column = output->columns[i].column;
         const fc_value *value = value_of(output, batch, i);
-        if (output->columns[i].column->type->role == FC_ROLE_NUMERIC ||
-            value->integers[fc_value_start(value, row) + position] != FC_NO_ID)
+        const size_t item = fc_value_start(value, row) + position;
+        if (column->type->role == FC_ROLE_NUMERIC || value->integers[item] != FC_NO_ID ||
+            (column->list_join != NULL &&
+             fc_match_of_item(column, value, batch, row, item) != FC_NO_ID))
             return true;
     }
     return false;
@@ -140,6 +145,36 @@ static bool gather(const fc_value *value, const steps *kept, fc_batch *batch, fc
     return true;
 }
 
+/* For a column that is in step with a join: marks the steps for which that gave it nothing, and
+ * makes their gathered items harmless. NULL if the arena gives no memory. */
+static const bool *find_gaps(const fc_node *column, const steps *kept, fc_batch *batch,
+                             fc_value *gathered) {
+    const fc_value *value = fc_value_of(column, batch);
+    const size_t size = fc_kind_size(value->kind);
+    bool *gaps = fc_batch_alloc(batch, kept->count, sizeof *gaps);
+    for (size_t i = 0; gaps != NULL && i < kept->count; i++) {
+        size_t item = fc_value_start(value, kept->rows[i]) + kept->positions[i];
+        gaps[i] = column->type->role != FC_ROLE_NUMERIC
+                      ? value->integers[item] == FC_NO_ID
+                      : fc_value_is_missing(value, item) &&
+                            fc_match_of_item(column, value, batch, kept->rows[i], item) < 0;
+        if (gaps[i])
+            memset((char *)gathered->items + i * size, 0, size);
+        if (gaps[i] && gathered->missing != NULL)
+            ((uint8_t *)gathered->missing)[i] = false;
+    }
+    return gaps;
+}
+
+static void pad_gaps(const fc_output *output, const fc_placement *placement, const bool *gaps,
+                     size_t count, char *elements) {
+    const size_t size = fc_dtype_size(output->dtype);
+    for (size_t i = 0; i < count; i++)
+        if (gaps[i])
+            fc_repeat(output->pad_element, size, (size_t)placement->width,
+                      elements + (i * (size_t)output->width + (size_t)placement->offset) * size);
+}
+
 /* The steps' elements, end to end. NULL if the arena gives no memory. */
 static const char *write_steps(const fc_output *output, const steps *kept, fc_batch *batch) {
     fc_batch of_steps = *batch;
@@ -149,13 +184,18 @@ static const char *write_steps(const fc_output *output, const steps *kept, fc_ba
         fc_batch_zeroed(batch, kept->count * (size_t)output->width, fc_dtype_size(output->dtype));
     const char *elements = dense;
     for (size_t i = 0; elements != NULL && i < output->column_count; i++) {
+        const fc_node *column = output->columns[i].column;
+        const bool *gaps = NULL;
         fc_value value;
-        if (!gather(value_of(output, batch, i), kept, batch, &value))
+        if (!gather(value_of(output, batch, i), kept, batch, &value) ||
+            (column->list_join != NULL && (gaps = find_gaps(column, kept, batch, &value)) == NULL))
             return NULL;
         if (output->holds_ids)
-            elements = fc_output_cast_ids(output, output->columns[i].column, &value, &of_steps);
+            elements = fc_output_cast_ids(output, column, &value, &of_steps);
         else if (!fc_write_dense(output, &output->columns[i], &value, &of_steps, dense))
             return NULL;
+        if (gaps != NULL && elements != NULL)
+            pad_gaps(output, &output->columns[i], gaps, kept->count, (char *)elements);
     }
     batch->fault_count = of_steps.fault_count;
     return elements;

@@ -1,6 +1,7 @@
 #include "run/fit/folder.h"
 
 #include <errno.h>
+#include <stdio.h>
 
 #include "run/load.h"
 #include "sink/record.h"
@@ -131,6 +132,39 @@ static fc_status copy_files(const fc_fit_target *target, fc_rewrite *rewrite, co
     fc_words_free(&copied);
     fc_words_free(&names);
     return status;
+}
+
+/* A table may be far larger than what the model keeps of it. */
+static fc_status copy_table(const fc_fit_target *target, const char *path, const char *name,
+                            fc_error *error) {
+    FILE *from = fopen(path, "rbe");
+    if (from == NULL)
+        return fc_fail_errno(error, errno, "read", path);
+    fc_file to = {0};
+    char bytes[1 << 16];
+    fc_status status = fc_stage_member(target->stage, target->folder, name, &to, error);
+    for (size_t size; status == FC_OK && (size = fread(bytes, 1, sizeof bytes, from)) > 0;)
+        status = fc_file_write(&to, bytes, size, error);
+    if (status == FC_OK)
+        status =
+            ferror(from) ? fc_fail_errno(error, errno, "read", path) : fc_file_close(&to, error);
+    fc_file_abandon(&to);
+    (void)fclose(from);
+    return status;
+}
+
+fc_status fc_fitted_copy_tables(const fc_fit_target *target, fc_rewrite *rewrite,
+                                const fc_model *model, fc_error *error) {
+    const fc_member_row *file = FC_JOIN.members;
+    for (size_t i = 0; i < model->join_count; i++) {
+        const fc_node *join = model->joins[i];
+        const char *name = FC_MEMBER_NAME(join->name, file->file_ending);
+        FC_TRY(copy_table(target, fc_join_of(join)->path, name, error));
+        fc_json_set(&rewrite->builder,
+                    fc_json_member(fc_json_member(rewrite->root, "joins"), join->name), file->name,
+                    fc_json_new_string(name));
+    }
+    return FC_OK;
 }
 
 fc_status fc_fitted_write(const fc_fit_target *target, fc_rewrite *rewrite, const char *spec_path,

@@ -23,6 +23,9 @@ char *fc_member_name(const char *column, const char *ending, char out[FC_MEMBER_
 /* Stages the folder. It may replace an earlier fitted one, and nothing else. */
 fc_status fc_fitted_open(fc_fit_target *target, fc_stage *stage, const char *path,
                          fc_error *error) FC_CHECKED;
+/* Copies the tables that the model has read, and has the spec name the copies. */
+fc_status fc_fitted_copy_tables(const fc_fit_target *target, fc_rewrite *rewrite,
+                                const fc_model *model, fc_error *error) FC_CHECKED;
 /* Copies the files that the columns name and did not learn from beside the spec at `spec_path`,
  * and then writes the spec as `name`, and the record. */
 fc_status fc_fitted_write(const fc_fit_target *target, fc_rewrite *rewrite, const char *spec_path,

@@ -19,7 +19,7 @@ static fc_status read_rows(fc_fit_job *self, fc_error *error) {
 
 static fc_status merge_states(fc_fit_job *self, fc_error *error) {
     const fc_inputs *states = &self->job->inputs;
-    if (self->job->split.count > 0)
+    if (self->job->split.count > 0 || self->fit.model->choice_id != 0)
         self->state.split_from = "this command has";
     for (size_t i = 0; i < states->path_count; i++)
         FC_TRY(fc_state_merge(&self->state, &self->fit, states->paths[i], error));
@@ -30,7 +30,7 @@ static fc_status gather(fc_fit_job *self, fc_error *error) {
     self->has_all_rows = false;
     FC_TRY(fc_fit_begin_pass(&self->fit, error));
     FC_TRY(fc_job_adopt(self->job, &self->fit.program, error));
-    self->state.split = fc_split_id(self->job);
+    self->state.split = fc_rows_id(self->job);
     return self->merges ? merge_states(self, error) : read_rows(self, error);
 }
 
@@ -47,6 +47,7 @@ static fc_status write_folder(fc_fit_job *self, fc_error *error) {
         FC_TRY(gather(self, error));
         FC_TRY(fc_fit_finish_pass(&self->fit, &self->target, error));
     } while (self->fit.waiting != NULL && !self->merges);
+    FC_TRY(fc_fitted_copy_tables(&self->target, &self->fit.rewrite, self->fit.model, error));
     return fc_fit_write(&self->fit, &self->target, self->path, error);
 }
 

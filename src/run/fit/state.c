@@ -9,15 +9,21 @@
 static const char MAGIC[] = "featcol state\n";
 enum { MAGIC_BYTES = sizeof MAGIC - 1, VERSION = 1 };
 
-uint64_t fc_split_id(const fc_job *job) {
+static uint64_t split_id(const fc_job *job) {
     const fc_split *split = &job->split;
     if (split->count <= 1)
         return 0;
     uint64_t id = fc_fingerprint_cat(fc_load64(&split->ends[0]), split->seed);
     if (split->cell == FC_WHOLE_ROW)
         return id;
-    fc_text cell = job->program->cells[split->cell];
+    fc_text cell = fc_words_at(&job->program->cell_names, split->cell);
     return fc_xxh3(cell.data, cell.size, id);
+}
+
+uint64_t fc_rows_id(const fc_job *job) {
+    const fc_model *model = job->program->model;
+    uint64_t seed = model->choices[FC_SAMPLE] != NULL ? job->split.seed : 0;
+    return split_id(job) ^ (model->choice_id != 0 ? fc_fingerprint_cat(model->choice_id, seed) : 0);
 }
 
 static bool save_learners(fc_fit *fit, fc_block_writer *writer) {
@@ -82,19 +88,23 @@ static fc_status merge_heading(fc_state *state, const fc_fit *fit, fc_block_read
     state->rows += fc_take_number(reader);
     state->skipped += fc_take_number(reader);
     FC_TRY(error->status);
+    const bool has_tables = fit->model->join_count > 0;
     if (spec_hash != fit->spec_hash)
         return fc_fail_in(error, FC_BAD_DATA, reader->name, 0,
                           "the state is from another spec than %s, or that or its files have "
-                          "changed; make it again with fit %s",
-                          FC_PATH(fit->spec_path), FC_SETTINGS.partial);
+                          "changed; make it again with fit %s%s%s",
+                          FC_PATH(fit->spec_path), FC_SETTINGS.partial,
+                          has_tables ? ", and give every command the same " : "",
+                          has_tables ? FC_SETTINGS.join : "");
     if (extends != fit->extends)
         return fc_fail_in(error, FC_BAD_DATA, reader->name, 0,
                           "the state was made %s %s; give that to every command, or to none",
                           extends ? "with" : "without", FC_SETTINGS.extend);
     if (state->split_from != NULL && split != state->split)
         return fc_fail_in(error, FC_BAD_DATA, reader->name, 0,
-                          "the state was made with another %s, %s or %s than %s", FC_SETTINGS.split,
-                          FC_SETTINGS.split_by, FC_SETTINGS.seed, FC_PATH(state->split_from));
+                          "the state was made with another %s, %s, %s, %s or %s than %s",
+                          FC_SETTINGS.split, FC_SETTINGS.split_by, FC_SETTINGS.where,
+                          FC_SETTINGS.sample, FC_SETTINGS.seed, FC_PATH(state->split_from));
     state->split = split;
     state->split_from = state->split_from != NULL ? state->split_from : reader->name;
     return FC_OK;

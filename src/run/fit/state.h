@@ -8,13 +8,13 @@
 typedef struct {
     uint64_t rows;
     uint64_t skipped;
-    uint64_t split;         /* fc_split_id of the rows that were learnt from */
+    uint64_t split;         /* fc_rows_id of the rows that were learnt from */
     const char *split_from; /* who said so; NULL while any would do */
     fc_coverage coverage;
 } fc_state;
 
-/* Differs if the first share does; 0 without a split. */
-uint64_t fc_split_id(const fc_job *job);
+/* Differs if the first share or the choice of rows does; 0 without either. */
+uint64_t fc_rows_id(const fc_job *job);
 
 /* Adds the file's statistics to the pass, and the rest to the state. */
 fc_status fc_state_merge(fc_state *state, fc_fit *fit, const char *path,

@@ -393,6 +393,8 @@ static fc_status bind(search *self, fc_arena *arena, fc_binding *binding, fc_err
     if (!fc_match_wanted(cells, self->wanted, self->positions, self->fell_back))
         return fc_fail_memory(error);
     fc_status status = fail_unbound(self, cells, error);
+    if (status == FC_OK)
+        status = fc_check_unjoined(self->program->model, cells, error);
     if (status == FC_OK && dialect->header)
         status = vet_replaced_header(self, binding->header, error);
     if (status == FC_OK && dialect->name_count == 0)

@@ -46,8 +46,7 @@ struct fc_input {
     fc_buffer encoded; /* unpacked, but not yet converted */
 };
 
-static fc_status open_source(fc_input *source, const char *path, const char *encoding,
-                             fc_error *error) {
+static fc_status open_file(fc_input *source, const char *path, fc_error *error) {
     /* Non-blocking, so that a FIFO with no writer yet is waited for in poll, like any pipe. */
     source->descriptor = strcmp(path, "-") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3)
                                                 : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -58,31 +57,31 @@ static fc_status open_source(fc_input *source, const char *path, const char *enc
     source->offset = (uint64_t)FC_MAX(offset, 0);
     if (S_ISFIFO(source->opened.st_mode)) /* lets the writer work on while we do */
         (void)fcntl(source->descriptor, F_SETPIPE_SZ, PIPE_BYTES);
+    return FC_OK;
+}
+
+static fc_status open_source(fc_input *source, const char *path, const char *encoding,
+                             fc_error *error) {
+    if (source->text.data == NULL)
+        FC_TRY(open_file(source, path, error));
     if (encoding != NULL && (intptr_t)(source->converter = iconv_open("UTF-8", encoding)) == -1)
         return fc_fail_errno(error, errno, "convert the encoding of", source->name);
     source->encoding = encoding;
     return FC_OK;
 }
 
-fc_status fc_input_open(const char *path, const char *encoding, fc_input **source,
+fc_status fc_input_open(const char *path, fc_text contents, const char *encoding, fc_input **source,
                         fc_error *error) {
     *source = calloc(1, sizeof **source);
     if (*source == NULL)
         return fc_fail_memory(error);
-    (*source)->name = fc_input_name(path);
+    **source = (fc_input){fc_input_name(path), -1, .text = contents};
     fc_status status = open_source(*source, path, encoding, error);
     if (status != FC_OK) {
         fc_input_close(*source);
         *source = NULL;
     }
     return status;
-}
-
-fc_status fc_input_of_text(fc_text text, fc_input **source, fc_error *error) {
-    if ((*source = malloc(sizeof **source)) == NULL)
-        return fc_fail_memory(error);
-    **source = (fc_input){.descriptor = -1, .text = text};
-    return FC_OK;
 }
 
 void fc_input_close(fc_input *source) {
@@ -135,7 +134,17 @@ static fc_status check_end(const fc_input *source, fc_error *error) {
     return has_changed ? fail_shrunk(source, error) : FC_OK;
 }
 
+static fc_status read_text(fc_input *source, size_t wanted, fc_buffer *out, fc_error *error) {
+    size_t size = FC_MIN(wanted, source->text.size);
+    fc_buffer_append(out, source->text.data, size);
+    source->text = fc_text_after(source->text, size);
+    source->file_ended = source->text.size == 0;
+    return fc_buffer_status(out, error);
+}
+
 static fc_status read_file(fc_input *source, size_t wanted, fc_buffer *out, fc_error *error) {
+    if (source->text.data != NULL)
+        return read_text(source, wanted, out, error);
     if (source->is_bounded)
         wanted = (size_t)FC_MIN(wanted, source->left);
     char *room = fc_buffer_reserve(out, wanted);
@@ -185,17 +194,7 @@ static fc_status unpack(fc_input *source, size_t wanted, fc_buffer *out, fc_erro
     return read_file(source, PACKED_READ_BYTES, &source->packed, error);
 }
 
-static fc_status read_text(fc_input *source, size_t wanted, fc_buffer *out, fc_error *error) {
-    size_t size = FC_MIN(wanted, source->text.size);
-    fc_buffer_append(out, source->text.data, size);
-    source->text = fc_text_after(source->text, size);
-    source->bytes_ended = source->text.size == 0;
-    return fc_buffer_status(out, error);
-}
-
 static fc_status read_bytes(fc_input *source, size_t wanted, fc_buffer *out, fc_error *error) {
-    if (source->text.data != NULL)
-        return read_text(source, wanted, out, error);
     if (!source->sniffed)
         return sniff(source, error);
     if (source->unpacker != NULL)

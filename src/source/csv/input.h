@@ -5,11 +5,10 @@
 
 typedef struct fc_input fc_input;
 
-/* "-" is standard input. `encoding` is an iconv name, or NULL for no conversion. */
-fc_status fc_input_open(const char *path, const char *encoding, fc_input **source,
+/* "-" is standard input. `contents`, if set, are borrowed and stand for the file's. `encoding` is
+ * an iconv name, or NULL for no conversion. */
+fc_status fc_input_open(const char *path, fc_text contents, const char *encoding, fc_input **source,
                         fc_error *error) FC_CHECKED;
-/* One that gives the text, which it borrows, as it stands. */
-fc_status fc_input_of_text(fc_text text, fc_input **source, fc_error *error) FC_CHECKED;
 void fc_input_close(fc_input *source);
 
 /* Fails if the file is now smaller than the `size` that it had earlier in the run. */

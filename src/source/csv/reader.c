@@ -35,9 +35,8 @@ static fc_status open_file(const fc_reader *reader, size_t file, fc_stream *stre
     const fc_inputs *inputs = &reader->inputs;
     stream->stop = reader->stop;
     stream->is_eager = inputs->is_eager;
-    if (inputs->text.data != NULL)
-        return fc_input_of_text(inputs->text, &stream->source, error);
-    FC_TRY(fc_input_open(inputs->paths[file], reader->dialect->encoding, &stream->source, error));
+    FC_TRY(fc_input_open(inputs->paths[file], inputs->text, reader->dialect->encoding,
+                         &stream->source, error));
     return inputs->sizes != NULL ? fc_input_expect(stream->source, inputs->sizes[file], error)
                                  : FC_OK;
 }

@@ -6,7 +6,7 @@
 
 /* The pipeline sizes chunks in bytes. A typed row has no such size, and counts as this. */
 enum { ROW_BYTES = 128, OF_ANOTHER_SHARD = FC_PASSED_KINDS };
-_Static_assert((int)OF_ANOTHER_SHARD < FC_LEFT_OUT_KINDS, "it is a reason for leaving a row out");
+_Static_assert((int)OF_ANOTHER_SHARD < FC_UNCHOSEN, "it is a reason for leaving a row out");
 
 typedef struct {
     fc_source_request request;

@@ -71,6 +71,7 @@ fc_status fc_typed_bind(fc_typed_binding *binding, const fc_program *program, fc
                                 error);
         binding->is_read[positions[slot]] = true;
     }
+    FC_TRY(fc_check_unjoined(program->model, names, error));
     binding->positions = positions;
     return FC_OK;
 }

@@ -36,7 +36,7 @@ static fc_status note(checker *self, const char *spec, const char *file, fc_stat
 
 static fc_status load_old(checker *self, const char *path, older *old, fc_error *error) {
     fc_status status = fc_model_load(&old->model, path, (fc_overrides){0}, &self->found, error);
-    if (status == FC_BAD_SPEC)
+    if (status == FC_BAD_SPEC || status == FC_BAD_DATA)
         fc_report_diagnostics(self->report, path, &self->found);
     if (status == FC_OK && (status = fc_meaning_of(&old->model, &old->meaning, error)) != FC_OK)
         old->meaning.model = NULL;
@@ -147,6 +147,8 @@ static fc_status check_data(checker *self, const fc_model *model, fc_error *erro
 static fc_status check_text(checker *self, const char *path, fc_model *model, fc_error *error) {
     size_t old_count = self->request->olds.count;
     fc_status status = fc_model_load(model, path, (fc_overrides){0}, &self->found, error);
+    if (status == FC_BAD_DATA) /* that of a table */
+        fc_report_diagnostics(self->report, path, &self->found);
     if (status != FC_OK && status != FC_BAD_SPEC)
         return status;
     fc_json_document document = fc_model_document(model, &self->found);

@@ -11,8 +11,8 @@ typedef struct {
     double max_oov;
 } fc_gates;
 
-/* Of a column; or of a field whose missing cells no column would count, because it has a default
- * or its column awaits a fit. */
+/* Of a column; of a join, whose unknown values are its unmatched keys; or of a field whose missing
+ * cells no column would count, because it has a default or its column awaits a fit. */
 typedef struct {
     const fc_node *subject;
     uint64_t values;

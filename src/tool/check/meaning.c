@@ -102,10 +102,14 @@ static const fc_part_meaning *read_node(reader *self, const fc_node *node) {
     if (part->name != NULL)
         return part;
     *part = (fc_part_meaning){self->arena, fc_node_noun(node), node->name,
-                              fc_is_field(node) ? "field-changed" : "column-changed",
+                              fc_is_field(node)  ? "field-changed"
+                              : fc_is_join(node) ? "join-changed"
+                                                 : "column-changed",
                               fc_node_object(node, NULL).node};
     fc_state_text(part, "type", fc_text_of(type->name));
     part->lender = node->lender != NULL ? read_node(self, node->lender) : NULL;
+    if (fc_is_join(node)) /* its table's rows are data */
+        state_input(&fc_join_of(node)->dialect, part);
     if (type->state != NULL)
         type->state(node, part);
     if (node->awaits_fit)

@@ -182,11 +182,12 @@ static void write_heading(const fc_data_summary *summary, fc_buffer *out) {
 
 static void write_line(const fc_rates *rates, fc_buffer *out) {
     fc_buffer_format(out, "\n%12" PRIu64, rates->values);
-    write_percent(true, "", fc_rate(rates->missing, rates->values), out);
+    write_percent(!fc_is_join(rates->subject), "", fc_rate(rates->missing, rates->values), out);
     write_percent(rates->subject->has_unknowns, "", fc_rate(rates->unknown, rates->looked_up), out);
     write_percent(rates->subject->is_hashed, rates->collisions.is_exact ? "" : "~",
                   collision_rate(&rates->collisions), out);
     fc_buffer_format(out, "  %s %s", fc_node_noun(rates->subject), FC_NAME(rates->subject->name));
+    fc_buffer_add(out, fc_is_join(rates->subject) ? " (unmatched keys)" : "");
 }
 
 static size_t escaped_size(fc_text text) {
@@ -217,11 +218,15 @@ static void write_rates_json(const fc_rates *rates, fc_json_writer *section) {
     const fc_collisions *collisions = &rates->collisions;
     fc_json_writer entry = fc_json_open_object(section, rates->subject->name, FC_JSON_INLINE);
     fc_json_put_count(&entry, "values", rates->values);
-    fc_json_put_count(&entry, "missing", rates->missing);
-    fc_json_put_number(&entry, "missing_rate", fc_rate(rates->missing, rates->values));
+    const bool is_join = fc_is_join(rates->subject);
+    if (!is_join) {
+        fc_json_put_count(&entry, "missing", rates->missing);
+        fc_json_put_number(&entry, "missing_rate", fc_rate(rates->missing, rates->values));
+    }
     if (rates->subject->has_unknowns) {
-        fc_json_put_count(&entry, "oov", rates->unknown);
-        fc_json_put_number(&entry, "oov_rate", fc_rate(rates->unknown, rates->looked_up));
+        fc_json_put_count(&entry, is_join ? "unmatched" : "oov", rates->unknown);
+        fc_json_put_number(&entry, is_join ? "unmatched_rate" : "oov_rate",
+                           fc_rate(rates->unknown, rates->looked_up));
     }
     if (rates->subject->is_hashed) {
         fc_json_put_number(&entry, "collision_rate", collision_rate(collisions));
@@ -234,6 +239,15 @@ static void write_rates_json(const fc_rates *rates, fc_json_writer *section) {
     fc_json_close(&entry);
 }
 
+static void write_section(const fc_data_summary *summary, const char *name,
+                          bool (*belongs)(const fc_node *), fc_json_writer *entry) {
+    fc_json_writer section = fc_json_open_object(entry, name, FC_JSON_LINES);
+    for (size_t i = 0; i < summary->rate_count; i++)
+        if (belongs(summary->rates[i].subject))
+            write_rates_json(&summary->rates[i], &section);
+    fc_json_close(&section);
+}
+
 static void write_summary_json(const fc_data_summary *summary, fc_buffer *out) {
     fc_json_writer list = list_in(out);
     fc_json_writer entry = fc_json_open_object(&list, NULL, FC_JSON_INLINE);
@@ -241,13 +255,13 @@ static void write_summary_json(const fc_data_summary *summary, fc_buffer *out) {
     fc_json_put_string(&entry, "file", summary->file);
     fc_json_put_count(&entry, "rows", summary->rows);
     fc_json_put_count(&entry, "bad_rows", summary->bad_rows);
-    for (int of_fields = 0; of_fields < 2; of_fields++) {
-        fc_json_writer section =
-            fc_json_open_object(&entry, of_fields ? "fields" : "columns", FC_JSON_LINES);
-        for (size_t i = 0; i < summary->rate_count; i++)
-            if (fc_is_field(summary->rates[i].subject) == of_fields)
-                write_rates_json(&summary->rates[i], &section);
-        fc_json_close(&section);
+    write_section(summary, "columns", fc_is_column, &entry);
+    write_section(summary, "fields", fc_is_field, &entry);
+    for (size_t i = 0; i < summary->rate_count; i++) {
+        if (fc_is_join(summary->rates[i].subject)) {
+            write_section(summary, "joins", fc_is_join, &entry);
+            break;
+        }
     }
     fc_json_close(&entry);
 }

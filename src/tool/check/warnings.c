@@ -40,6 +40,14 @@ static fc_status warn_of_unused_columns(fc_program *needed, fc_json_document *do
                            "no output needs it; remove %s, or list it in an output's \"columns\"",
                            FC_NAME(column->name));
     }
+    for (size_t i = 0; i < model->join_count; i++) {
+        fc_object object = fc_node_object(model->joins[i], document);
+        if (fc_join_of(model->joins[i])->cells.count == 0)
+            fc_object_warn(
+                &object, NULL, "unused-join",
+                "no field reads its table; remove %s, or give a column a \"key\" such as JOIN.NAME",
+                FC_NAME(object.name));
+    }
     return FC_OK;
 }
 

@@ -72,6 +72,22 @@ static void write_column(const fc_node *column, const fc_program *needed, fc_jso
     fc_json_close(&entry);
 }
 
+static void write_joins(const fc_model *model, fc_json_writer *top) {
+    fc_json_writer joins = fc_json_open_object(top, "joins", FC_JSON_LINES);
+    for (size_t i = 0; i < model->join_count; i++) {
+        const fc_join *join = fc_join_of(model->joins[i]);
+        fc_json_writer entry = fc_json_open_object(&joins, join->node.name, FC_JSON_INLINE);
+        fc_json_put_string(&entry, "file", join->path);
+        fc_json_put_count(&entry, "rows", join->table.rows);
+        fc_json_writer on = fc_json_open_array(&entry, "on", FC_JSON_INLINE);
+        for (size_t k = 0; k < join->node.input_count; k++)
+            fc_json_put_string(&on, NULL, join->node.inputs[k]->name);
+        fc_json_close(&on);
+        fc_json_close(&entry);
+    }
+    fc_json_close(&joins);
+}
+
 /* The list that np.dtype takes. */
 static void write_raw_dtype(const fc_output *output, fc_json_writer *dtype) {
     for (const fc_part *part = output->parts;
@@ -118,6 +134,8 @@ static void write_description(const fc_program *needed, const fc_parsed_features
     for (size_t i = 0; i < model->column_count; i++)
         write_column(model->columns[i], needed, &part);
     fc_json_close(&part);
+    if (model->join_count > 0)
+        write_joins(model, &top);
     write_raw_record(model, &top);
     part = fc_json_open_object(&top, "parse_spec", FC_JSON_LINES);
     for (size_t i = 0; i < spec->count; i++)

@@ -98,6 +98,19 @@ static void write_columns(const fc_program *needed, bool all, fc_buffer *out) {
     fc_grid_write(&rows, "  ", "lllrl", out);
 }
 
+static void write_joins(const fc_model *model, fc_buffer *out) {
+    fc_buffer rows = {0};
+    fc_buffer_add(&rows, "join\ton\trows\tfile\n");
+    for (size_t i = 0; i < model->join_count; i++) {
+        const fc_join *join = fc_join_of(model->joins[i]);
+        fc_buffer_format(&rows, "%s\t", FC_PATH(join->node.name));
+        fc_write_inputs(&join->node, &rows);
+        fc_buffer_format(&rows, "\t%s\t%s\n", FC_GROUPED(join->table.rows), FC_PATH(join->path));
+    }
+    fc_buffer_add(out, "\njoins\n");
+    fc_grid_write(&rows, "  ", "llrl", out);
+}
+
 static void write_raw_record(const fc_model *model, fc_buffer *out) {
     int64_t bytes = fc_raw_record_bytes(model);
     if (bytes == 0)
@@ -150,6 +163,8 @@ fc_status fc_describe_text(const fc_model *model, bool all, fc_buffer *out, fc_e
         for (size_t i = 0; i < model->output_count; i++)
             write_output(&model->outputs[i], all, out);
         write_columns(&needed, all, out);
+        if (model->join_count > 0)
+            write_joins(model, out);
         write_raw_record(model, out);
         write_parse_spec(spec, all, out);
     }

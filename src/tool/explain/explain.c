@@ -33,7 +33,7 @@ static void write_step(const explainer *self, size_t slot, fc_buffer *rows) {
     const fc_batch *batch = &self->rows.batch;
     fc_buffer_format(rows, "%s\t%s\t", FC_PATH(node->name),
                      field != NULL ? fc_field_dtype(field) : node->type->name);
-    if (field != NULL)
+    if (field != NULL && self->outcomes[slot].waits_on == NULL)
         fc_write_cells(field, batch, self->all, rows);
     else
         fc_write_inputs(node, rows);
@@ -43,19 +43,19 @@ static void write_step(const explainer *self, size_t slot, fc_buffer *rows) {
     fc_buffer_add(rows, "\n");
 }
 
-static void write_steps(const explainer *self, bool of_fields) {
+static void write_steps(const explainer *self, const char *title, bool (*belongs)(const fc_node *),
+                        const char *heading) {
     const fc_program *program = self->program;
     size_t count = 0;
     for (size_t slot = 0; slot < program->step_count; slot++)
-        count += fc_is_field(program->steps[slot]) == of_fields;
+        count += belongs(program->steps[slot]);
     fc_buffer rows = {0};
-    fc_buffer_add(&rows,
-                  of_fields ? "field\tdtype\tcell\tvalue\n" : "column\ttype\treads\tvalue\n");
+    fc_buffer_add(&rows, heading);
     for (size_t slot = 0, i = 0; slot < program->step_count; slot++)
-        if (fc_is_field(program->steps[slot]) == of_fields &&
+        if (belongs(program->steps[slot]) &&
             (fc_grid_shows(i++, count, self->all, "", &rows) || self->outcomes[slot].fault != NULL))
             write_step(self, slot, &rows);
-    fc_buffer_add(self->out, of_fields ? "\nfields\n" : "\ncolumns\n");
+    fc_buffer_format(self->out, "\n%s\n", title);
     fc_grid_write(&rows, "  ", "llll", self->out);
 }
 
@@ -75,8 +75,10 @@ static fc_status explain_sound(explainer *self, fc_error *error) {
     const fc_program *program = self->program;
     FC_TRY(fc_trace(&self->window, &self->found.frame, self->found.row, &self->rows,
                     &self->outcomes, error));
-    write_steps(self, true);
-    write_steps(self, false);
+    write_steps(self, "fields", fc_is_field, "field\tdtype\tcell\tvalue\n");
+    if (program->model->join_count > 0)
+        write_steps(self, "joins", fc_is_join, "join\ttype\ton\trow\n");
+    write_steps(self, "columns", fc_is_column, "column\ttype\treads\tvalue\n");
     for (size_t i = 0; i < program->output_count; i++)
         write_output(self, i);
     if (self->window.values.out_of_memory)

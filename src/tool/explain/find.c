@@ -52,18 +52,12 @@ static fc_status search_frame(fc_found_row *found, fc_error *error) {
 }
 
 static fc_status search_next_part(fc_found_row *found, fc_error *error) {
-    const fc_source_type *source = found->query->source;
     fc_claim claim;
-    fc_status status = source->claim(found->source, found->part, PART_BYTES, &claim, error);
-    if (status == FC_OK && claim.bytes > 0)
-        status = source->load(found->part, &found->frame, error);
-    source->enter(found->source, found->part, &(fc_passed){0});
-    if (status == FC_BAD_DATA)
-        error->where = source->locate(found->part, FC_START_OF_PART, &(fc_text){0});
-    FC_TRY(status);
+    FC_TRY(fc_source_next(found->query->source, found->source, found->part, PART_BYTES, &claim,
+                          &found->frame, &(fc_passed){0}, error));
     if (claim.ends_input)
         return fail_absent(found, error);
-    return claim.bytes > 0 && found->frame.rows > 0 ? search_frame(found, error) : FC_OK;
+    return found->frame.rows > 0 ? search_frame(found, error) : FC_OK;
 }
 
 fc_status fc_find_row(const fc_program *program, fc_found_row *found, fc_error *error) {

@@ -38,8 +38,26 @@ static void write_text(fc_text text, bool all, fc_buffer *out) {
 }
 
 void fc_write_cells(const fc_field *field, const fc_batch *batch, bool all, fc_buffer *out) {
-    for (size_t i = 0; value_goes_on(false, i, field->from_count, all, out); i++)
-        write_text(fc_cells_of(field, i, batch)[0], all, out);
+    const fc_join *join = field->join;
+    /* A field has several cells, or its join several keys, but never both. */
+    const bool is_by_key = join != NULL && fc_join_is_of_list(join);
+    const size_t count = is_by_key ? fc_value_of(&join->node, batch)->count : field->from_count;
+    const fc_text *cells = NULL;
+    for (size_t i = 0; value_goes_on(is_by_key, i, count, all, out); i++) {
+        if (i == 0 || !is_by_key)
+            cells = join != NULL ? fc_joined_cells(join, field->table_cells[i], batch)
+                                 : fc_cells_of(field, i, batch);
+        if (cells != NULL) /* else the arena knows why */
+            write_text(cells[is_by_key ? i : 0], all, out);
+    }
+}
+
+static void write_match(const fc_join *join, int64_t row, fc_buffer *out) {
+    if (row < 0)
+        fc_buffer_add(out, "no match");
+    else
+        fc_buffer_format(out, "%s:%" PRIu64, FC_PATH(join->path),
+                         fc_side_table_line(&join->table, (size_t)row));
 }
 
 static void write_item(const fc_value *value, size_t item, bool all, fc_buffer *out) {
@@ -88,7 +106,9 @@ void fc_write_value(const fc_node *node, const fc_batch *batch, bool all, fc_buf
     const fc_value *value = fc_value_of(node, batch);
     const fc_field *field = fc_is_field(node) ? fc_field_of(node) : NULL;
     for (size_t i = 0; value_goes_on(node->shape.is_list, i, value->count, all, out); i++) {
-        if (node->num_ids > 0)
+        if (fc_is_join(node))
+            write_match(fc_join_of(node), value->integers[i], out);
+        else if (node->num_ids > 0)
             write_id(node, value, i, out);
         else
             write_item(value, i, all, out);

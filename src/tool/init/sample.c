@@ -35,7 +35,8 @@ static fc_status read_text(fc_sample *sample, fc_error *error) {
 
 fc_status fc_sample_read(fc_sample *sample, const char *path, fc_error *error) {
     sample->name = fc_input_name(path);
-    FC_TRY(fc_input_open(path, sample->dialect.encoding, &sample->stream.source, error));
+    FC_TRY(
+        fc_input_open(path, (fc_text){0}, sample->dialect.encoding, &sample->stream.source, error));
     fc_error cause;
     fc_status status = read_text(sample, &cause);
     if (status == FC_BAD_DATA)

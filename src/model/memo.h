@@ -1,0 +1,14 @@
+/* What depends on a small table's row alone is computed once for each, when the model is compiled.
+ * Evaluating such a node is then a copy. */
+#pragma once
+
+#include "model/model.h"
+
+/* Gives a memo to each node for which that pays. */
+fc_status fc_make_memos(fc_model *model, fc_error *error) FC_CHECKED;
+void fc_free_memos(fc_model *model);
+
+/* Whether the node has a memo that serves all of the batch's rows. */
+bool fc_memo_serves(const fc_node *node, const fc_batch *batch);
+/* Then this gives the value and the tally that the node's own kernel would. */
+fc_kernel fc_memo_recall;
