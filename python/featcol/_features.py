@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, Literal, overload
 
@@ -187,6 +187,8 @@ def load(spec: SpecLike, *, join: Mapping[str, PathLike] | None = None) -> Featu
 
 
 def learn(spec: Spec, source: Any, settings: dict[str, bytes]) -> Summary:
+    # The fit compiles the spec again, with the job's settings.
+    settings = spec.swapped(settings.get("join", b"")).with_swaps(settings)
     model = spec.compile(settings)
     warn(_core.warnings(model))
     return Job(_jobs.FIT, model, inputs_of(model), source, settings).finish()
@@ -222,8 +224,7 @@ def fit(spec: SpecLike | Spec, source: Any, output: PathLike, **options: Any) ->
     It gives None with `partial`, and for a `merge` that needs a second round.
     """
     settings = _jobs.settings_of(_jobs.FIT, options) | {"output": os.fsencode(output)}
-    opened = open_spec(spec).swapped(settings.pop("join", b""))
-    summary = learn(opened, source, settings | ({"join": opened.swaps} if opened.swaps else {}))
+    summary = learn(open_spec(spec), source, settings)
     if "partial" in settings or not os.path.exists(os.path.join(output, "spec.json")):
         return None
     features = Features(output)

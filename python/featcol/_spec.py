@@ -28,8 +28,10 @@ class Spec:
     def compile(self, settings: dict[str, bytes]) -> "_core.Model":
         """A file is read once and then kept, so that later models and pickles are the same."""
         spec = self.swapped(settings.get("join", b""))
-        swaps = {"join": spec.swaps} if spec.swaps else {}
-        return _core.compile(spec.name, spec.text, spec.read, settings | swaps)
+        return _core.compile(spec.name, spec.text, spec.read, spec.with_swaps(settings))
+
+    def with_swaps(self, settings: dict[str, bytes]) -> dict[str, bytes]:
+        return settings | {"join": self.swaps} if self.swaps else settings
 
     def swapped(self, swaps: bytes) -> "Spec":
         """The same with these tables too, which are read anew."""

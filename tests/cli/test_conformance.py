@@ -23,9 +23,12 @@ def cases_with(file):
 def run_both_ways(featcol, case):
     """Once as users run it, and once from a pipe with a chunk border after every record."""
     hard_way = {"FEATCOL_SIMD": "scalar", "FEATCOL_CHUNK_BYTES": 1}
+    spec = case / "spec.json"
+    if (case / "train.csv").exists():
+        spec = featcol("fit", spec, case / "train.csv", "-o", "fitted").ok().out / "spec.json"
     data = (case / "input.csv").read_bytes()
-    piped = featcol("run", case / "spec.json", "-j", 3, "-o", "piped", stdin=data, env=hard_way)
-    return featcol.run(case / "spec.json", case / "input.csv"), piped
+    piped = featcol("run", spec, "-j", 3, "-o", "piped", stdin=data, env=hard_way)
+    return featcol.run(spec, case / "input.csv"), piped
 
 
 @cases_with("expected.json")

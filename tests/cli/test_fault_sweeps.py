@@ -98,3 +98,20 @@ def test_a_failed_call_ends_the_run_and_harms_nothing(tmp_path, kind, fewest):
     options = ["-o", "out", "-j1", "--on-error", "skip", "--rejects", "bad.jsonl"]
     prepare(tmp_path / "start")("run", "spec.json", "earlier.csv", *options).ok()
     assert sweep(tmp_path, kind, ["run", "spec.json", "input.csv", *options]) >= fewest
+
+
+def test_nor_does_one_in_a_join_or_a_choice(tmp_path):
+    featcol = Featcol(tmp_path / "start")
+    spec = {
+        "version": 1,
+        "joins": {"m": {"file": "table.csv", "key": ["id", "n"]}},
+        "fields": {"m.tags": {"separator": "|"}},
+        "columns": {"tags": {"type": "hash_bucket", "key": "m.tags", "hash_bucket_size": 9}},
+        "outputs": {"x": {"type": "ragged", "columns": ["tags"]}},
+    }
+    featcol.write("spec.json", spec)
+    featcol.write("table.csv", "id,n,tags,land\na,1,x|y,fr\nb,1,,de\n")
+    featcol.write("input.csv", "id,n\na,1\nb,1\n")
+    options = ["--where", 'm.land == "fr"', "--sample", "1", "--passthrough", "m.land"]
+    arguments = ["run", "spec.json", "input.csv", "-j1", "-o", "out.jsonl", *options]
+    assert sweep(tmp_path, "allocation", arguments) >= 200

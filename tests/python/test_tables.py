@@ -1,0 +1,67 @@
+"""Joins and choices of rows, held against the command line."""
+
+import pickle
+import shutil
+from pathlib import Path
+
+import featcol
+import pytest
+from comparing import assert_same, load_folder
+from support import NUMERIC, make_csv, make_spec, read_tree
+
+SPEC = make_spec(
+    {
+        "year": NUMERIC | {"key": "movie.year", "fill": -1},
+        "genres": {"type": "vocabulary", "key": "movie.genres", "fit": {}},
+        "hot": {"type": "indicator", "column": "genres"},
+    },
+    of=["year", "hot"],
+    fields={"movie.genres": {"separator": "|"}},
+) | {"joins": {"movie": {"file": "movies.csv", "key": "id", "on": "movie_id"}}}
+ROWS = {"row": list(range(400)), "movie_id": [10, 20, 99, 20] * 100}
+
+
+@pytest.fixture
+def features(command):
+    command.write("movies.csv", "id,year,genres,title\n10,1990,a|b,Up\n20,2001,b,Heat\n")
+    command.write("new.csv", "id,year,genres,title\n99,2024,a,Flow\n")
+    command.write("input.csv", make_csv(movie_id=ROWS["movie_id"]))
+    return featcol.fit(command.write("spec.json", SPEC), ROWS, "fitted")
+
+
+def test_a_request_needs_only_the_ids(features):
+    assert features.inputs == ["movie_id"]
+    pickled = pickle.dumps(features)
+    shutil.rmtree("fitted")
+    result = pickle.loads(pickled).transform({"movie_id": [10, "20", None]})
+    assert result["x"].tolist() == [[1990, 1, 1], [2001, 1, 0], [-1, 0, 0]]
+    with pytest.raises(featcol.Error, match="of a join too"):
+        features.transform({"movie_id": 10, "movie.year": 5})
+
+
+def test_a_swapped_table(features):
+    fresh = pickle.loads(pickle.dumps(featcol.load("fitted", join={"movie": Path("new.csv")})))
+    assert fresh.transform({"movie_id": 99})["x"].tolist() == [[2024, 0, 1]]
+    assert fresh.run(ROWS, "out", where="row < 3").unmatched == {"movie": 2 / 3}
+    summary = features.run(ROWS, "out", join={"movie": "new.csv"}, where="movie_id == 99")
+    assert (summary.rows, summary.left_out, summary.unmatched) == (100, 300, {"movie": 0})
+    Path("new.csv").write_text("id,year,genres\n99,1,a\n99,2,a\n")
+    with pytest.raises(featcol.Error, match="new.csv:3.*new.csv:2"):
+        fresh.run(ROWS, "out", join={"movie": "new.csv"})
+
+
+def test_choices_are_those_of_the_command(command, features):
+    options = {"where": 'missing(movie.title) or movie.title != "Up"', "sample": 0.5, "seed": 3}
+    flags = [word for name, value in options.items() for word in (f"--{name}", value)]
+    command("fit", "spec.json", "input.csv", "-o", "by-command", *flags).ok()
+    featcol.fit("spec.json", ROWS, "by-python", **options)
+    assert read_tree(Path("by-python")) == read_tree(Path("by-command"))
+    command("run", "fitted/spec.json", "input.csv", "-o", "out", *flags).ok()
+    (batch,) = features.batches(ROWS, 1000, **options)
+    assert_same(batch, load_folder(Path("out")))
+    assert 100 < len(batch["x"]) < 200
+
+
+def test_a_joined_cell_can_be_copied(features):
+    (batch,) = features.batches(ROWS, 3, limit=3, passthrough=["movie.title"])
+    assert batch["passthrough.movie.title"].tolist() == ["Up", "Heat", ""]
