@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "run/tables.h"
+
 enum { LARGEST_FUZZED_SIZE = 1 << 16 };
 
 const char FUZZ_ROWS[] =
@@ -33,12 +35,21 @@ static bool is_small(const fc_model *model) {
     return model->column_count < 256;
 }
 
+/* The one file that a spec can name. */
+static int read_rows(const void *self, const char *path, fc_buffer *contents) {
+    (void)self;
+    fc_buffer_add(contents, FUZZ_ROWS);
+    return strcmp(path, "rows.csv") == 0 ? 0 : ENOENT;
+}
+
 void fuzz_run(fc_text spec, fc_text rows, size_t chunk_bytes) {
     fc_model model;
     fc_program program = {0};
     fc_diagnostics found = {0};
     fc_error error;
-    fc_status status = fc_model_compile(&model, &(fc_spec){"spec.json", spec}, &found, &error);
+    fc_status status = fc_model_compile(
+        &model, &(fc_spec){"spec.json", spec, {read_rows, NULL, fc_read_whole_table}}, &found,
+        &error);
     if (status == FC_BAD_SPEC && found.count == 0)
         abort();
     if (status == FC_OK && is_small(&model) &&

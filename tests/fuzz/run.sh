@@ -75,7 +75,7 @@ seed_corpus() {
         done
         ;;
     spec)
-        for file in tests/conformance/*/*/spec.json tests/fuzz/spec.seed.json; do
+        for file in tests/conformance/*/*/spec.json tests/fuzz/*.seed.json; do
             tr -d ' \n' <"$file" >"$corpus/seed-$count"
             count=$((count + 1))
         done

@@ -23,7 +23,7 @@ ROWS = {"row": list(range(400)), "movie_id": [10, 20, 99, 20] * 100}
 
 @pytest.fixture
 def features(command):
-    command.write("movies.csv", "id,year,genres,title\n10,1990,a|b,Up\n20,2001,b,Heat\n")
+    command.write("movies.csv", "id,year,genres,title\n10,1990,a|b,Up\n20,2001,b|c,Heat\n")
     command.write("new.csv", "id,year,genres,title\n99,2024,a,Flow\n")
     command.write("input.csv", make_csv(movie_id=ROWS["movie_id"]))
     return featcol.fit(command.write("spec.json", SPEC), ROWS, "fitted")
@@ -34,15 +34,15 @@ def test_a_request_needs_only_the_ids(features):
     pickled = pickle.dumps(features)
     shutil.rmtree("fitted")
     result = pickle.loads(pickled).transform({"movie_id": [10, "20", None]})
-    assert result["x"].tolist() == [[1990, 1, 1], [2001, 1, 0], [-1, 0, 0]]
+    assert result["x"].tolist() == [[1990, 1, 0, 1], [2001, 1, 1, 0], [-1, 0, 0, 0]]
     with pytest.raises(featcol.Error, match="of a join too"):
         features.transform({"movie_id": 10, "movie.year": 5})
 
 
 def test_a_swapped_table(features):
     fresh = pickle.loads(pickle.dumps(featcol.load("fitted", join={"movie": Path("new.csv")})))
-    assert fresh.transform({"movie_id": 99})["x"].tolist() == [[2024, 0, 1]]
-    assert fresh.run(ROWS, "out", where="row < 3").unmatched == {"movie": 2 / 3}
+    assert fresh.transform({"movie_id": 99})["x"].tolist() == [[2024, 0, 0, 1]]
+    assert fresh.run(ROWS, "out", where="1 <= row <= 2").unmatched == {"movie": 0.5}
     summary = features.run(ROWS, "out", join={"movie": "new.csv"}, where="movie_id == 99")
     assert (summary.rows, summary.left_out, summary.unmatched) == (100, 300, {"movie": 0})
     Path("new.csv").write_text("id,year,genres\n99,1,a\n99,2,a\n")
