@@ -44,11 +44,14 @@ static bool evaluate_choice(const fc_node *node, fc_batch *batch, fc_value *valu
         const double number = result.numbers[row];
         if (result.missing != NULL && result.missing[row])
             reject_missing(self, batch, row);
-        else if (self->is_probability ? !(number >= 0 && number <= 1) : isnan(number))
-            fc_batch_reject(batch, row, isnan(number) ? "not-finite" : "out-of-range",
-                            "%s: the result is %s%s; keep it in range, as with clip or where",
-                            node->name, isnan(number) ? "NaN" : FC_NUMBER(number),
-                            self->is_probability ? ", not a probability from 0 to 1" : "");
+        else if (isnan(number))
+            fc_batch_reject(batch, row, "not-finite",
+                            "%s: the result is NaN; keep it in range, as with max or where",
+                            node->name);
+        else if (self->is_probability && (number < 0 || number > 1))
+            fc_batch_reject(batch, row, "out-of-range",
+                            "%s: %s is no probability; keep it from 0 to 1, as with clip",
+                            node->name, FC_NUMBER(number));
     }
     *value = fc_value_like(&result.layout, FC_KIND_FLOAT64, result.numbers);
     return true;
@@ -75,11 +78,8 @@ static void settle_dtype(const fc_model *model, fc_field *field, unsigned use) {
     if (keeps_dtype(model, field))
         return;
     field->is_time = (use & FC_USE_TIME) && !is_number;
-    field->node.kind = field->is_time                                     ? FC_KIND_INT64
-                       : use & FC_USE_WORD                                ? FC_KIND_TEXT
-                       : use & FC_USE_NUMBER                              ? FC_KIND_FLOAT64
-                       : is_number /* only asked whether it is missing */ ? FC_KIND_FLOAT64
-                                                                          : FC_KIND_TEXT;
+    const bool is_word = (use & FC_USE_WORD) || (use == FC_USE_PRESENCE && !is_number);
+    field->node.kind = field->is_time ? FC_KIND_INT64 : is_word ? FC_KIND_TEXT : FC_KIND_FLOAT64;
     field->stated_dtype = (int)field->node.kind;
 }
 

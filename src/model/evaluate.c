@@ -135,6 +135,9 @@ bool fc_run_pass(fc_window *window, const fc_pass *self, size_t count) {
     for (size_t i = 0; ok && i < program->output_count; i++)
         ok = evaluate_output(self, i);
     batch->node = NULL;
+    for (size_t slot = 0; ok && batch->fault_count > 0 && slot < program->step_count; slot++)
+        if (fc_is_join(program->steps[slot]) && self->outcomes == NULL)
+            fc_join_explain_faults(program->steps[slot], batch);
     if (ok && window->vet != NULL && program->whole == NULL)
         window->vet(window->vet_context, self->rows);
     return ok && !arena->over_limit && !arena->out_of_memory;

@@ -5,10 +5,12 @@
 #include "base/hash.h"
 #include "model/field/joined.h"
 #include "model/resolver.h"
+#include "model/skew.h"
 
 typedef struct {
     fc_join *join;
     uint64_t digest;
+    fc_tally *tallies; /* for each part of the key */
     fc_arena scratch;
 } loading;
 
@@ -27,9 +29,11 @@ static bool read_keys(loading *self, const fc_table_rows *rows, keys *read) {
     fc_value *parts = fc_batch_alloc(&batch, part_count, sizeof *parts);
     if (batch.faults == NULL || parts == NULL)
         return false;
-    for (size_t i = 0; i < part_count; i++)
+    for (size_t i = 0; i < part_count; i++) {
+        batch.tallies = &self->tallies[i];
         if (!fc_read_table_key(join, i, rows->cells[join->cells.count + i], &batch, &parts[i]))
             return false;
+    }
     *read = (keys){parts, fc_join_keys(parts, part_count, &self->scratch), batch.faults};
     return !self->scratch.out_of_memory;
 }
@@ -95,13 +99,32 @@ static fc_status fail_in_table(fc_object *object, fc_error found, fc_error *erro
                    FC_NAME(object->name), FC_CAUSE_ARGS(found.message, found.cause_size));
 }
 
+static void warn_of_table(const loading *self, const fc_error *doubt, fc_object *object) {
+    const fc_join *join = self->join;
+    if (doubt->status != FC_OK)
+        fc_object_warn(object, NULL, "doubtful-title", "%s" FC_CAUSE, FC_PLACE(&doubt->where),
+                       FC_CAUSE_ARGS(doubt->message, doubt->cause_size));
+    if (join->table.rows == 0)
+        fc_object_warn(object, NULL, "no-rows",
+                       "%s has no row with a key, so nothing will match; fill the table",
+                       FC_PATH(join->path));
+    fc_error sign;
+    for (size_t i = 0; i < join->node.input_count; i++)
+        for (fc_sign kind = 0; kind < FC_SIGN_KINDS; kind++)
+            if (fc_has_sign(&self->tallies[i], kind) &&
+                fc_word_skew(&(fc_program){0}, join->node.inputs[i], kind, &sign))
+                fc_object_warn(object, NULL, "doubtful-key", "the keys of %s are read as " FC_CAUSE,
+                               FC_PATH(join->path), FC_CAUSE_ARGS(sign.message, sign.cause_size));
+}
+
 static fc_status load_table(fc_model *model, const fc_loader *loader, fc_join *join,
                             fc_error *error) {
-    loading self = {join, model->hash};
+    loading self = {join, model->hash,
+                    fc_arena_zeroed(&model->arena, join->node.input_count, sizeof(fc_tally))};
     fc_error doubt = {0};
     fc_table_request request = {join->path, &join->dialect, wanted_cells(join, &model->arena),
                                 take_rows,  &self,          &doubt};
-    if (request.wanted.names == NULL)
+    if (request.wanted.names == NULL || self.tallies == NULL)
         return fc_fail_memory(error);
     join->is_ascii = true;
     join->table.cell_count = join->cells.count;
@@ -116,13 +139,8 @@ static fc_status load_table(fc_model *model, const fc_loader *loader, fc_join *j
         fc_report_unread_file(&object, fc_member(&object, "file"), join->path, error->system_code);
         return FC_OK;
     }
-    if (doubt.status != FC_OK)
-        fc_object_warn(&object, NULL, "doubtful-title", "%s" FC_CAUSE, FC_PLACE(&doubt.where),
-                       FC_CAUSE_ARGS(doubt.message, doubt.cause_size));
-    if (status == FC_OK && join->table.rows == 0)
-        fc_object_warn(&object, NULL, "no-rows",
-                       "%s has no row with a key, so nothing will match; fill the table",
-                       FC_PATH(join->path));
+    if (status == FC_OK)
+        warn_of_table(&self, &doubt, &object);
     return status;
 }
 

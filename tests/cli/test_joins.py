@@ -254,6 +254,12 @@ def test_a_bad_cell_spoils_the_rows_that_match_it(featcol):
     featcol.run(joined(), ids(1, 2)).fails(BAD_DATA, "input.csv:3", "movies.csv:3", '"soon"')
 
 
+def test_a_want_of_matches_is_named_as_the_cause(featcol):
+    featcol.write("movies.csv", "id,year\n10.0,1990\n")
+    result = featcol.run(joined({"year": NUMERIC | {"key": "movie.year"}}), ids(10))
+    result.fails(BAD_DATA, 'join "movie" has no row with the key "10"', "looks like 10.0")
+
+
 def test_a_joined_name_cannot_be_the_inputs_too(featcol):
     rows = "movie_id,Movie.Year\n10,5\n"
     featcol.run(joined(), rows).fails(BAD_DATA, "input.csv:1", '"Movie.Year"', "of a join too")

@@ -70,7 +70,8 @@ bool fc_read_table_key(const fc_join *join, size_t part, const fc_text *cells, f
         known[row].size *= fc_words_find(&join->na_values, cells[row]) < 0;
     }
     fc_field key = *fc_field_of(join->node.inputs[part]);
-    key.node = (fc_node){key.node.name, .type = key.node.type, .kind = key.node.kind};
+    key.node =
+        (fc_node){key.node.name, .type = key.node.type, .uses = FC_USE_WORD, .kind = key.node.kind};
     key.dialect = &join->dialect;
     key.from_count = 1;
     key.default_count = 0;
@@ -78,6 +79,5 @@ bool fc_read_table_key(const fc_join *join, size_t part, const fc_text *cells, f
     key.is_split = key.is_printed = false;
     fc_batch of_keys = *batch;
     of_keys.slots.of_nodes = &(uint32_t){0};
-    of_keys.tallies = &(fc_tally){0};
     return known != NULL && parse_cells(&key, &(const fc_text *){known}, &of_keys, value);
 }

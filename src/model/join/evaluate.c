@@ -147,6 +147,25 @@ bool fc_join_evaluate(const fc_node *node, fc_batch *batch, fc_value *value) {
     return true;
 }
 
+void fc_join_explain_faults(const fc_node *join, fc_batch *batch) {
+    const fc_value *parts = fc_join_is_of_list(fc_join_of(join)) ? NULL : gather_parts(join, batch);
+    const char *evaluated = batch->node;
+    for (size_t row = 0; parts != NULL && row < batch->rows; row++) {
+        const fc_fault *fault = batch->faults[row];
+        if (fault == NULL || fc_value_of(join, batch)->integers[row] >= 0 ||
+            !FC_SPELLS(fc_text_of(fault->code), "missing-value", "no-id"))
+            continue;
+        batch->faults[row] = NULL;
+        batch->fault_count--;
+        batch->node = fault->node;
+        fc_batch_reject(batch, row, fault->code, "%.*s (join %s has no row with the key %s); %s",
+                        (int)fault->cause_size, fault->reason, FC_NAME(join->name),
+                        FC_KEY(parts, join->input_count, row),
+                        fc_hint_after(fault->reason + fault->cause_size));
+    }
+    batch->node = evaluated;
+}
+
 const fc_text *fc_joined_cells(const fc_join *join, size_t cell, const fc_batch *batch) {
     const fc_value *rows = fc_value_of(&join->node, batch);
     fc_text *texts = fc_arena_alloc(batch->arena, rows->count, sizeof *texts);

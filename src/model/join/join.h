@@ -52,6 +52,8 @@ const char *fc_show_key(const fc_value *parts, size_t part_count, size_t item,
 #define FC_KEY(parts, count, item) fc_show_key(parts, count, item, (char[FC_SHOWN_KEY_BYTES]){0})
 
 fc_kernel fc_join_evaluate;
+/* Adds to the faults of rows that lack a value that this join, if so, had no match for them. */
+void fc_join_explain_faults(const fc_node *join, fc_batch *batch);
 /* One of the table's kept cells, for each item of the join's value in the batch. NULL if the arena
  * gives no memory. */
 const fc_text *fc_joined_cells(const fc_join *join, size_t cell, const fc_batch *batch);
