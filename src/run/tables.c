@@ -27,7 +27,8 @@ static fc_status take_rows(reading *self, size_t first, size_t count, fc_error *
         lines[i] = FC_CSV_SOURCE.locate(self->part, rows[i], &(fc_text){0}).line;
     }
     fc_arena_reset(&self->scratch, FC_MIB);
-    const fc_text **cells = fc_arena_alloc(&self->scratch, request->wanted.count, sizeof *cells);
+    const fc_text **cells =
+        fc_arena_alloc(&self->scratch, request->wanted.count, sizeof(fc_text *));
     for (size_t i = 0; cells != NULL && i < request->wanted.count; i++)
         cells[i] = frame->cells(frame->self, self->slots[i], rows, count, &self->scratch);
     if (self->scratch.out_of_memory ||

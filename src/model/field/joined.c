@@ -39,7 +39,7 @@ static void pass_faults_on(const fc_join *join, const fc_batch *of_keys, fc_batc
 bool fc_joined_value(const fc_field *field, fc_batch *batch, fc_value *value) {
     const fc_join *join = field->join;
     const fc_value *rows = fc_value_of(&join->node, batch);
-    const fc_text **cells = fc_batch_alloc(batch, field->from_count, sizeof *cells);
+    const fc_text **cells = fc_batch_alloc(batch, field->from_count, sizeof(fc_text *));
     for (size_t i = 0; cells != NULL && i < field->from_count; i++)
         if ((cells[i] = fc_joined_cells(join, field->table_cells[i], batch)) == NULL)
             return false;

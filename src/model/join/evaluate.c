@@ -153,7 +153,7 @@ void fc_join_explain_faults(const fc_node *join, fc_batch *batch) {
     for (size_t row = 0; parts != NULL && row < batch->rows; row++) {
         const fc_fault *fault = batch->faults[row];
         if (fault == NULL || fc_value_of(join, batch)->integers[row] >= 0 ||
-            !FC_SPELLS(fc_text_of(fault->code), "missing-value", "no-id"))
+            (strcmp(fault->code, "missing-value") != 0 && strcmp(fault->code, "no-id") != 0))
             continue;
         batch->faults[row] = NULL;
         batch->fault_count--;
