@@ -45,7 +45,7 @@ static fc_status list_inputs(featcol_model *self, fc_error *error) {
     for (size_t i = 0; inputs != NULL && i < model->field_count + model->own_field_count; i++) {
         const fc_node *node =
             i < model->field_count ? model->fields[i] : model->own_fields[i - model->field_count];
-        for (size_t k = 0; node->uses != 0 && k < node->cell_count; k++) {
+        for (size_t k = 0; node->uses != 0 && !node->is_fit_only && k < node->cell_count; k++) {
             note_field(&inputs[node->cells[k]], fc_field_of(node));
             inputs[node->cells[k]].name = fc_arena_copy(&self->arena, fc_field_of(node)->from[k]);
         }

@@ -208,9 +208,8 @@ static bool bind_column(fc_resolver *resolver, size_t place, const chain *waitin
     column->failed |= scope->object.failed || column->has_strays || !can_go_on(model);
     if (!column->failed)
         column->list_join = list_join_of(column);
-    column->needs_stand_in =
-        !column->failed && column->type->stand_in != NULL &&
-        (column->is_provisional || fc_column_learns(column) || fc_unfitted_source(column) != NULL);
+    if (!column->failed)
+        fc_foresee_fit(column);
     return !column->failed;
 }
 
@@ -241,6 +240,31 @@ static void bind_outputs(fc_resolver *resolver, fc_object *top, const fc_json *d
     }
     if (model->outputs != NULL)
         qsort(model->outputs, model->output_count, sizeof *model->outputs, compare_outputs);
+}
+
+static void note_reached(const fc_node *node, bool *is_reached) {
+    if (node == NULL || is_reached[node->index])
+        return;
+    is_reached[node->index] = true;
+    for (size_t i = 0; i < node->input_count; i++)
+        note_reached(node->inputs[i], is_reached);
+}
+
+static void mark_fit_only(fc_model *model) {
+    bool *teaches = fc_arena_zeroed(&model->arena, model->node_count, sizeof(bool));
+    bool *serves = fc_arena_zeroed(&model->arena, model->node_count, sizeof(bool));
+    if (teaches == NULL || serves == NULL)
+        return;
+    for (size_t i = 0; i < model->column_count; i++)
+        note_reached(model->columns[i]->target, teaches);
+    for (size_t i = 0; i < model->output_count; i++)
+        for (size_t k = 0; k < model->outputs[i].column_count; k++)
+            note_reached(model->outputs[i].columns[k].column, serves);
+    for (size_t i = 0; i < model->field_count + model->column_count; i++) {
+        fc_node *node =
+            i < model->field_count ? model->fields[i] : model->columns[i - model->field_count];
+        node->is_fit_only = teaches[node->index] && !serves[node->index];
+    }
 }
 
 static bool is_version_1(fc_object *top) {
@@ -280,6 +304,8 @@ static fc_status compile_document(fc_resolver *resolver, fc_error *error) {
         bind_column(resolver, i, NULL);
     if (outputs != NULL && can_go_on(model))
         bind_outputs(resolver, &top, outputs);
+    if (model->document.diagnostics->error_count == 0 && can_go_on(model))
+        mark_fit_only(model);
     return FC_OK;
 }
 

@@ -118,6 +118,8 @@ void fc_state_members(fc_part_meaning *part, const fc_member_row *rows, const vo
 void fc_state_awaited(fc_part_meaning *part, const fc_member_row *rows, const void *source) {
     fc_buffer asked = {0};
     for (const fc_member_row *row = find_row(rows, "fit")->members; row->name != NULL; row++) {
+        if (row->kind == FC_OWN)
+            continue;
         const char *shown = show_member(row, source, part->arena);
         fc_buffer_format(&asked, "%s%s %s", asked.size > 0 ? ", " : "", row->name,
                          shown != NULL ? shown : "none");

@@ -42,6 +42,9 @@ typedef enum {
 
 typedef enum { FC_MISSING_DROP, FC_MISSING_RESERVE, FC_MISSING_KEEP } fc_missing_policy;
 
+/* What a fit of the spec as it stands does to a column's values. */
+typedef enum { FC_SETTLED, FC_TO_BE_EXTENDED, FC_TO_BE_FITTED } fc_change;
+
 typedef bool fc_kernel(const fc_node *node, fc_batch *batch, fc_value *value);
 
 typedef struct {
@@ -117,7 +120,11 @@ struct fc_node {
     const fc_node *lender;  /* the column whose words or table it takes, if not its own */
     bool joins_lender;      /* it needs that column, and its values count in that one's fit */
     const fc_node *weights; /* the field with which it weights its source */
+    const fc_node *target;  /* the column that its fit reads besides its inputs */
+    bool is_fit_only;       /* it is a target or is read by one, and no output needs it */
     const char *tensorflow_name;
+    fc_change change;    /* by its own fit, or by that of a source */
+    bool is_counted;     /* an unfinished fit has given it its rows already */
     bool awaits_fit;     /* it lacks what its `fit` member asks for */
     bool is_provisional; /* it or a source awaits a fit, so its number of ids is not final */
     bool needs_stand_in; /* in a fit */
