@@ -448,13 +448,14 @@ class Job:
         last.folder.rename(folder)
         return folder / "fitted"
 
-    def fit(self) -> Spec:
-        """A fit that depends on another, as quantiles of a z-score do, takes a second round."""
-        folder = self.fit_round(self.spec, self.out / "fit-1")
-        if (folder / "unfinished.json").exists():
-            unfinished = Spec(self.featcol, folder / "unfinished.json")
-            folder = self.fit_round(unfinished, self.out / "fit-2", "--extend")
-        return Spec(self.featcol, folder / "spec.json")
+    def fit(self) -> list[Path]:
+        """Returns each round's fitted folder. A fit that depends on another takes one more."""
+        rounds = [self.fit_round(self.spec, self.out / "fit-1")]
+        while (rounds[-1] / "unfinished.json").exists():
+            unfinished = Spec(self.featcol, rounds[-1] / "unfinished.json")
+            folder = self.out / f"fit-{len(rounds) + 1}"
+            rounds.append(self.fit_round(unfinished, folder, "--extend"))
+        return rounds
 
     def transform(self, spec: Spec) -> list[Json]:
         options = self.options
@@ -494,12 +495,13 @@ class Job:
         self.work.mkdir(parents=True, exist_ok=True)
         self.clear_index()
         self.find_earlier_work()
-        spec = self.fit() if self.spec.awaits_fit else self.spec
+        rounds = self.fit() if self.spec.awaits_fit else []
+        spec = Spec(self.featcol, rounds[-1] / "spec.json") if rounds else self.spec
         shards = self.transform(spec)
         if self.measure_inputs() != self.inputs:
             raise FeatcolError(BAD_DATA, "the input changed during the job; run it again")
         parts = {(self.out / shard["path"]).parent for shard in shards}
-        fits = set() if spec is self.spec else {self.out / "fit-1", spec.path.parents[1]}
+        fits = {folder.parent for folder in rounds}
         self.remove_leftovers(parts | fits)
         index = {
             "format_version": FORMAT_VERSION,

@@ -1,8 +1,18 @@
 /* Boundaries that give each bucket as many values. */
 #include <stdlib.h>
 
+#include "base/hash.h"
 #include "model/column/bucketized.h"
 #include "stats/quantiles.h"
+
+static fc_id_stamp stamp(const fc_node *column, uint64_t most_words) {
+    (void)most_words;
+    const fc_bucketized_options *options = column->options;
+    uint64_t digest = (uint64_t)column->num_ids;
+    for (size_t i = 0; i < options->count; i++)
+        digest = fc_fingerprint_cat(digest, fc_load64(&options->numbers[i]));
+    return (fc_id_stamp){.digest = digest};
+}
 
 /* The keys of the values that are present. */
 static bool gather(const fc_node *column, fc_batch *batch, fc_value *values) {
@@ -76,6 +86,7 @@ static void release(fc_learner *learner) {
 }
 
 const fc_learner_type FC_BUCKETIZED_LEARNER = {
+    .stamp = stamp,
     .size = sizeof(fc_quantiles),
     .gather = gather,
     .add = add,

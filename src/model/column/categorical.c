@@ -15,11 +15,7 @@ bool fc_bind_key_or_column(fc_node *column, fc_scope *scope) {
     const fc_node *input = column->inputs[0];
     column->shape = input->shape;
     column->tensorflow_name = input->tensorflow_name;
-    return fc_is_field(input) || input->type->role == FC_ROLE_NUMERIC ||
-           fc_object_fault(&scope->object, fc_member(&scope->object, "column"), "wrong-source",
-                           "\"column\" must be numeric, but %s is of type %s; to read a field, use "
-                           "\"key\"",
-                           FC_NAME(input->name), input->type->name);
+    return fc_is_field(input) || fc_expect_numeric(input, scope);
 }
 
 fc_kind fc_word_kind(const fc_node *column) {

@@ -3,10 +3,6 @@
 
 #include "model/column/column.h"
 
-#define FC_KEY_OR_COLUMN_MEMBERS                                                                   \
-    {"key", FC_KEY_HELP, .excludes = FC_LIST("column")}, {                                         \
-        "column", "A numeric column to read instead of a field."                                   \
-    }
 #define FC_MISSING_MEMBER(Options)                                                                 \
     {                                                                                              \
         "missing",                                                                                 \

@@ -3,13 +3,14 @@
 #include <inttypes.h>
 
 #include "model/field/field.h"
+#include "model/node/learner.h"
 
 extern const fc_node_type FC_NUMERIC, FC_BUCKETIZED, FC_HASH_BUCKET, FC_VOCABULARY, FC_IDENTITY,
-    FC_CROSSED, FC_WEIGHTED, FC_INDICATOR, FC_EMBEDDING;
+    FC_CROSSED, FC_WEIGHTED, FC_INDICATOR, FC_EMBEDDING, FC_ID_COUNT, FC_TARGET_MEAN;
 
 const fc_node_type *const FC_COLUMN_TYPES[] = {
-    &FC_NUMERIC, &FC_BUCKETIZED, &FC_HASH_BUCKET, &FC_VOCABULARY, &FC_IDENTITY,
-    &FC_CROSSED, &FC_WEIGHTED,   &FC_INDICATOR,   &FC_EMBEDDING,  NULL,
+    &FC_NUMERIC,  &FC_BUCKETIZED, &FC_HASH_BUCKET, &FC_VOCABULARY, &FC_IDENTITY,    &FC_CROSSED,
+    &FC_WEIGHTED, &FC_INDICATOR,  &FC_EMBEDDING,   &FC_ID_COUNT,   &FC_TARGET_MEAN, NULL,
 };
 
 const fc_node_type *fc_column_type_of(const fc_json *declaration) {
@@ -39,6 +40,8 @@ void fc_column_read(fc_node *column, fc_scope *scope) {
     column->kind = FC_KIND_INT64;
 
     fc_read_members(object, type->members, column->options);
+    if (type->learner != NULL && type->learner->extends)
+        fc_as_bool(object, fc_member(object, FC_COUNTED), &column->is_counted);
     type->read(column, scope);
 }
 
@@ -97,10 +100,22 @@ bool fc_column_bind_source(fc_node *column, fc_scope *scope) {
     column->width = column->num_ids = source->num_ids;
     column->reserves_zero = source->reserves_zero;
     column->is_weighted = source->is_weighted;
+    return fc_expect_ids(source, scope);
+}
+
+bool fc_expect_ids(const fc_node *source, fc_scope *scope) {
     return source->type->role == FC_ROLE_CATEGORICAL ||
            fc_object_fault(&scope->object, fc_member(&scope->object, "column"), "wrong-source",
                            "\"column\" must be categorical, but %s is of type %s; name one that "
                            "yields ids, such as a vocabulary or bucketized column",
+                           FC_NAME(source->name), source->type->name);
+}
+
+bool fc_expect_numeric(const fc_node *source, fc_scope *scope) {
+    return source->type->role == FC_ROLE_NUMERIC ||
+           fc_object_fault(&scope->object, fc_member(&scope->object, "column"), "wrong-source",
+                           "\"column\" must be numeric, but %s is of type %s; to read a field, use "
+                           "\"key\"",
                            FC_NAME(source->name), source->type->name);
 }
 

@@ -18,7 +18,12 @@ void fc_column_name_id(const fc_node *column, int64_t id, fc_buffer *out);
 
 /* For the types' own use. */
 
-#define FC_KEY_HELP "The field to read. By default, the column's own name."
+#define FC_KEY_OR_COLUMN_MEMBERS                                                                   \
+    {"key", "The field to read. By default, the column's own name.",                               \
+     .excludes = FC_LIST("column")},                                                               \
+    {                                                                                              \
+        "column", "A numeric column to read instead of a field."                                   \
+    }
 #define FC_SOURCE_MEMBER                                                                           \
     { "column", "The categorical column whose ids it takes.", .is_required = true }
 
@@ -30,6 +35,9 @@ void fc_column_read_key(fc_node *column, fc_scope *scope, unsigned use);
 void fc_column_read_source(fc_node *column, fc_scope *scope);
 /* Checks that the first input is a categorical column, and takes over what its ids are like. */
 bool fc_column_bind_source(fc_node *column, fc_scope *scope);
+/* Each checks what the member `column` names. */
+bool fc_expect_ids(const fc_node *source, fc_scope *scope);
+bool fc_expect_numeric(const fc_node *source, fc_scope *scope);
 /* The `evaluate` of an encoded column. */
 fc_kernel fc_column_pass_ids;
 /* Checks that the field can be read as a number. */

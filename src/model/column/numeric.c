@@ -1,4 +1,4 @@
-/* (v - center) / scale, where v is an expression or a field. */
+/* (v - center) / scale, where v is an expression, a field or another numeric column. */
 #include "model/column/numeric.h"
 
 #include <math.h>
@@ -21,8 +21,8 @@ static const fc_member_row FIT[] = {
 };
 
 static const fc_member_row MEMBERS[] = {
-    {"key", FC_KEY_HELP},
-    {"expr", "An expression over fields, with x for the column's key, such as log1p(max(x, 0))."},
+    FC_KEY_OR_COLUMN_MEMBERS,
+    {"expr", "An expression over fields, with x for the key or column, such as log1p(max(x, 0))."},
     {"fill",
      "Stands for a missing value, before center and scale. nan leaves it missing. Without it, a "
      "missing value is a bad row.",
@@ -46,21 +46,26 @@ static void report(fc_scope *scope, const fc_error *error) {
 }
 
 static void read_expr(fc_node *column, fc_scope *scope, const fc_json *node) {
-    fc_expr *expr = &((fc_numeric_options *)column->options)->expr;
+    static const char SOURCE[] = "`"; /* for x, since an expression can give no field this name */
+    fc_numeric_options *options = column->options;
+    fc_expr *expr = &options->expr;
     const char *text = "";
     fc_error error;
     fc_get_string(&scope->object, "key", &column->tensorflow_name);
     if (!fc_as_string(&scope->object, node, &text))
         return;
-    if (fc_expr_parse(text, column->tensorflow_name, scope->arena, expr, &error) != FC_OK) {
+    const char *x = options->source != NULL ? SOURCE : column->tensorflow_name;
+    if (fc_expr_parse(text, x, scope->arena, expr, &error) != FC_OK) {
         report(scope, &error);
         return;
     }
     for (fc_instruction *at = expr->code; at < expr->code + expr->count; at++) {
         if (at->field_name == NULL)
             continue;
-        fc_node *field = scope->field(scope, node, at->field_name,
-                                      at->op == FC_OP_FIELD ? FC_USE_NUMBER : FC_USE_PRESENCE);
+        unsigned use = at->op == FC_OP_FIELD ? FC_USE_NUMBER : FC_USE_PRESENCE;
+        fc_node *field = x == SOURCE && strcmp(at->field_name, SOURCE) == 0
+                             ? options->source
+                             : scope->field(scope, node, at->field_name, use);
         at->field = field;
         fc_node_add_input(column, scope, field);
     }
@@ -114,8 +119,15 @@ static void read_fit(fc_node *column, fc_scope *scope) {
 static void read_numeric(fc_node *column, fc_scope *scope) {
     fc_numeric_options *options = column->options;
     const fc_json *expr = fc_member(&scope->object, "expr");
+    const fc_json *source = fc_member(&scope->object, "column");
+    const char *name = "";
+    if (source != NULL && (!fc_as_string(&scope->object, source, &name) ||
+                           (options->source = scope->column(scope, source, name)) == NULL))
+        return;
     if (expr != NULL)
         read_expr(column, scope, expr);
+    else if (source != NULL)
+        fc_node_add_input(column, scope, options->source);
     else
         fc_column_read_key(column, scope, FC_USE_NUMBER);
     read_fill(options, scope);
@@ -162,6 +174,8 @@ static fc_value fill_as_default(const fc_numeric_options *options, fc_kind field
 static void bind_numeric(fc_node *column, fc_scope *scope) {
     fc_numeric_options *options = column->options;
     fc_error error;
+    if (options->source != NULL && !fc_expect_numeric(options->source, scope))
+        return;
     if (options->expr.count > 0) {
         if (fc_expr_bind(&options->expr, &error) != FC_OK) {
             report(scope, &error);
@@ -178,7 +192,7 @@ static void bind_numeric(fc_node *column, fc_scope *scope) {
         column->defaults = fill_as_default(options, field->kind);
         column->kind = field->kind == FC_KIND_INT64 && !stays_whole ? FC_KIND_FLOAT64 : field->kind;
         column->shape = field->shape;
-        if (fc_member(&scope->object, "expr") == NULL)
+        if (fc_member(&scope->object, "expr") == NULL && options->source == NULL)
             column->tensorflow_name = field->name;
     }
     column->width = fc_shape_size(&column->shape);
@@ -208,26 +222,40 @@ static const fc_node *field_to_blame(const fc_node *column, const fc_batch *batc
     return column->inputs[0];
 }
 
-/* Counts the missing items, and marks their rows as bad unless there is a `fill` or will be one. */
+static bool has_fill(const fc_numeric_options *options) {
+    return options->fill_kind != FC_FILL_NONE || options->fit_fill != FC_FILL_UNFITTED;
+}
+
+/* A missing target is no bad row, since no run would find it one. */
+static bool keeps_missing(const fc_node *column) {
+    const fc_numeric_options *options = column->options;
+    return options->fill_kind == FC_FILL_NAN || (column->is_fit_only && !has_fill(options));
+}
+
+__attribute__((cold)) static void reject_missing(const fc_node *column, fc_batch *batch,
+                                                 size_t row) {
+    const fc_node *input = field_to_blame(column, batch, row);
+    fc_batch_reject(batch, row, "missing-value",
+                    "%s %s: the value is missing; give %scolumn %s a \"fill\"", fc_node_noun(input),
+                    FC_NAME(input->name), fc_is_field(input) ? "the field a \"default\", or " : "",
+                    FC_NAME(column->name));
+}
+
+/* Counts the missing items, and marks their rows as bad unless they are filled or kept. */
 static void note_missing(const fc_node *column, fc_batch *batch, const fc_value *layout,
                          const uint8_t *missing) {
     uint32_t count = 0;
     for (size_t item = 0, items = layout->count; item < items; item++)
         count += missing[item];
     fc_tally_of(column, batch)->missing += count;
-    const fc_numeric_options *options = column->options;
-    if (options->fill_kind != FC_FILL_NONE || options->fit_fill != FC_FILL_UNFITTED)
+    if (has_fill(column->options) || keeps_missing(column))
         return;
     for (size_t item = 0; item < layout->count; item++) {
         if (!missing[item])
             continue;
         size_t row = fc_value_row_of(layout, batch->rows, item);
         if (batch->faults[row] == NULL)
-            fc_batch_reject(
-                batch, row, "missing-value",
-                "field %s: the value is missing; give the field a \"default\", or column %s "
-                "a \"fill\"",
-                FC_NAME(field_to_blame(column, batch, row)->name), FC_NAME(column->name));
+            reject_missing(column, batch, row);
     }
 }
 
@@ -238,7 +266,7 @@ static bool evaluate_integers(const fc_node *column, fc_batch *batch, fc_value *
     for (size_t i = 0; integers != NULL && i < value->count; i++)
         integers[i] = value->missing[i] ? options->whole_fill : value->integers[i];
     value->integers = integers;
-    value->missing = options->fill_kind == FC_FILL_NAN ? value->missing : NULL;
+    value->missing = keeps_missing(column) ? value->missing : NULL;
     return integers != NULL;
 }
 
@@ -261,7 +289,7 @@ static void fill_missing(const fc_node *column, fc_batch *batch, fc_operand *inp
     for (size_t i = 0; fill->count > 1 && i < input->layout.count; i++)
         if (input->missing[i])
             input->numbers[i] = fill->numbers[i % fill->count];
-    input->missing = options->fill_kind == FC_FILL_NAN ? input->missing : NULL;
+    input->missing = keeps_missing(column) ? input->missing : NULL;
 }
 
 FC_ALWAYS_INLINE void rescale_every(size_t step, fc_op op, bool rounds, double by, double *numbers,
@@ -345,8 +373,33 @@ static bool evaluate_numeric(const fc_node *column, fc_batch *batch, fc_value *v
            fc_cast(FC_KIND_FLOAT64, input.numbers, value->count, FC_FLOAT32, floats);
 }
 
+static bool has_branches(const fc_expr *expr) {
+    for (size_t i = 0; i < expr->count; i++)
+        if (expr->code[i].op == FC_OP_WHERE || expr->code[i].op == FC_OP_AND ||
+            expr->code[i].op == FC_OP_OR)
+            return true;
+    return false;
+}
+
+/* What follows from a source's stand-in, such as its logarithm or the branch that it selects, makes
+ * no bad row. */
+static bool pass_stand_in(const fc_node *column, fc_batch *batch, fc_value *value) {
+    fc_operand input;
+    if (!fc_numeric_input(column, batch, &input))
+        return false;
+    if (has_branches(&((const fc_numeric_options *)column->options)->expr))
+        input.missing = NULL;
+    fill_missing(column, batch, &input);
+    *value = fc_value_like(&input.layout, column->kind,
+                           fc_batch_zeroed(batch, input.layout.count, fc_kind_size(column->kind)));
+    value->missing = input.missing;
+    return value->items != NULL;
+}
+
 /* Unscaled numbers might not fit an output that the scaled ones will, so they become zeros. */
 static bool stand_in_numeric(const fc_node *column, fc_batch *batch, fc_value *value) {
+    if (fc_unfitted_source(column) != NULL)
+        return pass_stand_in(column, batch, value);
     return evaluate_numeric(column, batch, value) &&
            (((const fc_numeric_options *)column->options)->fit_method == FC_SCALE_UNFITTED ||
             (value->items = fc_batch_zeroed(batch, value->count, fc_kind_size(value->kind))) !=
@@ -391,7 +444,7 @@ static void state_numeric(const fc_node *column, fc_part_meaning *part) {
 
 const fc_node_type FC_NUMERIC = {
     .name = "numeric",
-    .help = "(v - center) / scale, where v is expr, or else the field.",
+    .help = "(v - center) / scale, where v is expr, or else the field or column.",
     .members = MEMBERS,
     .role = FC_ROLE_NUMERIC,
     .is_positional = true,

@@ -15,7 +15,8 @@ typedef struct {
 } fc_per_element;
 
 typedef struct {
-    fc_expr expr; /* empty if the value is the field's */
+    fc_expr expr;    /* empty if the value is the input's */
+    fc_node *source; /* the `column`, if it has one */
     fc_fill_kind fill_kind;
     fc_per_element fill;
     int64_t whole_fill; /* the same without rounding, for a column that stays int64 */

@@ -19,7 +19,7 @@ static const fc_member_row MEMBERS[] = {
     FC_KEY_OR_COLUMN_MEMBERS,
     {"vocabulary_of", "Another vocabulary column, whose ids and options this one shares.",
      .excludes = FC_LIST("vocabulary_list", "vocabulary_file", "vocabulary_size", "num_oov_buckets",
-                         "default_value", "oov", "missing", "fit"),
+                         "default_value", "oov", "missing", "fit", FC_COUNTED),
      .is_alternative = true},
     {"vocabulary_list",
      "The words, in the order of their ids. An integer among them makes the field int64.",
@@ -43,6 +43,7 @@ static const fc_member_row MEMBERS[] = {
     FC_MISSING_MEMBER(fc_vocabulary),
     {"fit", "Asks featcol fit for the words, by falling count.", FC_OBJECT, .members = FIT,
      .is_alternative = true},
+    FC_COUNTED_MEMBER,
     {0},
 };
 

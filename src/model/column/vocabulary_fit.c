@@ -14,6 +14,21 @@ static const fc_vocabulary *vocabulary_of(const fc_node *column) {
     return column->options;
 }
 
+static fc_id_stamp stamp(const fc_node *column, uint64_t most_words) {
+    const fc_vocabulary *vocabulary = vocabulary_of(column);
+    const size_t count = FC_MIN(vocabulary->words.count, most_words);
+    const int64_t layout[] = {column->reserves_zero, vocabulary->oov == FC_OOV_FIRST,
+                              vocabulary->num_oov_buckets, vocabulary->default_value};
+    uint64_t digest = fc_xxh3((const char *)layout, sizeof layout, 0);
+    for (size_t i = 0; i < count; i++) {
+        fc_text word = fc_words_at(&vocabulary->words, i);
+        digest = fc_xxh3(word.data, word.size, digest);
+    }
+    return (fc_id_stamp){count, digest, vocabulary->words.count - count,
+                         vocabulary->oov == FC_OOV_LAST ? (uint64_t)vocabulary->num_oov_buckets
+                                                        : 0};
+}
+
 static bool start(fc_learner *learner, size_t callers) {
     return fc_counts_start(learner->statistics, callers);
 }
@@ -234,6 +249,7 @@ static void release(fc_learner *learner) {
 }
 
 const fc_learner_type FC_VOCABULARY_LEARNER = {
+    .stamp = stamp,
     .extends = true,
     .adds_together = true,
     .size = sizeof(fc_counts),

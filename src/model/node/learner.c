@@ -14,13 +14,33 @@ const fc_node *fc_fit_owner(const fc_node *column) {
 
 bool fc_column_learns(const fc_node *column) {
     const fc_node *owner = fc_fit_owner(column);
-    return owner != NULL && (owner->awaits_fit || owner->type->learner->extends);
+    return owner != NULL &&
+           (owner->awaits_fit || (owner->type->learner->extends && !owner->is_counted));
 }
 
 const fc_node *fc_unfitted_source(const fc_node *column) {
-    const fc_node *source = column->input_count > 0 ? column->inputs[0] : NULL;
-    return source != NULL && source->type->role == FC_ROLE_NUMERIC && source->awaits_fit ? source
-                                                                                         : NULL;
+    const fc_node *source = column->target;
+    for (size_t i = 0; i < column->input_count; i++)
+        if (source == NULL || column->inputs[i]->change > source->change)
+            source = column->inputs[i];
+    return source != NULL && source->change != FC_SETTLED ? source : NULL;
+}
+
+fc_change fc_change_of_sources(const fc_node *column) {
+    const fc_node *source = fc_unfitted_source(column);
+    return source != NULL ? source->change : FC_SETTLED;
+}
+
+void fc_foresee_fit(fc_node *column) {
+    const fc_change own = !fc_column_learns(column)          ? FC_SETTLED
+                          : fc_fit_owner(column)->awaits_fit ? FC_TO_BE_FITTED
+                                                             : FC_TO_BE_EXTENDED;
+    column->change = FC_MAX(own, fc_change_of_sources(column));
+    /* What reads it may be behind, so an unfinished spec does not run, and no table need fit it. */
+    column->is_provisional |= column->is_counted;
+    const bool is_unprepared = column->is_provisional && column->type->prepare != NULL;
+    column->needs_stand_in =
+        column->type->stand_in != NULL && (column->change != FC_SETTLED || is_unprepared);
 }
 
 void fc_learner_warn(fc_learner *learner, const char *format, ...) {

@@ -8,9 +8,20 @@
 
 typedef struct fc_learner fc_learner;
 
+/* What a column's ids stood for when it had only its first `words` words, for those who keep
+ * something under each id. Files hold `words` and `digest`, so neither may change. */
+typedef struct {
+    uint64_t words, digest;
+    uint64_t later_words;
+    uint64_t ids_after_words; /* its last ids, which later words move up */
+} fc_id_stamp;
+
 typedef struct fc_learner_type {
     /* Optional: whether this column's `fit` is about that learnt member. Else it is about all. */
     bool (*fills)(const fc_node *column, const char *member);
+    /* For a column with ids. It takes at most that many words. */
+    fc_id_stamp (*stamp)(const fc_node *column, uint64_t most_words);
+    bool checks_stamps; /* its column holds its sources' ids against those of its fit */
     bool extends; /* extending a fit adds to what the column has learnt, rather than keep it */
     bool adds_together; /* several callers may be in `add` at once */
     size_t size;        /* of its statistics, which start as zeros */
@@ -48,10 +59,24 @@ struct fc_learner {
 const fc_node *fc_fit_owner(const fc_node *column);
 /* Whether a column is to learn from the data, in this pass or in a later one. */
 bool fc_column_learns(const fc_node *column);
-/* The numeric column that this one reads, if that awaits its fit; else NULL. */
+/* A column that this one or its fit reads, and whose values a fit is yet to change: one that is to
+ * be fitted afresh, if there is any. Else NULL. */
 const fc_node *fc_unfitted_source(const fc_node *column);
+/* For a column that has been bound: sets its `change`, and what follows from that. */
+void fc_foresee_fit(fc_node *column);
 
 /* For the types' own use. */
+
+/* For a type whose learner `extends`. */
+#define FC_COUNTED "counted"
+#define FC_COUNTED_MEMBER                                                                          \
+    {                                                                                              \
+        FC_COUNTED, "In unfinished.json: it has had the rows, so later rounds leave it alone.",    \
+            .schema = "'type': 'boolean'", .is_learnt = true                                       \
+    }
+
+/* The `change` of fc_unfitted_source. */
+fc_change fc_change_of_sources(const fc_node *column);
 
 void fc_learner_warn(fc_learner *learner, const char *format, ...) FC_PRINTF(2);
 /* `part` is "" or names a part of the column, such as " in element 3". */

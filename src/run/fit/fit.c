@@ -11,6 +11,10 @@
 
 enum { MOST_FINISHERS = 64 };
 
+/* Between passes, this stands before the names of learnt files. They are on the stage, while the
+ * others still lie beside the spec, perhaps under the same names. No real path begins so. */
+#define STAGED "/dev/null/"
+
 /* Fails with the first fault, without its place, which is in a text that the user has not seen. But
  * a trained table cannot grow before the vocabulary has, so with `spares_tables` its shape only
  * earns a warning. */
@@ -46,17 +50,62 @@ static fc_status compile_rewritten(fc_fit *fit, fc_spec spec, bool spares_tables
     return status;
 }
 
+/* The folder is still under its hidden name, which `self` is, and its files lie side by side. */
+static int read_staged(const void *self, const char *path, fc_buffer *contents) {
+    char staged[PATH_MAX];
+    int code = fc_join_path(staged, self, strrchr(path, '/') + 1);
+    return code != 0 ? code : FC_FILE_LOADER.read(NULL, staged, contents);
+}
+
+static int read_between_passes(const void *self, const char *path, fc_buffer *contents) {
+    return self != NULL && fc_text_starts_with(fc_text_of(path), fc_text_of(STAGED))
+               ? read_staged(self, path, contents)
+               : FC_FILE_LOADER.read(NULL, path, contents);
+}
+
+static const fc_member_row *learnt_file_of(const fc_node *column) {
+    for (const fc_member_row *row = column->type->members; row->name != NULL; row++)
+        if (row->is_learnt && row->file_ending != NULL)
+            return row;
+    return NULL;
+}
+
+static void name_learnt_files(fc_fit *fit, const char *prefix) {
+    fc_rewrite *rewrite = &fit->rewrite;
+    for (size_t i = 0; i < rewrite->column_count; i++) {
+        const fc_node *column = fit->model->columns[i];
+        const fc_member_row *row = rewrite->is_learnt[i] ? learnt_file_of(column) : NULL;
+        if (row == NULL)
+            continue;
+        char name[sizeof STAGED + FC_MEMBER_NAME_BYTES];
+        (void)snprintf(name, sizeof name, "%s%s", prefix,
+                       FC_MEMBER_NAME(column->name, row->file_ending));
+        fc_json_set(&rewrite->builder, rewrite->declarations[i], row->name,
+                    fc_json_new_string(name));
+    }
+}
+
 static fc_status compile_again(fc_fit *fit, fc_error *error) {
+    name_learnt_files(fit, STAGED);
     fc_program_free(&fit->program);
     fc_model_free(fit->model);
-    return compile_rewritten(fit, (fc_spec){fit->spec_path, .loader = FC_FILE_LOADER}, false,
-                             fit->model, error);
+    fc_loader loader = {read_between_passes, fit->staged, FC_FILE_LOADER.read_table};
+    return compile_rewritten(fit, (fc_spec){fit->spec_path, .loader = loader}, false, fit->model,
+                             error);
+}
+
+static bool is_unfinished(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return strcmp(slash != NULL ? slash + 1 : path, FC_UNFINISHED_SPEC) == 0;
 }
 
 fc_status fc_fit_start(fc_fit *fit, fc_error *error) {
     const fc_model *model = fit->model;
     fit->spec_path = model->document.file;
     fit->spec_hash = model->hash;
+    fit->extends |= is_unfinished(fit->spec_path);
+    for (size_t i = 0; i < model->column_count; i++)
+        fit->extends |= model->columns[i]->is_counted;
     FC_TRY(fc_rewrite_start(&fit->rewrite, model, error));
     bool has_changed = false;
     for (size_t i = 0; i < model->column_count; i++) {
@@ -94,26 +143,56 @@ static bool is_to_learn(const fc_fit *fit, const fc_node *column) {
            (fit->only.count == 0 || fc_slot_of(&fit->program, column) != FC_NO_SLOT);
 }
 
+static bool was_counted(const fc_fit *fit, const fc_node *column) {
+    const fc_node *owner = fc_fit_owner(column);
+    return owner != NULL && owner->is_counted && fit->only.count == 0;
+}
+
+static void await_sources(fc_fit *fit, const fc_node *column);
+
+static void await(fc_fit *fit, const fc_node *node) {
+    if (node == NULL || node->change == FC_SETTLED || pupil_of(fit, node)->is_awaited)
+        return;
+    pupil_of(fit, node)->is_awaited = true;
+    if (node->joins_lender)
+        await(fit, node->lender);
+    await_sources(fit, node);
+}
+
+static void await_sources(fc_fit *fit, const fc_node *column) {
+    await(fit, column->target);
+    for (size_t i = 0; i < column->input_count; i++)
+        await(fit, column->inputs[i]);
+}
+
 /* If some column reads an unfitted one, this pass is only for those that are so read. The others
  * gain from waiting too: the last pass knows the most about which rows are bad. */
-static void choose_learners(fc_fit *fit) {
+static fc_status choose_learners(fc_fit *fit, fc_error *error) {
     const fc_model *model = fit->model;
     fit->waiting = NULL;
     for (size_t i = model->column_count; i-- > 0;) {
-        const fc_node *source = fc_unfitted_source(model->columns[i]);
-        if (source != NULL && is_to_learn(fit, model->columns[i])) {
-            fit->waiting = model->columns[i];
-            pupil_of(fit, source)->learner.column = source;
+        const fc_node *column = model->columns[i];
+        if (is_to_learn(fit, column) && fc_unfitted_source(column) != NULL) {
+            fit->waiting = column;
+            pupil_of(fit, fc_fit_owner(column))->must_wait = true;
+            await_sources(fit, column);
         }
     }
     for (size_t i = 0; i < model->column_count; i++) {
         const fc_node *column = model->columns[i];
-        if (fit->waiting != NULL ? fit->pupils[i].learner.column == NULL
-                                 : !is_to_learn(fit, column))
+        fc_pupil *pupil = is_to_learn(fit, column) ? pupil_of(fit, fc_fit_owner(column)) : NULL;
+        if (pupil == NULL || (fit->waiting != NULL && (pupil->must_wait || !pupil->is_awaited)))
             continue;
-        pupil_of(fit, fc_fit_owner(column))->learner.column = fc_fit_owner(column);
+        pupil->learner.column = fc_fit_owner(column);
         fit->feeds[fit->feed_count++] = column;
     }
+    if (fit->waiting == NULL || fit->feed_count > 0)
+        return FC_OK;
+    return fc_fail_in(
+        error, FC_BAD_SPEC, fit->spec_path, 0,
+        "column %s can never be fitted, since a column with \"vocabulary_of\" reads "
+        "an encoding of the words that it adds to; give that one a \"fit\" of its own",
+        FC_NAME(fit->waiting->name));
 }
 
 static fc_status write_learnt(fc_learner *learner, const fc_buffer *bytes, fc_error *error) {
@@ -130,14 +209,18 @@ static bool start_learner(fc_pupil *pupil, size_t threads) {
            (learner->type->start == NULL || learner->type->start(learner, threads));
 }
 
-/* The outputs are evaluated too, since they have bad rows of their own. */
+/* The outputs are evaluated too, since they have bad rows of their own. So are the columns that an
+ * earlier pass has counted, and their targets: every pass is to leave out the same rows. */
 static fc_status make_program(fc_fit *fit, fc_error *error) {
     const fc_model *model = fit->model;
     FC_TRY(fc_program_start(&fit->program, model, FC_TO_FIT, error));
     FC_TRY(fc_program_add_outputs(&fit->program, fit->only, error));
     for (size_t i = 0; i < model->column_count; i++)
-        if (is_to_learn(fit, model->columns[i]))
+        if (is_to_learn(fit, model->columns[i]) || was_counted(fit, model->columns[i]))
             FC_TRY(fc_program_add_node(&fit->program, model->columns[i], error));
+    for (size_t slot = 0; slot < fit->program.step_count; slot++)
+        if (fit->program.steps[slot]->target != NULL)
+            FC_TRY(fc_program_add_node(&fit->program, fit->program.steps[slot]->target, error));
     return FC_OK;
 }
 
@@ -151,7 +234,7 @@ fc_status fc_fit_begin_pass(fc_fit *fit, fc_error *error) {
         return fc_fail_memory(error);
     fit->pupil_count = count;
     FC_TRY(make_program(fit, error));
-    choose_learners(fit);
+    FC_TRY(choose_learners(fit, error));
     size_t active = 0;
     for (size_t i = 0; i < count; i++)
         active += fit->pupils[i].learner.column != NULL;
@@ -221,9 +304,8 @@ typedef struct {
 
 static fc_status finish_learner(fc_pupil *pupil, const fc_fit_target *target, fc_error *error) {
     fc_learner *learner = &pupil->learner;
-    for (const fc_member_row *row = learner->column->type->members; row->name != NULL; row++) {
-        if (!row->is_learnt || row->file_ending == NULL)
-            continue;
+    const fc_member_row *row = learnt_file_of(learner->column);
+    if (row != NULL) {
         const char *name = FC_MEMBER_NAME(learner->column->name, row->file_ending);
         fc_json_add_string(&learner->builder, learner->learnt, row->name, name);
         FC_TRY(fc_stage_member(target->stage, target->folder, name, &pupil->file, error));
@@ -267,26 +349,33 @@ fc_status fc_fit_finish_pass(fc_fit *fit, const fc_fit_target *target, fc_error 
         fc_buffer_append(&fit->warnings, learner->warnings.data, learner->warnings.size);
     }
     free_learners(fit);
+    fit->staged = fc_stage_folder_path(target->folder);
     return FC_OK;
 }
 
-/* The folder is still under its hidden name, which `self` is, and its files lie side by side. */
-static int read_staged(const void *self, const char *path, fc_buffer *contents) {
-    char staged[PATH_MAX];
-    int code = fc_join_path(staged, self, strrchr(path, '/') + 1);
-    return code != 0 ? code : FC_FILE_LOADER.read(NULL, staged, contents);
+static bool needs_real_words(const fc_model *model) {
+    for (size_t i = 0; i < model->column_count; i++) {
+        const fc_learner_type *learner = model->columns[i]->type->learner;
+        if (learner != NULL && learner->checks_stamps)
+            return true;
+    }
+    return false;
 }
 
 fc_status fc_fit_write(fc_fit *fit, const fc_fit_target *target, const char *path,
                        fc_error *error) {
     const char *name = fit->waiting != NULL ? FC_UNFINISHED_SPEC : FC_FITTED_SPEC;
+    name_learnt_files(fit, "");
+    if (fit->waiting == NULL)
+        fc_rewrite_finish(&fit->rewrite);
     FC_TRY(fc_fitted_write(target, &fit->rewrite, fit->spec_path, name, error));
     /* Only now can it be known whether the ids fit the outputs' dtypes, shapes and tables. */
     char written[2 * PATH_MAX];
     (void)snprintf(written, sizeof written, "%s/%s", path, name);
-    fc_spec spec = {written, .loader = {read_staged, fc_stage_folder_path(target->folder)}};
+    fc_spec spec = {written, .loader = {read_staged, fit->staged}};
     fc_model fitted = {0};
-    fc_rewrite_take_shortcuts(&fit->rewrite);
+    if (!needs_real_words(fit->model))
+        fc_rewrite_take_shortcuts(&fit->rewrite);
     fc_status status = compile_rewritten(fit, spec, fit->extends, &fitted, error);
     fc_model_free(&fitted);
     return status != FC_OK ? status : fc_buffer_status(&fit->warnings, error);

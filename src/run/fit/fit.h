@@ -10,6 +10,8 @@ typedef struct {
     fc_learner learner; /* without a type if the column is idle in this pass */
     pthread_mutex_t lock;
     fc_file file;
+    bool is_awaited; /* a later pass needs the column's values, or its words */
+    bool must_wait;  /* a column that feeds it reads an unfitted one */
 } fc_pupil;
 
 /* Set the first five members, and zero the rest. */
@@ -23,6 +25,7 @@ typedef struct {
     const char *spec_path;
     uint64_t spec_hash; /* of the spec as it was given */
     fc_rewrite rewrite;
+    const char *staged; /* the folder with the files of earlier passes, under its hidden name */
     fc_buffer warnings; /* each ends with a NUL byte */
 
     /* The current pass. */
@@ -35,7 +38,8 @@ typedef struct {
     const fc_node *waiting;
 } fc_fit;
 
-/* Unless it extends, the spec loses all that an earlier fit filled in. */
+/* Unless it extends, as it does an unfinished spec, that loses all that an earlier fit filled in.
+ */
 fc_status fc_fit_start(fc_fit *fit, fc_error *error) FC_CHECKED;
 /* Makes the program, and the learners. */
 fc_status fc_fit_begin_pass(fc_fit *fit, fc_error *error) FC_CHECKED;

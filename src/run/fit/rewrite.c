@@ -132,8 +132,15 @@ void fc_rewrite_fill(fc_rewrite *rewrite, size_t place, fc_learner *learner) {
     rewrite->is_learnt[place] = true;
     rewrite->builder.failed |= learner->builder.failed;
     set_members(rewrite, place, learner->learnt);
+    if (learner->type->extends)
+        fc_json_add_bool(&rewrite->builder, rewrite->declarations[place], FC_COUNTED, true);
     rewrite->shortcuts[place] = learner->shortcut;
     learner->shortcut = NULL;
+}
+
+void fc_rewrite_finish(fc_rewrite *rewrite) {
+    for (size_t place = 0; place < rewrite->column_count; place++)
+        fc_json_remove(rewrite->declarations[place], FC_COUNTED);
 }
 
 void fc_rewrite_take_shortcuts(fc_rewrite *rewrite) {

@@ -1,0 +1,122 @@
+/* The sums of an encoding: those of the rows, and those that it has if it is being extended. */
+#include "model/column/encoding.h"
+
+static const fc_encoding *options_of(const fc_node *column) {
+    return column->options;
+}
+
+static bool start(fc_learner *learner, size_t callers) {
+    (void)callers;
+    ((fc_sums *)learner->statistics)->folds = (size_t)options_of(learner->column)->folds;
+    return true;
+}
+
+/* The items are addends. A count's numbers are all 0. */
+static bool gather(const fc_node *column, fc_batch *batch, fc_value *values) {
+    const fc_value ids = *fc_value_of(column->inputs[0], batch);
+    const fc_value *target = column->target != NULL ? fc_value_of(column->target, batch) : NULL;
+    const uint64_t *folds = fc_encoding_folds(column, batch);
+    fc_addend *addends = fc_batch_alloc(batch, batch->rows + ids.count, sizeof *addends);
+    if (folds == NULL || addends == NULL)
+        return false;
+    size_t count = 0;
+    for (size_t row = 0; row < batch->rows; row++) {
+        if (target != NULL && fc_value_is_missing(target, row))
+            continue;
+        const double number = target != NULL ? fc_value_number(target, row) : 0;
+        addends[count++] = (fc_addend){FC_ALL_ROWS, folds[row], number};
+        for (size_t item = fc_value_start(&ids, row); item < fc_value_start(&ids, row + 1); item++)
+            if (ids.integers[item] >= 0)
+                addends[count++] = (fc_addend){ids.integers[item], folds[row], number};
+    }
+    *values = (fc_value){.count = count, .items = addends};
+    return true;
+}
+
+static bool add(fc_learner *learner, const fc_value *values, fc_arena *scratch) {
+    return fc_sums_add(learner->statistics, values->items, values->count, scratch);
+}
+
+static bool save(fc_learner *learner, fc_block_writer *writer) {
+    fc_buffer written = {0};
+    fc_sums_write(learner->statistics, &written);
+    const size_t count = written.size / sizeof(uint64_t);
+    const bool is_whole = !written.failed;
+    fc_put_number(writer, count);
+    for (size_t i = 0; i < count; i++)
+        fc_put_number(writer, ((const uint64_t *)written.data)[i]);
+    fc_buffer_free(&written);
+    return is_whole;
+}
+
+/* Frees what was written. */
+static fc_status add_written(fc_learner *learner, fc_buffer *written) {
+    fc_status status = written->failed ? FC_SYSTEM
+                                       : fc_sums_read(learner->statistics, fc_buffer_text(written),
+                                                      (fc_id_move){0});
+    fc_buffer_free(written);
+    return status;
+}
+
+static void merge(fc_learner *learner, fc_block_reader *reader) {
+    fc_buffer written = {0};
+    for (uint64_t left = fc_take_number(reader); left > 0 && fc_reading_ok(reader); left--)
+        fc_buffer_append(&written, &(uint64_t){fc_take_number(reader)}, sizeof(uint64_t));
+    fc_status status = add_written(learner, &written);
+    fc_take_allocated(reader, status != FC_SYSTEM);
+    fc_take_expect(reader, status == FC_OK);
+}
+
+static fc_status check_rows(fc_learner *learner, fc_error *error) {
+    const fc_sums *sums = learner->statistics;
+    const fc_node *column = learner->column;
+    fc_subtotal others[FC_MOST_FOLDS];
+    if (!fc_encoding_totals(sums, others))
+        return fc_fail(
+            error, FC_BAD_DATA, "column %s has no values to learn from; fit on rows that have %s",
+            FC_NAME(column->name),
+            FC_NAME((column->target != NULL ? column->target : column->inputs[0])->name));
+    for (size_t fold = 0; fold < sums->folds; fold++)
+        if (others[fold].count == 0)
+            return fc_fail(error, FC_BAD_DATA,
+                           "column %s: all rows fall in one fold, so that fold has no others to "
+                           "learn from; fit on rows with more values of %s, or choose another "
+                           "\"fold_by\"",
+                           FC_NAME(column->name), FC_NAME(column->inputs[1]->name));
+    if (sums->ids.count == 1)
+        fc_learner_warn(learner, "no row has an id of %s, so it tells no ids apart",
+                        FC_NAME(column->inputs[0]->name));
+    return FC_OK;
+}
+
+static fc_status finish(fc_learner *learner, fc_error *error) {
+    fc_buffer bytes = {0};
+    fc_sums_write(&options_of(learner->column)->sums, &bytes);
+    if (add_written(learner, &bytes) != FC_OK)
+        return fc_fail_memory(error);
+    FC_TRY(check_rows(learner, error));
+    char checksum[FC_CHECKSUM_BYTES];
+    fc_encoding_write(learner->column, learner->statistics, &bytes, checksum);
+    fc_json_add_string(&learner->builder, learner->learnt, "checksum", checksum);
+    fc_status status =
+        bytes.failed ? fc_fail_memory(error) : learner->write(learner, &bytes, error);
+    fc_buffer_free(&bytes);
+    return status;
+}
+
+static void release(fc_learner *learner) {
+    fc_sums_free(learner->statistics);
+}
+
+const fc_learner_type FC_ENCODING_LEARNER = {
+    .extends = true,
+    .checks_stamps = true,
+    .size = sizeof(fc_sums),
+    .start = start,
+    .gather = gather,
+    .add = add,
+    .save = save,
+    .merge = merge,
+    .finish = finish,
+    .release = release,
+};
