@@ -35,7 +35,8 @@ static fc_status warn_of_unused_columns(fc_program *needed, fc_json_document *do
     for (size_t i = 0; i < model->column_count; i++) {
         const fc_node *column = model->columns[i];
         fc_object object = fc_node_object(column, document);
-        if (fc_slot_of(needed, column) == FC_NO_SLOT && !is_named[column->index])
+        if (fc_slot_of(needed, column) == FC_NO_SLOT && !is_named[column->index] &&
+            !column->is_fit_only)
             fc_object_warn(&object, NULL, "unused-column",
                            "no output needs it; remove %s, or list it in an output's \"columns\"",
                            FC_NAME(column->name));

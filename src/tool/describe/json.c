@@ -65,6 +65,8 @@ static void write_column(const fc_node *column, const fc_program *needed, fc_jso
         fc_json_close(&input);
     }
     fc_json_close(&reads);
+    if (column->target != NULL)
+        fc_json_put_string(&entry, "target", column->target->name);
     if (fc_known_ids(column) != 0)
         put_size(&entry, "num_ids", fc_known_ids(column));
     fc_json_put_bool(&entry, "used", fc_slot_of(needed, column) != FC_NO_SLOT);

@@ -89,7 +89,9 @@ static void write_columns(const fc_program *needed, bool all, fc_buffer *out) {
         fc_buffer_format(&rows, "\t%s\t", ids == 0 ? "" : SIZE(ids));
         bool is_needed = fc_slot_of(needed, column) != FC_NO_SLOT;
         if (!is_needed || column->awaits_fit)
-            fc_buffer_add(&rows, is_needed ? "(awaits fit)" : "(in no output)");
+            fc_buffer_add(&rows, is_needed             ? "(awaits fit)"
+                                 : column->is_fit_only ? "(read only by fit)"
+                                                       : "(in no output)");
         else if (fc_id_source(column) == column)
             write_id_names(column, &rows);
         fc_buffer_add(&rows, "\n");
