@@ -136,6 +136,18 @@ def test_a_fit_that_depends_on_another_takes_two_rounds(drive, featcol):
     assert drive(TWICE_FITTED).ok().stages == []
 
 
+def test_the_scale_of_a_count_of_words_takes_three_rounds(drive):
+    columns = FITTED["columns"] | {
+        "seen": {"type": "count", "column": "word", "fit": {}},
+        "z": {"type": "numeric", "column": "seen", "fit": {"method": "zscore"}},
+    }
+    spec = make_spec(columns, of=["z"], shape=[])
+    squares = [i * i % 17 for i in range(100)]
+    counts = np.array([squares.count(square) for square in squares])
+    assert joined(drive(spec)) == pytest.approx((counts - counts.mean()) / counts.std())
+    assert drive(spec).ok().stages == []
+
+
 def test_the_files_of_a_spec_travel_with_it(drive, featcol):
     featcol.write("words/word.txt", "w1\nw0\n")
     featcol.write("specs/deep/unrelated.txt", "")
