@@ -4,11 +4,13 @@ import copy
 import io
 import json
 import random
+import struct
 
 import numpy as np
 import pytest
 import schema
 from checking import check, codes, messages
+from hashes import fingerprint_cat, seeded_xxh3, xxh3
 from support import BAD_SPEC, NUMERIC, SYSTEM_FAILED, make_csv, make_spec
 
 HASHED = {"type": "hash_bucket", "hash_bucket_size": 100}
@@ -180,6 +182,21 @@ def test_an_old_spec_that_cannot_be_used_fails(featcol):
 
 # The property: whatever changes a tensor, or which rows are good, fails.
 
+
+def sums_file(kind, folds):
+    """Of a hash_bucket column with 3 ids, as docs/encodings.md lays it out."""
+    heading = [seeded_xxh3(kind, folds), 0, seeded_xxh3("hash_bucket", fingerprint_cat(3, 1))]
+    ids = [(0, 1), (1, 2), (2, 3), (2**63 - 1, 6)]
+    cells = [(each, fold, count, count + fold, 0) for each, count in ids for fold in range(folds)]
+    numbers = [*heading, 17, 2, *(number for cell in cells for number in cell)]
+    return b"featcol sums 1\n\0" + struct.pack(f"<{len(numbers)}Q", *numbers)
+
+
+def encoding(kind, **members):
+    checksum = f"{xxh3(sums_file(kind, members.get('folds', 1))):016x}"
+    return {"type": kind, "column": "third", "fit": {}, "checksum": checksum, **members}
+
+
 RANDOM_TABLE = {"type": "embedding", "dimension": 2, "initializer": "truncated_normal"}
 BASE = {
     "version": 1,
@@ -208,11 +225,15 @@ BASE = {
         "hot": {"type": "indicator", "column": "colour"},
         "random": RANDOM_TABLE | {"column": "weighed"},
         "trained": {"type": "embedding", "column": "shade", "dimension": 2, "weights": "a.npy"},
+        "third": HASHED | {"key": "shade", "hash_bucket_size": 3},
+        "seen": encoding("count", counts_file="seen.sums"),
+        "rate": encoding("target_mean", sums_file="r.sums", target="flag", folds=2, fold_by="code"),
     },
     "outputs": {
         "dense": {"type": "dense", "columns": ["pair", "age", "month", "hot", "random", "trained"]},
         "ids": {"type": "ids", "columns": ["{city,code}", "size", "colour"], "pad_value": -1},
         "sparse": {"type": "sparse", "columns": ["flag", "cross", "band"]},
+        "encoded": {"type": "dense", "columns": ["seen", "rate"]},
         "ragged": {"type": "ragged", "columns": ["weighed"]},
         "sequence": {"type": "sequence", "columns": ["tags"], "length": 2, "keep": "first"},
     },
@@ -220,6 +241,8 @@ BASE = {
 FILES = {
     "words.txt": "a\nb\nc\n",
     "other.txt": "a\nc\nb\n",
+    "seen.sums": sums_file("count", 1),
+    "r.sums": sums_file("target_mean", 2),
     "a.npy": np.arange(6, dtype=np.float32).reshape(3, 2),
     "b.npy": np.arange(6, dtype=np.float32).reshape(3, 2) + 1,
 }
@@ -270,7 +293,7 @@ VALUES = {
     "fill": [8, "nan"],
     "center": [1, [2, 1]],
     "scale": [2],
-    "fit": [{"num_buckets": 3}, {"min_count": 2}, {"method": "zscore"}],
+    "fit": [{"num_buckets": 3}, {"min_count": 2}, {"method": "zscore"}, {"smoothing": 1}],
     "boundaries": [[10, 60], [10, 50, 70]],
     "hash_bucket_size": [99],
     "hash": ["xxh3", "legacy"],
@@ -295,6 +318,13 @@ VALUES = {
     "table": ["t"],
     "initializer": [{"uniform": [0, 1]}],
     "seed": [1],
+    "target": ["age"],
+    "fold_by": ["city"],
+    "folds": [],  # With the next three: no other value suits the file.
+    "counts_file": [],
+    "sums_file": [],
+    "checksum": [],
+    "counted": [],
     "columns": [["band", "flag", "cross"], ["tags"], ["age", "pair"], ["size", "colour"]],
     "order": ["tensorflow"],
     "pad_value": [-2],
@@ -393,7 +423,8 @@ def test_any_one_mutation_that_changes_a_tensor_fails(featcol):
     assert [made[name] for name in trial.changed_unnoticed(old, names)] == []
     # No member is passed over for want of a valid mutation. These have tests of their own.
     failed = trial.failed(*names, "--against", old)
-    assert set(VALUES) - {made[name][1] for name in failed} == {"header", "list"}
+    apart = {"header", "list", "target", "folds", "checksum", "counted"}
+    assert set(VALUES) - {made[name][1] for name in failed} == apart
 
 
 @pytest.mark.parametrize("seed", range(6))
