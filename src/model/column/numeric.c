@@ -5,7 +5,6 @@
 #include <stdio.h>
 
 #include "base/digits.h"
-#include "base/hash.h"
 #include "model/expr/functions.h"
 #include "tensor/cast.h"
 
@@ -62,10 +61,9 @@ static void read_expr(fc_node *column, fc_scope *scope, const fc_json *node) {
     for (fc_instruction *at = expr->code; at < expr->code + expr->count; at++) {
         if (at->field_name == NULL)
             continue;
-        unsigned use = at->op == FC_OP_FIELD ? FC_USE_NUMBER : FC_USE_PRESENCE;
         fc_node *field = x == SOURCE && strcmp(at->field_name, SOURCE) == 0
                              ? options->source
-                             : scope->field(scope, node, at->field_name, use);
+                             : scope->field(scope, node, at->field_name, fc_use_of_field(at));
         at->field = field;
         fc_node_add_input(column, scope, field);
     }
@@ -209,19 +207,6 @@ bool fc_numeric_input(const fc_node *column, fc_batch *batch, fc_operand *input)
                : fc_operand_of(fc_value_of(column->inputs[0], batch), batch, rounded, input);
 }
 
-/* The first of the column's fields that lacks something in the row; else its first. */
-static const fc_node *field_to_blame(const fc_node *column, const fc_batch *batch, size_t row) {
-    for (size_t i = 0; i < column->input_count; i++) {
-        const fc_value *value = fc_value_of(column->inputs[i], batch);
-        bool lacks = fc_value_length(value, row) == 0;
-        for (size_t at = fc_value_start(value, row); at < fc_value_start(value, row + 1); at++)
-            lacks |= fc_value_is_missing(value, at);
-        if (lacks)
-            return column->inputs[i];
-    }
-    return column->inputs[0];
-}
-
 static bool has_fill(const fc_numeric_options *options) {
     return options->fill_kind != FC_FILL_NONE || options->fit_fill != FC_FILL_UNFITTED;
 }
@@ -234,7 +219,7 @@ static bool keeps_missing(const fc_node *column) {
 
 __attribute__((cold)) static void reject_missing(const fc_node *column, fc_batch *batch,
                                                  size_t row) {
-    const fc_node *input = field_to_blame(column, batch, row);
+    const fc_node *input = fc_input_to_blame(column, batch, row);
     fc_batch_reject(batch, row, "missing-value",
                     "%s %s: the value is missing; give %scolumn %s a \"fill\"", fc_node_noun(input),
                     FC_NAME(input->name), fc_is_field(input) ? "the field a \"default\", or " : "",
@@ -408,14 +393,9 @@ static bool stand_in_numeric(const fc_node *column, fc_batch *batch, fc_value *v
 
 /* The fields that it reads are the column's inputs, in the same order. */
 static void state_expr(const fc_node *column, const fc_expr *expr, fc_part_meaning *part) {
-    uint64_t digest = 0;
-    for (const fc_instruction *at = expr->code; at < expr->code + expr->count; at++) {
-        digest = fc_fingerprint_cat(digest, 2 * (uint64_t)at->op + at->keeps_right);
-        digest = fc_fingerprint_cat(digest, fc_load64(&at->constant));
-    }
     const char *text = fc_json_string(fc_json_member(column->declaration, "expr"));
     fc_add_fact(part, (fc_fact){"expr", .shown = fc_arena_format(part->arena, "%s", FC_NAME(text)),
-                                .digest = digest});
+                                .digest = fc_expr_digest(expr)});
 }
 
 /* `neutral` is the value that is as good as none. */
