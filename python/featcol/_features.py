@@ -221,7 +221,7 @@ def fit(
 def fit(spec: SpecLike | Spec, source: Any, output: PathLike, **options: Any) -> Features | None:
     """Learns what the spec asks for as `featcol fit` does, and loads the folder that it writes.
 
-    It gives None with `partial`, and for a `merge` that needs a second round.
+    It gives None with `partial`, and for a `merge` that needs another round.
     """
     settings = _jobs.settings_of(_jobs.FIT, options) | {"output": os.fsencode(output)}
     summary = learn(open_spec(spec), source, settings)

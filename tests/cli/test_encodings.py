@@ -125,6 +125,15 @@ def test_a_joined_column_may_be_folded_by_its_key(featcol):
     assert_close(featcol.run(FITTED, make_csv(user=kept["user"])), expected(ids, kept, ids, kept))
 
 
+def test_but_fit_warns_if_it_is_that_key_by_another_name(featcol):
+    featcol.write("users.csv", make_csv(user=range(15), name=range(100, 115), job=[0, 1, 2] * 5))
+    for cell, warns in ("u.name", True), ("u.job", False):
+        spec = spec_of({"item": VOCABULARY | {"key": cell}, "seen": COUNT, "rate": MEAN})
+        spec["joins"] = {"u": {"file": "users.csv", "key": "user"}}
+        result = fit(featcol, spec, make_csv(**make_rows(150, 13))).ok()
+        assert ("all its rows in one fold" in result.stderr) == warns
+
+
 def test_a_huge_cross_takes_memory_only_for_its_ids(featcol):
     rows, asked = make_rows(150, 3), make_rows(30, 4)
     both = {"type": "crossed", "keys": ["item", "shop"], "hash_bucket_size": 2**52}

@@ -223,3 +223,30 @@ def test_bad_rows(featcol, expr):
 )
 def test_spec_errors(featcol, expr, mention):
     featcol.run(spec_of([expr], FIELDS), ROW).fails(BAD_SPEC, "e0", mention)
+
+
+def test_sine_and_cosine(featcol):
+    angles = np.linspace(-7, 7, 29)
+    spec = spec_of(["sin(a)", "cos(a)"], {"a": {"dtype": "float64"}})
+    want = np.stack([np.sin(angles), np.cos(angles)], axis=1)
+    np.testing.assert_allclose(featcol.run(spec, make_csv(a=angles))["x"], want, atol=1e-15)
+
+
+def test_the_least_greatest_and_last_of_a_list(featcol):
+    spec = spec_of(["min(a)", "max(a)", "last(a)"], {"a": LIST}, fill=-1)
+    result = featcol.run(spec, make_csv(a=["3|-2|5|4", "-7", "", "NA|2", "2|NA"]))
+    assert result.lists("x") == [[-2, 5, 4], [-7] * 3, [-1] * 3, [-1, -1, 2], [-1] * 3]
+
+
+def test_a_field_against_a_text(featcol):
+    exprs = ['c == "new york"', "c != 'rome'", 'sum(tags == "a")']
+    spec = spec_of(exprs, {"c": {"lower": True}, "tags": LIST}, fill=-1)
+    result = featcol.run(spec, make_csv(c=["New York", "Rome", ""], tags=["a|b|a", "ab", ""]))
+    assert result.lists("x") == [[1, 1, 2], [0, 0, 0], [-1, -1, 0]]
+
+
+def test_a_field_against_a_time(featcol):
+    spec = spec_of(['t - time("2024-03-01")', 'f < time("2024-03-01T00:00:01")'])
+    spec["fields"] = {"f": {"dtype": "float32"}}
+    rows = make_csv(t=["2024-03-01 00:00:01"], f=[1709251200])
+    assert featcol.run(spec, rows).lists("x") == [[1, 1]]

@@ -118,7 +118,7 @@ static bool reads_cell(const fc_node *node, const fc_field *field, fc_words *see
     bool reads = false;
     if (fc_is_field(node)) {
         for (size_t i = 0; i < fc_field_of(node)->from_count; i++)
-            reads |= fc_text_equal(fc_field_of(node)->from[i], field->from[0]);
+            reads |= fc_text_equal_ignoring_case(fc_field_of(node)->from[i], field->from[0]);
         return reads;
     }
     size_t known = seen->count;

@@ -67,6 +67,20 @@ static void merge(fc_learner *learner, fc_block_reader *reader) {
     fc_take_expect(reader, status == FC_OK);
 }
 
+/* Whether an id has rows in several folds, without which every row gets the overall mean. */
+static bool spans_folds(const fc_sums *sums) {
+    size_t spanning = 0; /* FC_ALL_ROWS is one */
+    fc_subtotal others[FC_MOST_FOLDS];
+    for (size_t place = 0; place < sums->ids.count && spanning < 2; place++) {
+        bool spans = true;
+        fc_sums_of_other_folds(sums, place, others);
+        for (size_t fold = 0; fold < sums->folds; fold++)
+            spans &= others[fold].count > 0;
+        spanning += spans;
+    }
+    return spanning > 1;
+}
+
 static fc_status check_rows(fc_learner *learner, fc_error *error) {
     const fc_sums *sums = learner->statistics;
     const fc_node *column = learner->column;
@@ -85,6 +99,11 @@ static fc_status check_rows(fc_learner *learner, fc_error *error) {
                            FC_NAME(column->name), FC_NAME(column->inputs[1]->name));
     if (sums->ids.count == 1)
         fc_learner_warn(learner, "no row has an id of %s, so it tells no ids apart",
+                        FC_NAME(column->inputs[0]->name));
+    else if (!spans_folds(sums))
+        fc_learner_warn(learner,
+                        "each id of %s has all its rows in one fold, so those get only the overall "
+                        "mean; choose another \"fold_by\"",
                         FC_NAME(column->inputs[0]->name));
     return FC_OK;
 }

@@ -6,6 +6,7 @@
 
 #include "base/digits.h"
 #include "model/expr/functions.h"
+#include "model/join/join.h"
 #include "tensor/cast.h"
 
 #define PER_ELEMENT FC_SCHEMA_OF("per_element")
@@ -212,9 +213,19 @@ static bool has_fill(const fc_numeric_options *options) {
 }
 
 /* A missing target is no bad row, since no run would find it one. */
+static bool allows_missing(const fc_node *column) {
+    return has_fill(column->options) || column->is_fit_only;
+}
+
+/* Nor is an item of a list that a join has no match for: a sequence pads its step. */
+static bool may_have_gaps(const fc_node *column) {
+    return column->list_join != NULL && column->shape.is_list;
+}
+
 static bool keeps_missing(const fc_node *column) {
     const fc_numeric_options *options = column->options;
-    return options->fill_kind == FC_FILL_NAN || (column->is_fit_only && !has_fill(options));
+    return options->fill_kind == FC_FILL_NAN ||
+           (!has_fill(options) && (column->is_fit_only || may_have_gaps(column)));
 }
 
 __attribute__((cold)) static void reject_missing(const fc_node *column, fc_batch *batch,
@@ -233,13 +244,15 @@ static void note_missing(const fc_node *column, fc_batch *batch, const fc_value 
     for (size_t item = 0, items = layout->count; item < items; item++)
         count += missing[item];
     fc_tally_of(column, batch)->missing += count;
-    if (has_fill(column->options) || keeps_missing(column))
+    if (allows_missing(column))
         return;
     for (size_t item = 0; item < layout->count; item++) {
         if (!missing[item])
             continue;
         size_t row = fc_value_row_of(layout, batch->rows, item);
-        if (batch->faults[row] == NULL)
+        bool is_gap =
+            may_have_gaps(column) && fc_match_of_item(column, layout, batch, row, item) < 0;
+        if (batch->faults[row] == NULL && !is_gap)
             reject_missing(column, batch, row);
     }
 }
