@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/c_locale.h"
 #include "base/hash.h"
 
 #define XXH_INLINE_ALL
@@ -79,6 +80,14 @@ int fc_hash_samples(const char *path, uint64_t size, uint64_t *hash) {
     return code;
 }
 
+fc_status fc_file_fail(const fc_file *file, int code, fc_error *error) {
+    fc_status status = fc_fail_errno(error, code, "write", file->name);
+    if (file->advice != NULL)
+        fc_format_into(error->message + error->cause_size,
+                       sizeof error->message - error->cause_size, "; %s", file->advice);
+    return status;
+}
+
 /* A negative offset means the file's own position. */
 static fc_status write_all(fc_file *file, int64_t offset, const char *bytes, size_t size,
                            fc_error *error) {
@@ -91,7 +100,7 @@ static fc_status write_all(fc_file *file, int64_t offset, const char *bytes, siz
         else if (errno == EAGAIN) /* whoever gave us this pipe made it non-blocking */
             (void)poll(&(struct pollfd){file->descriptor, POLLOUT, 0}, 1, -1);
         else if (errno != EINTR)
-            return fc_fail_errno(error, errno, "write", file->name);
+            return fc_file_fail(file, errno, error);
     }
     return FC_OK;
 }
@@ -103,6 +112,18 @@ fc_status fc_file_write(fc_file *file, const void *bytes, size_t size, fc_error 
 fc_status fc_file_write_at(fc_file *file, uint64_t offset, const void *bytes, size_t size,
                            fc_error *error) {
     return write_all(file, (int64_t)offset, bytes, size, error);
+}
+
+fc_status fc_file_read_at(const fc_file *file, uint64_t offset, void *bytes, size_t size,
+                          fc_error *error) {
+    for (size_t done = 0; done < size;) {
+        ssize_t got =
+            pread(file->descriptor, (char *)bytes + done, size - done, (off_t)(offset + done));
+        if (got == 0 || (got < 0 && errno != EINTR))
+            return fc_fail_errno(error, got == 0 ? EIO : errno, "read", file->name);
+        done += (size_t)FC_MAX(got, 0);
+    }
+    return FC_OK;
 }
 
 fc_status fc_file_write_buffer(fc_file *file, const fc_buffer *buffer, fc_error *error) {

@@ -282,23 +282,44 @@ const char *fc_stage_folder_path(const fc_folder *folder) {
     return folder->swap.hidden;
 }
 
-static fc_status open_scratch(fc_stage *stage, const char *beside, fc_file *file, fc_error *error) {
-    fc_place place;
-    const char *hidden = NULL;
-    const char *name = fc_arena_copy(&stage->arena, fc_text_of(beside));
-    if (name == NULL)
-        return fc_fail_memory(error);
-    FC_TRY(find_place(name, &place, error));
+/* /tmp is often held in memory, and /var/tmp is not. */
+static const char *temporary_folder(void) {
+    const char *chosen = getenv("TMPDIR");
+    if (chosen != NULL && *chosen != '\0')
+        return chosen;
+    return access("/var/tmp", W_OK) == 0 ? "/var/tmp" : "/tmp";
+}
+
+static fc_status name_scratch(fc_stage *stage, const char *beside, const char **hidden,
+                              fc_file *file, fc_error *error) {
+    fc_place place = {.is_stream = true};
+    if (beside != NULL)
+        FC_TRY(find_place(beside, &place, error));
+    if (place.is_stream) {
+        const char *folder = temporary_folder();
+        file->name = fc_arena_format(&stage->arena, "a scratch file in %s", folder);
+        file->advice = "set TMPDIR to a folder with room";
+        return name_hidden(stage, folder, true, hidden, error);
+    }
     const char *neighbour = place.path;
     for (const staged *result = stage->results; result != NULL; result = result->next)
         if (strcmp(result->swap.path, place.path) == 0)
             neighbour = result->swap.hidden;
-    FC_TRY(name_hidden(stage, neighbour, false, &hidden, error));
-    int descriptor = open(hidden, NEW_FILE_FLAGS, 0600);
-    if (descriptor < 0)
-        return fc_fail_errno(error, errno, "write", name);
+    file->name = fc_arena_format(&stage->arena, "a scratch file beside %s", beside);
+    file->advice = "put the result on a disk with more room";
+    return name_hidden(stage, neighbour, false, hidden, error);
+}
+
+static fc_status open_scratch(fc_stage *stage, const char *beside, fc_file *file, fc_error *error) {
+    fc_file made = {0};
+    const char *hidden = NULL;
+    FC_TRY(name_scratch(stage, beside, &hidden, &made, error));
+    if (made.name == NULL)
+        return fc_fail_memory(error);
+    if ((made.descriptor = open(hidden, NEW_FILE_FLAGS, 0600)) < 0)
+        return fc_file_fail(&made, errno, error);
     unlink(hidden);
-    *file = (fc_file){name, descriptor};
+    *file = made;
     return FC_OK;
 }
 

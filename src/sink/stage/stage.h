@@ -44,7 +44,8 @@ fc_status fc_stage_write(fc_stage *stage, fc_folder *folder, const char *name, f
                          fc_error *error) FC_CHECKED;
 /* Where the folder lies until it is published, so that what was written can be read back. */
 const char *fc_stage_folder_path(const fc_folder *folder);
-/* Opens a nameless file for reading and writing, on the file system where `path` will be. */
+/* Opens a nameless file for reading and writing, on the file system where `path` will be. If that
+ * is a stream, or NULL, the file is in the temporary folder. */
 fc_status fc_stage_scratch(fc_stage *stage, const char *path, fc_file *file,
                            fc_error *error) FC_CHECKED;
 
