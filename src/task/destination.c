@@ -1,6 +1,4 @@
 /* The settings of `run` that say where its result goes, and in which format. */
-#include <stdlib.h>
-
 #include "sink/stage/place.h"
 #include "task/run.h"
 
@@ -74,11 +72,5 @@ fc_status fc_run_choose(fc_run *run, fc_error *error) {
         given->output != NULL ? given->output : "-";
     FC_TRY(choose_format(given, destination, error));
     FC_TRY(read_format_settings(given, destination, error));
-    if (!fc_is_stream(destination->path))
-        return FC_OK;
-    const char *temporary = getenv("TMPDIR");
-    destination->request.scratch_path = fc_arena_format(
-        &run->task->arena, "%s/featcol", temporary != NULL && *temporary ? temporary : "/tmp");
-    return destination->request.scratch_path != NULL ? check_in_place(given, destination, error)
-                                                     : fc_fail_memory(error);
+    return fc_is_stream(destination->path) ? check_in_place(given, destination, error) : FC_OK;
 }
