@@ -35,6 +35,7 @@ static fc_status run_pipeline(fc_pipeline *pipeline, fc_arena *arena, fc_error *
         if ((turns->idle[i] = workers[i] = new_worker(pipeline, arena)) == NULL)
             return fc_fail_memory(error);
     turns->idle_count = turns->worker_count = count;
+    turns->memory = pipeline->job->memory;
     fc_run_together(fc_pipeline_work, pipeline, thread_count);
     for (size_t i = 0; i < count; i++) {
         if (pipeline->failure.status == FC_OK && fc_worker_deliver(workers[i]) != FC_OK)

@@ -26,6 +26,8 @@ typedef struct {
     /* Optional, on any worker, after each commit and before the next take: the part of passing on
      * that needs no order. */
     fc_status (*deliver)(void *self, void *local, fc_error *error);
+    /* Optional, in input order: after the last commit of each epoch, or of a job at its limit. */
+    fc_status (*end_epoch)(void *self, fc_error *error);
 } fc_consumer;
 
 typedef struct {
@@ -52,8 +54,9 @@ typedef struct {
     fc_inputs inputs;
     size_t threads; /* 0 for as many as are of use */
     fc_simd simd;
-    size_t chunk_bytes;  /* 0 for the usual size */
-    uint64_t limit;      /* of rows taken; FC_UNLIMITED for none */
+    size_t chunk_bytes; /* 0 for the usual size */
+    size_t memory;      /* if not 0, only so many workers are busy as fit in it, and at least one */
+    uint64_t limit;     /* of rows taken; FC_UNLIMITED for none */
     uint64_t max_errors; /* bad rows that may be skipped; 0 fails on the first */
     bool skips_errors;   /* only changes how the failure is worded */
     fc_split split;

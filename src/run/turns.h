@@ -21,10 +21,17 @@ typedef struct {
     struct fc_worker **parked; /* [serial % worker_count], or NULL */
     uint64_t current;
     atomic_bool *stopped;
+    size_t memory;          /* the job's */
+    atomic_size_t heaviest; /* the most that one worker has needed of it; 0 until that is known */
 } fc_turns;
 
 #define FC_TURNS_INIT(flag)                                                                        \
     { .lock = PTHREAD_MUTEX_INITIALIZER, .freed = PTHREAD_COND_INITIALIZER, .stopped = (flag) }
+
+/* Notes what a worker needs for its chunk. Until the first has, no other is taken. */
+void fc_turns_weigh(fc_turns *turns, size_t bytes);
+/* Whether the memory is too little for one more worker than these. */
+bool fc_turns_are_full(const fc_turns *turns, size_t workers);
 
 /* Waits for an idle worker. One comes free in the end, also when the run is stopped. */
 struct fc_worker *fc_turns_take(fc_turns *turns);

@@ -94,6 +94,11 @@ static bool is_spent(const fc_worker *self) {
            fault_count(progress) > self->budget.errors;
 }
 
+/* A chunk comes with the places of its cells, and buffers grow in steps. */
+static void weigh(const fc_worker *self, size_t made) {
+    fc_turns_weigh(&self->pipeline->turns, 4 * self->claim.bytes + 2 * made);
+}
+
 /* Takes windows from record `next` on, until the chunk or the budget ends or a commit is due. */
 static fc_status advance(fc_worker *self, fc_error *error) {
     const fc_progress *progress = &self->progress;
@@ -103,6 +108,7 @@ static fc_status advance(fc_worker *self, fc_error *error) {
                           self->budget.errors - fault_count(progress)};
         FC_TRY(fc_evaluate(self->window, &self->frame, self->next, left, error));
         FC_TRY(take_window(self, error));
+        weigh(self, self->window->values.used + progress->waiting + progress->faults.used);
         self->next = self->window->end;
     }
     return FC_OK;
@@ -237,11 +243,18 @@ static bool is_barren(const fc_pipeline *pipeline) {
     return report->rows == 0 && (report->skipped == 0 || pipeline->job->max_errors == FC_UNLIMITED);
 }
 
+static bool end_epoch(fc_worker *self) {
+    fc_pipeline *pipeline = self->pipeline;
+    const fc_consumer *consumer = pipeline->consumer;
+    return consumer->end_epoch == NULL ||
+           consumer->end_epoch(consumer->self, &pipeline->failure) == FC_OK;
+}
+
 /* Returns whether the run is to stop. */
 static bool use_turn(fc_worker *self) {
     fc_pipeline *pipeline = self->pipeline;
     const fc_source_type *source = pipeline->job->source;
-    if (self->claim.starts_epoch && is_barren(pipeline))
+    if (self->claim.starts_epoch && (is_barren(pipeline) || !end_epoch(self)))
         return true;
     source->enter(pipeline->source, self->part, &pipeline->report->passed);
     settle_budget(self);
@@ -252,7 +265,8 @@ static bool use_turn(fc_worker *self) {
     else if (self->claim.bytes > 0)
         self->status = finish_chunk(self, &pipeline->failure);
     pipeline->report->bytes = self->claim.bytes_read;
-    return self->status != FC_OK || self->budget.rows == 0;
+    bool is_last = self->claim.ends_input || self->budget.rows == 0;
+    return self->status != FC_OK || (is_last && !end_epoch(self)) || self->budget.rows == 0;
 }
 
 /* Once the job is stopped from outside, a chunk may end in the midst of a row. */
@@ -290,11 +304,15 @@ static void fetch(fc_worker *self, uint64_t serial) {
         pthread_cond_wait(&pipeline->claimed, &pipeline->reading);
 }
 
-/* Returns false if there is nothing more to read. */
-static bool read_chunk(fc_worker *self, uint64_t *serial) {
+/* Returns false if there is nothing more to read, or no memory for the thread of that number. */
+static bool read_chunk(fc_worker *self, size_t thread, uint64_t *serial) {
     fc_pipeline *pipeline = self->pipeline;
     const size_t bytes = atomic_load(&pipeline->chunk_bytes);
     fc_lock_eagerly(&pipeline->reading);
+    if (fc_turns_are_full(&pipeline->turns, thread)) {
+        pthread_mutex_unlock(&pipeline->reading);
+        return false;
+    }
     bool fetches = reserve(self, bytes);
     *serial = pipeline->chunks_begun++;
     if (fetches)
@@ -304,6 +322,8 @@ static bool read_chunk(fc_worker *self, uint64_t *serial) {
         self->status = pipeline->job->source->claim(pipeline->source, self->part, bytes,
                                                     &self->claim, &self->error);
         pipeline->reader_ended = self->status != FC_OK || self->claim.ends_input;
+        if (self->claim.bytes > FC_MIB) /* a long record: the next thread must know of it */
+            weigh(self, 0);
     }
     pipeline->chunks_claimed++;
     pthread_cond_broadcast(&pipeline->claimed);
@@ -318,10 +338,11 @@ void *fc_pipeline_work(void *context) {
     fc_turns *turns = &pipeline->turns;
     fc_window window = {pipeline->job->program, pipeline->job->simd, pipeline->job->split,
                         pipeline->consumer->vet, pipeline->consumer->self};
+    const size_t thread = atomic_fetch_add(&pipeline->threads_begun, 1);
     uint64_t serial = 0;
     fc_worker *worker;
     while (fc_worker_deliver(worker = fc_turns_take(turns)) == FC_OK &&
-           read_chunk(worker, &serial)) {
+           read_chunk(worker, thread, &serial)) {
         worker->window = &window;
         if (worker->status == FC_OK && worker->claim.bytes > 0)
             worker->status = prepare_chunk(worker, &worker->error);

@@ -13,6 +13,7 @@ typedef struct {
     const fc_job *job;
     const fc_consumer *consumer;
     atomic_size_t chunk_bytes; /* it follows the size of the rows, in and out */
+    atomic_size_t threads_begun;
 
     pthread_mutex_t reading; /* guards the next five */
     pthread_cond_t claimed;
