@@ -88,7 +88,8 @@ class IterableDataset(torch.utils.data.IterableDataset):  # type: ignore[misc]
 
     Each row goes to one worker of one rank. `shard=(rank, world_size)` is by default that of
     torch.distributed. `jagged` names outputs for `key_major`, whose result each batch then has as
-    "jagged". The other options are those of `Features.batches`.
+    "jagged". The other options are those of `Features.batches`. With `shuffle`, each pass has a new
+    order; call `set_epoch` before each if the loader starts its workers anew.
     """
 
     def __init__(
@@ -105,6 +106,7 @@ class IterableDataset(torch.utils.data.IterableDataset):  # type: ignore[misc]
         self.features, self.source, self.batch_size = features, source, batch_size
         self.shard, self.options = shard, options
         self.has_begun = False
+        self.epoch = 0
         if shard and not 0 <= shard[0] < shard[1]:
             raise Error(f"shard must be (rank, world_size) with a rank below the size, not {shard}")
         self.jagged = None if jagged is None else names_in(jagged)
@@ -114,6 +116,10 @@ class IterableDataset(torch.utils.data.IterableDataset):  # type: ignore[misc]
     def __getstate__(self) -> dict[str, Any]:
         """A worker that is spawned is no member of the process group, so it is told the rank."""
         return self.__dict__ | {"shard": self.shard or distributed_shard()}
+
+    def set_epoch(self, epoch: int) -> None:
+        """Numbers the next pass. The number is added to `shuffle_seed`."""
+        self.epoch = epoch
 
     def _own_options(self) -> dict[str, Any]:
         """Those of this worker on this rank."""
@@ -129,6 +135,9 @@ class IterableDataset(torch.utils.data.IterableDataset):  # type: ignore[misc]
         if workers > 1:
             options["threads"] = max(len(os.sched_getaffinity(0)) // workers, 1)
         options |= self.options
+        if options.get("shuffle"):
+            options["shuffle_seed"] = (options.get("shuffle_seed") or 0) + self.epoch
+        self.epoch += 1
         if options.get("limit") is not None:
             options["limit"] = (options["limit"] + number) // workers
         if ranks * workers > 1:

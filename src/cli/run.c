@@ -25,6 +25,10 @@ static const cli_option OUTPUT_OPTIONS[] = {
 static const cli_option ROW_OPTIONS[] = {
     {"limit", 0, "N", "Stop after N rows."},
     {"epochs", 0, "N", "Pass over the files N times."},
+    {"shuffle", 0, NULL,
+     "Write the rows in a random order, new for each epoch. What does not fit in memory waits in "
+     "a scratch file beside the result."},
+    {"shuffle-seed", 0, "N", "Choose that order; by default, 0."},
     {"summary", 0, "FILE", "Write the counts of rows there, as JSON."},
     {0},
 };

@@ -163,12 +163,14 @@ static fc_status open_sinks(transform *self, const fc_destination *destination, 
     return FC_OK;
 }
 
-static fc_status write_result(transform *self, const fc_job *job, fc_report *report,
-                              fc_error *error) {
+static fc_status write_result(transform *self, const fc_job *job, const fc_destination *destination,
+                              fc_report *report, fc_error *error) {
     const fc_consumer consumer = {self,         sizeof(outbox),    .vet = vet,
                                   .take = take, .commit = commit,  .discard = discard,
                                   .end = end,   .deliver = deliver};
-    FC_TRY(fc_engine_run(job, &consumer, report, error));
+    const fc_taker taker = {&consumer, &destination->request, self->sinks->stage,
+                            .reads_fields = destination->format->writes_fields};
+    FC_TRY(fc_run_in_order(job, &destination->order, &taker, report, error));
     for (size_t i = 0; i < self->sink_count; i++) {
         fc_sink *sink = &self->sinks[i];
         FC_TRY(sink->format->finish(sink, &report->shares[i / self->sinks_per_share], error));
@@ -182,7 +184,7 @@ fc_status fc_transform(const fc_job *job, const fc_destination *destination, fc_
     FC_TRY(fc_format_check(destination->format, &destination->request, error));
     fc_status status = open_sinks(&self, destination, FC_MAX(job->split.count, 1), stage, error);
     if (status == FC_OK)
-        status = write_result(&self, job, report, error);
+        status = write_result(&self, job, destination, report, error);
     if (status == FC_OK && self.sinks->folder != NULL)
         status =
             fc_folder_finish(self.sinks, self.sink_count, destination->share_names != NULL, error);

@@ -1,13 +1,14 @@
 /* The job of `featcol run`: rows into a format. */
 #pragma once
 
-#include "run/engine.h"
+#include "run/shuffle.h"
 
 typedef struct {
     const fc_format *format;
     fc_request request;
     const char *path;               /* "-" is standard output */
     const char *const *share_names; /* if set, `path` is a folder with a result for each share */
+    fc_order order;
 } fc_destination;
 
 /* Values that were written as asked, but that a usual reader gets wrong. */

@@ -19,7 +19,7 @@ typedef struct {
     fc_packing packing;
     int64_t index_base;       /* of libsvm */
     bool escapes_formulas;    /* in CSV */
-    const char *scratch_path; /* archives spool their tensors beside it */
+    const char *scratch_path; /* for fc_stage_scratch */
 } fc_request;
 
 /* Some rows, encoded by a worker and waiting for their turn to be written. */
@@ -58,6 +58,7 @@ struct fc_format {
     const char *const *endings; /* the usual one first; NULL for a folder */
     bool is_text;
     bool holds_passthrough; /* else the copied cells get a file of their own */
+    bool writes_fields;     /* in place of the outputs */
     /* Optional: fails with the reason if the format cannot hold what is asked for. */
     fc_status (*check)(const fc_request *request, fc_error *error);
     /* Optional, on any worker: marks the rows that it cannot hold as bad. */

@@ -145,6 +145,7 @@ static void write_field_rows(const fc_stream_sink *stream, const fc_rows *rows, 
 const fc_format FC_TFRECORD_FIELDS = {
     .name = "tfrecord",
     .endings = FC_LIST(".tfrecord"),
+    .writes_fields = true,
     .check = check_fields,
     .vet = vet_fields,
     FC_STREAM_OF(.lay_out = lay_out_fields, .write_rows = write_field_rows),

@@ -74,5 +74,6 @@ fc_status fc_run_in_memory(fc_run *run, fc_load_taker *take, void *context, fc_e
     FC_TRY(find_share(run->task, &self.share, error));
     const fc_consumer consumer = {
         &self, sizeof(fc_load), .take = add_rows, .commit = commit, .discard = discard, .end = end};
-    return fc_engine_run(&run->task->job, &consumer, &run->report, error);
+    const fc_taker taker = {&consumer, self.request, run->task->stage, .only_share = &self.share};
+    return fc_run_in_order(&run->task->job, &run->destination.order, &taker, &run->report, error);
 }

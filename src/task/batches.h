@@ -12,7 +12,7 @@ typedef struct {
 
 void fc_load_free(fc_load *load);
 
-/* Called in input order, on any thread, with rows that are finished. It may keep them, by leaving
+/* Called in order, on any thread, with rows that are finished. It may keep them, by leaving
  * in their place a load that is empty or that it was given earlier. */
 typedef fc_status fc_load_taker(void *context, fc_load *load, fc_error *error);
 

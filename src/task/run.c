@@ -1,5 +1,7 @@
 #include "task/run.h"
 
+#include <stdlib.h>
+
 #include "sink/stage/place.h"
 #include "json/writer.h"
 
@@ -34,6 +36,18 @@ static fc_status read_row_settings(const fc_settings *given, fc_job *job, fc_err
     return FC_OK;
 }
 
+static fc_status read_order(const fc_settings *given, fc_order *order, fc_error *error) {
+    order->is_shuffled = given->shuffle != NULL;
+    if (!order->is_shuffled)
+        return given->shuffle_seed == NULL ? FC_OK
+                                           : fc_fail(error, FC_BAD_USAGE, "%s needs %s",
+                                                     FC_SETTINGS.shuffle_seed, FC_SETTINGS.shuffle);
+    const char *memory = getenv("FEATCOL_SHUFFLE_BYTES");
+    FC_TRY(fc_read_count("FEATCOL_SHUFFLE_BYTES", memory != NULL && *memory ? memory : NULL, 1,
+                         UINT32_MAX, &order->memory, error));
+    return fc_read_count(FC_GIVEN(given, shuffle_seed), 0, INT64_MAX, &order->seed, error);
+}
+
 fc_status fc_run_prepare(fc_run *run, const fc_model *model, fc_inputs inputs, fc_error *error) {
     fc_task *task = run->task;
     fc_destination *destination = &run->destination;
@@ -41,6 +55,7 @@ fc_status fc_run_prepare(fc_run *run, const fc_model *model, fc_inputs inputs, f
     FC_TRY(select_request(&task->given, &run->program, &destination->request, error));
     FC_TRY(fc_task_start(task, model, inputs, error));
     FC_TRY(read_row_settings(&task->given, &task->job, error));
+    FC_TRY(read_order(&task->given, &destination->order, error));
     FC_TRY(fc_task_split(task, error));
     FC_TRY(fc_job_adopt(&task->job, &run->program, error));
     destination->share_names = task->share_names;
