@@ -8,7 +8,8 @@
 
 fc_status fc_inputs_measure(fc_inputs *inputs, fc_arena *arena, fc_error *error) {
     uint64_t *sizes = fc_arena_alloc(arena, inputs->path_count, sizeof *sizes);
-    if ((inputs->sizes = sizes) == NULL)
+    bool *are_pipes = fc_arena_alloc(arena, inputs->path_count, sizeof *are_pipes);
+    if ((inputs->sizes = sizes) == NULL || (inputs->are_pipes = are_pipes) == NULL)
         return fc_fail_memory(error);
     uint64_t total = 0;
     for (size_t i = 0; i < inputs->path_count; i++) {
@@ -19,7 +20,7 @@ fc_status fc_inputs_measure(fc_inputs *inputs, fc_arena *arena, fc_error *error)
             return fc_fail_errno(error, errno, "read", fc_input_name(path));
         if (S_ISDIR(status.st_mode))
             return fc_fail_errno(error, EISDIR, "read", fc_input_name(path));
-        if (is_stdin || !S_ISREG(status.st_mode))
+        if ((are_pipes[i] = is_stdin || !S_ISREG(status.st_mode)))
             inputs->pipe = fc_input_name(path);
         total += sizes[i] = (uint64_t)status.st_size;
     }

@@ -1,7 +1,7 @@
 /* The files that a job reads. */
 #pragma once
 
-#include "base/arena.h"
+#include "base/file.h"
 
 typedef struct {
     const char *const *paths; /* "-" is standard input */
@@ -14,14 +14,26 @@ typedef struct {
     struct fc_feed *feed; /* if set, the rows come from this, and there are no paths */
     fc_text text;         /* if set, it stands for the one path's contents, already in UTF-8 */
 
+    /* If set, a scratch file for each path, or one for the feed; closed for a path that can be read
+     * again. The first pass copies its input there, and later ones read that in its place. */
+    fc_file *spools;
+    bool is_spooled; /* the first pass is over */
+
     /* Set by fc_inputs_measure. */
     const uint64_t *sizes;
+    const bool *are_pipes;
     uint64_t bytes;   /* of one epoch; 0 if not known; for a shard, an estimate */
     const char *pipe; /* the name of an input that can be read only once, or NULL */
 } fc_inputs;
 
 /* Checks, before any work is done, that each input exists. */
 fc_status fc_inputs_measure(fc_inputs *inputs, fc_arena *arena, fc_error *error) FC_CHECKED;
+
+/* The open spool of that path, or with 0 of the feed; else NULL. */
+static inline fc_file *fc_spool_of(const fc_inputs *inputs, size_t path) {
+    return inputs->spools != NULL && fc_file_is_open(&inputs->spools[path]) ? &inputs->spools[path]
+                                                                            : NULL;
+}
 
 /* The mend for a feed that cannot be read twice. */
 #define FC_HOW_TO_REPEAT "give a table, or a function that makes the same stream anew"

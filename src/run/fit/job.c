@@ -1,14 +1,35 @@
 #include "run/fit/job.h"
 
+#include <stdlib.h>
+
+static size_t spool_count(const fc_inputs *inputs) {
+    return inputs->feed != NULL ? 1 : inputs->path_count;
+}
+
+/* Has the pass copy what can be read only once, for those that follow. */
+static fc_status open_spools(fc_fit_job *self, fc_error *error) {
+    fc_inputs *inputs = &self->job->inputs;
+    if ((inputs->spools = calloc(spool_count(inputs), sizeof(fc_file))) == NULL)
+        return fc_fail_memory(error);
+    for (size_t i = 0; i < spool_count(inputs); i++)
+        if (inputs->feed != NULL || inputs->are_pipes[i])
+            FC_TRY(fc_stage_scratch(self->stage, self->path, &inputs->spools[i], error));
+    return FC_OK;
+}
+
+static void close_spools(fc_inputs *inputs) {
+    for (size_t i = 0; inputs->spools != NULL && i < spool_count(inputs); i++)
+        fc_file_abandon(&inputs->spools[i]);
+    free(inputs->spools);
+    inputs->spools = NULL;
+}
+
 static fc_status read_rows(fc_fit_job *self, fc_error *error) {
-    const fc_node *waiting = self->fit.waiting;
-    if (waiting != NULL && self->job->inputs.pipe != NULL && !self->is_partial)
-        return fc_fail(error, FC_BAD_USAGE,
-                       "column %s can be fitted only after column %s, which takes a second pass, "
-                       "but %s is a pipe and can be read only once; %s",
-                       FC_NAME(waiting->name), FC_NAME(fc_unfitted_source(waiting)->name),
-                       FC_PATH(self->job->inputs.pipe),
-                       self->job->inputs.feed != NULL ? FC_HOW_TO_REPEAT : "save it to a file");
+    fc_inputs *inputs = &self->job->inputs;
+    inputs->is_spooled = inputs->spools != NULL;
+    if (self->fit.waiting != NULL && !self->is_partial && inputs->pipe != NULL &&
+        !inputs->is_spooled)
+        FC_TRY(open_spools(self, error));
     fc_report_free(&self->report);
     FC_TRY(fc_fit_read(&self->fit, self->job, &self->report, error));
     self->state.rows = self->report.rows;
@@ -53,7 +74,9 @@ static fc_status write_folder(fc_fit_job *self, fc_error *error) {
 fc_status fc_fit_job_run(fc_fit_job *self, fc_error *error) {
     self->stage->syncs = true; /* tensors can be made again, but a model needs its own fit */
     FC_TRY(fc_fit_start(&self->fit, error));
-    return self->is_partial ? write_state(self, error) : write_folder(self, error);
+    fc_status status = self->is_partial ? write_state(self, error) : write_folder(self, error);
+    close_spools(&self->job->inputs);
+    return status;
 }
 
 void fc_fit_job_free(fc_fit_job *self) {

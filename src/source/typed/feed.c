@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/hash.h"
+#include "source/typed/spool.h"
 
 /* The pipeline sizes chunks in bytes. A typed row has no such size, and counts as this. */
 enum { ROW_BYTES = 128, OF_ANOTHER_SHARD = FC_PASSED_KINDS };
@@ -16,6 +17,7 @@ typedef struct {
     fc_piece *piece;
     uint64_t before; /* the rows of this pass before that piece */
     uint64_t next;   /* the next row of this pass */
+    uint64_t spool_offset;
 } feeding;
 
 typedef struct {
@@ -50,7 +52,8 @@ static void start_pass(feeding *self) {
     self->before = has_range ? fc_shard_start(rows, inputs->shard_index, inputs->shard_count) : 0;
     self->next = self->before;
     self->is_started = true;
-    self->feed->start(self->feed->self, &self->request, self->before, end);
+    if (!inputs->is_spooled)
+        self->feed->start(self->feed->self, &self->request, self->before, end);
 }
 
 /* A stream that only looks as if it could be read again would silently teach a fit nothing. */
@@ -70,13 +73,20 @@ static fc_status end_pass(feeding *self, fc_error *error) {
 static fc_status take_piece(feeding *self, fc_error *error) {
     self->before += self->piece != NULL ? self->piece->table.rows : 0;
     drop(&self->piece);
-    FC_TRY(self->feed->next(self->feed->self, &self->piece, error));
+    const fc_inputs *inputs = self->request.inputs;
+    FC_TRY(inputs->is_spooled
+               ? fc_spool_read(inputs->spools, &self->spool_offset, &self->piece, error)
+               : self->feed->next(self->feed->self, &self->piece, error));
     fc_piece *piece = self->piece;
     if (piece == NULL)
         return end_pass(self, error);
     piece->users = 1;
     FC_TRY(fc_typed_bind(&piece->binding, self->request.program, piece->table.names, error));
-    return fc_typed_vet(&piece->binding, &piece->table, self->request.hashes_whole_rows, error);
+    const bool reads_all = self->request.hashes_whole_rows;
+    FC_TRY(fc_typed_vet(&piece->binding, &piece->table, reads_all, error));
+    return inputs->spools != NULL && !inputs->is_spooled
+               ? fc_spool_write(inputs->spools, piece, reads_all, error)
+               : FC_OK;
 }
 
 static size_t rows_left(const feeding *self) {
