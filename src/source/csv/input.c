@@ -33,7 +33,8 @@ struct fc_input {
     uint64_t left;
     uint64_t aside; /* the bytes after `offset` that others are reading */
     bool file_ended;
-    fc_text text; /* if set, what is left of the text that stands in for a file */
+    fc_file *spool; /* if set, it gets a copy of what is read */
+    fc_text text;   /* if set, what is left of the text that stands in for a file */
 
     bool sniffed;
     fc_unpacker *unpacker; /* NULL for plain bytes */
@@ -46,11 +47,17 @@ struct fc_input {
     fc_buffer encoded; /* unpacked, but not yet converted */
 };
 
-static fc_status open_source(fc_input *source, const char *path, const char *encoding,
-                             fc_error *error) {
+static int open_descriptor(const char *path, const fc_file *stand_in) {
+    if (stand_in != NULL)
+        return lseek(stand_in->descriptor, 0, SEEK_SET) == 0
+                   ? fcntl(stand_in->descriptor, F_DUPFD_CLOEXEC, 3)
+                   : -1;
     /* Non-blocking, so that a FIFO with no writer yet is waited for in poll, like any pipe. */
-    source->descriptor = strcmp(path, "-") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3)
-                                                : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    return strcmp(path, "-") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3)
+                                  : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+}
+
+static fc_status open_source(fc_input *source, const char *encoding, fc_error *error) {
     if (source->descriptor < 0 || fstat(source->descriptor, &source->opened) != 0)
         return fc_fail_errno(error, errno, "read", source->name);
     source->can_wait = !S_ISREG(source->opened.st_mode);
@@ -66,11 +73,18 @@ static fc_status open_source(fc_input *source, const char *path, const char *enc
 
 fc_status fc_input_open(const char *path, const char *encoding, fc_input **source,
                         fc_error *error) {
+    return fc_input_open_spooled(path, encoding, NULL, false, source, error);
+}
+
+fc_status fc_input_open_spooled(const char *path, const char *encoding, fc_file *spool,
+                                bool is_full, fc_input **source, fc_error *error) {
     *source = calloc(1, sizeof **source);
     if (*source == NULL)
         return fc_fail_memory(error);
     (*source)->name = fc_input_name(path);
-    fc_status status = open_source(*source, path, encoding, error);
+    (*source)->spool = is_full ? NULL : spool;
+    (*source)->descriptor = open_descriptor(path, is_full ? spool : NULL);
+    fc_status status = open_source(*source, encoding, error);
     if (status != FC_OK) {
         fc_input_close(*source);
         *source = NULL;
@@ -155,6 +169,8 @@ static fc_status read_file(fc_input *source, size_t wanted, fc_buffer *out, fc_e
         FC_TRY(check_tail(source, (fc_text){room, (size_t)size}, error));
     if (size == 0 && wanted > 0 && !source->can_wait)
         FC_TRY(source->is_bounded ? fail_shrunk(source, error) : check_end(source, error));
+    if (source->spool != NULL)
+        FC_TRY(fc_file_write(source->spool, room, (size_t)size, error));
     source->left -= source->is_bounded ? (size_t)size : 0;
     source->file_ended = size == 0;
     source->position += (size_t)size;
@@ -257,7 +273,7 @@ bool fc_input_set_aside(fc_input *source, size_t size, uint64_t *offset) {
     uint64_t end =
         source->is_bounded ? source->offset + source->left : (uint64_t)source->opened.st_size;
     bool is_plain = !source->can_wait && source->sniffed && source->unpacker == NULL &&
-                    source->encoding == NULL && source->packed.size == 0;
+                    source->encoding == NULL && source->packed.size == 0 && source->spool == NULL;
     *offset = source->offset + source->aside;
     if (!is_plain || source->file_ended || *offset + size > end)
         return false;

@@ -1,13 +1,16 @@
 /* One input as a stream of UTF-8: read, unpacked and converted from its encoding. */
 #pragma once
 
-#include "base/buffer.h"
+#include "base/file.h"
 
 typedef struct fc_input fc_input;
 
 /* "-" is standard input. `encoding` is an iconv name, or NULL for no conversion. */
 fc_status fc_input_open(const char *path, const char *encoding, fc_input **source,
                         fc_error *error) FC_CHECKED;
+/* The same, but all that is read is copied to the spool or, if that is full, read from it. */
+fc_status fc_input_open_spooled(const char *path, const char *encoding, fc_file *spool,
+                                bool is_full, fc_input **source, fc_error *error) FC_CHECKED;
 /* One that gives the text, which it borrows, as it stands. */
 fc_status fc_input_of_text(fc_text text, fc_input **source, fc_error *error) FC_CHECKED;
 void fc_input_close(fc_input *source);

@@ -37,9 +37,12 @@ static fc_status open_file(const fc_reader *reader, size_t file, fc_stream *stre
     stream->is_eager = inputs->is_eager;
     if (inputs->text.data != NULL)
         return fc_input_of_text(inputs->text, &stream->source, error);
-    FC_TRY(fc_input_open(inputs->paths[file], reader->dialect->encoding, &stream->source, error));
-    return inputs->sizes != NULL ? fc_input_expect(stream->source, inputs->sizes[file], error)
-                                 : FC_OK;
+    fc_file *spool = fc_spool_of(inputs, file);
+    FC_TRY(fc_input_open_spooled(inputs->paths[file], reader->dialect->encoding, spool,
+                                 inputs->is_spooled, &stream->source, error));
+    return inputs->sizes != NULL && spool == NULL
+               ? fc_input_expect(stream->source, inputs->sizes[file], error)
+               : FC_OK;
 }
 
 static fc_status order_cells(fc_reader *reader, fc_binding *binding, fc_arena *arena,
