@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from support import FAULTY, SYSTEM_FAILED, TIMEOUT, Featcol, Result, read_tree
+from support import FAULTY, SYSTEM_FAILED, TIMEOUT, Featcol, Result, make_spec, read_tree
 
 pytestmark = pytest.mark.skipif(
     os.environ.get("FEATCOL_SANITIZER") == "thread", reason="the sweeps run on one thread"
@@ -98,3 +98,14 @@ def test_a_failed_call_ends_the_run_and_harms_nothing(tmp_path, kind, fewest):
     options = ["-o", "out", "-j1", "--on-error", "skip", "--rejects", "bad.jsonl"]
     prepare(tmp_path / "start")("run", "spec.json", "earlier.csv", *options).ok()
     assert sweep(tmp_path, kind, ["run", "spec.json", "input.csv", *options]) >= fewest
+
+
+@pytest.mark.parametrize(("kind", "fewest"), [("allocation", 100), ("write", 15)])
+def test_a_failed_call_ends_a_shuffle_and_harms_nothing(tmp_path, monkeypatch, kind, fewest):
+    monkeypatch.setenv("FEATCOL_SHUFFLE_BYTES", "1")  # Each row goes to the disk.
+    featcol = Featcol(tmp_path / "start")
+    spec = make_spec({"a": {"type": "identity", "num_buckets": 99}}, "ragged")
+    featcol.write("spec.json", spec)
+    featcol.write("input.csv", "a\n" + "".join(f"{n}\n" for n in range(20)))
+    arguments = ["run", "spec.json", "input.csv", "-o", "out.jsonl", "-j1", "--shuffle"]
+    assert sweep(tmp_path, kind, arguments) >= fewest

@@ -153,9 +153,6 @@ def test_dependent_fit_takes_a_second_pass(featcol):
     result = fit(featcol, spec, data, "--on-error", "skip", "--rejects", "bad.jsonl")
     assert fitted_columns(result)["b"]["boundaries"] == [1]
     assert len((featcol.folder / "bad.jsonl").read_text().splitlines()) == 1
-    featcol("fit", "spec.json", "-o", "piped", stdin=data).fails(
-        BAD_USAGE, '"b"', '"a"', "second pass", "pipe"
-    )
 
 
 def test_extend_keeps_ids_and_scales(featcol):

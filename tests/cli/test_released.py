@@ -37,6 +37,9 @@ CHANGED_ON_PURPOSE = {
 PADDED = "cut -d , -f 2,3,6,7 rows.csv | featcol init --label clicked"
 CHANGED_ON_PURPOSE[PADDED] = {("description",): "Drafted by featcol init from 48 rows."}
 
+# The release refused a second pass over a pipe. It now writes what it wrote for the file.
+NOW_LIKE = {"featcol fit twice.json -o out < rows.csv": "featcol fit twice.json rows.csv -o out -q"}
+
 
 def assert_same_facts(old, new, place):
     lost = Counter(FACT.findall(old)) - Counter(FACT.findall(new))
@@ -109,11 +112,12 @@ def observed(request):
 
 @pytest.mark.parametrize("case", CASES)
 def test_a_case_does_what_it_did(case, observed):
-    old, new = RECORD["cases"][case], observed[case].result()
+    old, new = RECORD["cases"][NOW_LIKE.get(case, case)], observed[case].result()
     assert new["status"] == old["status"], new["stderr"]
     assert_stdout_kept(old["stdout"], new["stdout"], CHANGED_ON_PURPOSE.get(case))
     assert_files_kept(old["files"], new["files"], may_add=old["status"] == 0)
-    assert_same_facts(old["stderr"], new["stderr"], "stderr")
+    if case not in NOW_LIKE:
+        assert_same_facts(old["stderr"], new["stderr"], "stderr")
 
 
 def test_no_recorded_case_is_dropped():

@@ -231,7 +231,7 @@ def test_batches_that_are_left_stop_their_threads(features):
         assert len(started) == 2 and not started & threads()
 
 
-@pytest.mark.parametrize("source", ["path", "frame", "records", "function"])
+@pytest.mark.parametrize("source", SOURCES)
 def test_fit_writes_what_the_command_writes(features, frame, command, source):
     command("fit", command.write("spec.json", TO_FIT), "rows.csv", "-o", "theirs").ok()
     fitted = featcol.fit(TO_FIT, SOURCES[source](frame), "ours")
@@ -239,9 +239,7 @@ def test_fit_writes_what_the_command_writes(features, frame, command, source):
     assert_same(fitted.transform(frame), featcol.load("theirs").transform(frame))
 
 
-def test_a_fit_of_two_passes_refuses_a_stream_that_has_one(features, frame):
-    with pytest.raises(featcol.Error, match="can be read only once; give a table"):
-        featcol.fit(TO_FIT, pieces(frame), "fitted")
+def test_a_fit_of_two_passes_refuses_a_function_that_gives_one(features, frame):
     once = pieces(frame)
     with pytest.raises(featcol.BadRow, match="had 5000 rows, but 0 when it was read again"):
         featcol.fit(TO_FIT, lambda: once, "fitted")
