@@ -12,6 +12,8 @@
 #define WRITING_BYTES (80 * FC_MIB)
 /* A writer that holds so many encoded bytes waits for its turn before it goes on. */
 #define WAITING_BYTES (3 * FC_MIB)
+/* Memory that a larger row took is given back. */
+#define KEPT_BYTES (8 * FC_MIB)
 enum { MOST_READERS = 32, SORTING_BYTES_A_ROW = 3 * sizeof(uint64_t) };
 
 typedef struct {
@@ -111,7 +113,7 @@ static fc_status write_handful(writer *self, fc_error *error) {
         return fc_fail_memory(error);
     for (size_t left = self->handful.count, waiting = 0; left > 0;) {
         fc_rows rows;
-        fc_arena_reset(&self->arena, SIZE_MAX);
+        fc_arena_reset(&self->arena, KEPT_BYTES);
         if (!fc_strands_unpack(&all->strands, records, batch_size(records, left), &self->arena,
                                &rows))
             return fc_fail_memory(error);
@@ -179,7 +181,7 @@ static fc_status pack_rows(void *context, void *local, size_t share, const fc_ro
     tray *own = local;
     if (self->taker->only_share != NULL && share != *self->taker->only_share)
         return FC_OK;
-    fc_arena_reset(&own->arena, SIZE_MAX);
+    fc_arena_reset(&own->arena, KEPT_BYTES);
     if (!fc_strands_pack(&self->strands, rows, share, &own->arena, &own->records))
         return fc_fail_memory(error);
     *waiting = own->records.size;
@@ -213,7 +215,10 @@ static fc_status pile_up(void *context, void *local, fc_error *error) {
     fc_buffer *records = &((tray *)local)->records;
     for (char *at = records->data; records->size > 0 && at < records->data + records->size;)
         at = give_keys(self, at, records->data + records->size);
-    return fc_pile_add(&self->pile, records, error);
+    FC_TRY(fc_pile_add(&self->pile, records, error));
+    if (records->capacity > KEPT_BYTES)
+        fc_buffer_free(records);
+    return FC_OK;
 }
 
 static void end(void *context, void *local) {

@@ -246,8 +246,10 @@ static bool is_barren(const fc_pipeline *pipeline) {
 static bool end_epoch(fc_worker *self) {
     fc_pipeline *pipeline = self->pipeline;
     const fc_consumer *consumer = pipeline->consumer;
-    return consumer->end_epoch == NULL ||
-           consumer->end_epoch(consumer->self, &pipeline->failure) == FC_OK;
+    if (consumer->end_epoch == NULL)
+        return true;
+    fc_window_free(self->window); /* the consumer may need the memory */
+    return consumer->end_epoch(consumer->self, &pipeline->failure) == FC_OK;
 }
 
 /* Returns whether the run is to stop. */
