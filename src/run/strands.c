@@ -116,7 +116,7 @@ static size_t take_count(const char **in) {
 /* Wide rows are mostly zeros, if they are one-hot or padded. So each line of a long piece is a byte
  * that marks its words that are not zero, and then those. A counted piece is kept whole, so that
  * its record's size tells what it will take. */
-enum { WORD = sizeof(uint64_t), LINE = 8 * WORD, LONG_PIECE = 4 * LINE };
+enum { WORD = sizeof(uint64_t), LINE = 8 * WORD, LONG_PIECE = 2 * LINE };
 
 static size_t bytes_in_lines(const strand *self) {
     const size_t size = self->stride * self->item_size;
