@@ -114,7 +114,6 @@ static void read_file(team *self, size_t file) {
     fc_job job = *self->job;
     job.inputs.paths += file;
     job.inputs.sizes += file;
-    job.inputs.are_pipes += file;
     job.inputs.path_count = 1;
     job.threads = self->threads_for_a_file;
     job.stop = &current.stop;
