@@ -63,7 +63,7 @@ def run_failing(folder, arguments, fault):
     return Result(done.returncode, done.stdout, done.stderr.decode())
 
 
-def sweep(tmp_path, kind, arguments):
+def sweep(tmp_path, kind, arguments, start=1):
     """Returns how many calls there were. The folder "start" holds an earlier result."""
     before = read_tree(tmp_path / "start")
     shutil.copytree(tmp_path / "start", tmp_path / "clean")
@@ -90,7 +90,7 @@ def sweep(tmp_path, kind, arguments):
         raise AssertionError("the run makes too many calls for a sweep")
 
     with ThreadPoolExecutor(2) as pool:
-        return min(pool.map(sweep_every_other, [1, 2])) - 1
+        return min(pool.map(sweep_every_other, [start, start + 1])) - 1
 
 
 @pytest.mark.parametrize(("kind", "fewest"), [("allocation", 300), ("write", 30)])
@@ -100,12 +100,13 @@ def test_a_failed_call_ends_the_run_and_harms_nothing(tmp_path, kind, fewest):
     assert sweep(tmp_path, kind, ["run", "spec.json", "input.csv", *options]) >= fewest
 
 
-@pytest.mark.parametrize(("kind", "fewest"), [("allocation", 100), ("write", 15)])
-def test_a_failed_call_ends_a_shuffle_and_harms_nothing(tmp_path, monkeypatch, kind, fewest):
+# The allocations before that start are the compiler's.
+@pytest.mark.parametrize(("kind", "start"), [("allocation", 150), ("write", 1)])
+def test_a_failed_call_ends_a_shuffle_and_harms_nothing(tmp_path, monkeypatch, kind, start):
     monkeypatch.setenv("FEATCOL_SHUFFLE_BYTES", "1")  # Each row goes to the disk.
     featcol = Featcol(tmp_path / "start")
     spec = make_spec({"a": {"type": "identity", "num_buckets": 99}}, "ragged")
     featcol.write("spec.json", spec)
     featcol.write("input.csv", "a\n" + "".join(f"{n}\n" for n in range(20)))
     arguments = ["run", "spec.json", "input.csv", "-o", "out.jsonl", "-j1", "--shuffle"]
-    assert sweep(tmp_path, kind, arguments) >= fewest
+    assert sweep(tmp_path, kind, arguments, start) >= start + 40

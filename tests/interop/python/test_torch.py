@@ -146,3 +146,11 @@ def test_workers_divide_the_limit_and_keep_their_rejects_apart(frame, tmp_path):
     options = {"only": ONLY, "on_error": "skip", "rejects": tmp_path / "bad"}
     rows_of(IterableDataset(features, frame, 256, **options), num_workers=2)
     assert [json.loads((tmp_path / f"bad.{i}").read_text())["row"] for i in (0, 1)] == [5, ROWS - 5]
+
+
+def test_each_shuffled_pass_has_a_new_order(path):
+    dataset = IterableDataset(package.load(SPEC), path, 100, only=["row"], shuffle=True)
+    first, second = rows_of(dataset), rows_of(dataset)
+    assert first != second and sorted(first) == sorted(second) == list(range(ROWS))
+    dataset.set_epoch(1)
+    assert rows_of(dataset, num_workers=1) == second
