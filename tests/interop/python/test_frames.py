@@ -183,9 +183,11 @@ def test_parquet_streams_into_a_fit_and_into_shards(make, tmp_path):
     assert np.abs(np.bincount(np.concatenate(shards)) - 5000).max() <= 1
 
 
-def test_a_reader_can_be_read_once(tmp_path):
-    with pytest.raises(package.Error, match="only once"):
-        package.fit(TWO_PASSES, pa.table({"a": range(9)}).to_reader(), tmp_path / "fitted")
+def test_a_reader_is_spooled_for_a_second_pass(tmp_path):
+    table = pa.table({"a": range(9)})
+    package.fit(TWO_PASSES, table.to_reader(4), tmp_path / "reader")
+    package.fit(TWO_PASSES, table, tmp_path / "table")
+    assert (tmp_path / "reader/spec.json").read_text() == (tmp_path / "table/spec.json").read_text()
 
 
 def test_each_piece_is_given_back():
