@@ -9,19 +9,20 @@ layers = {
     'writer.c'],
   'stats': ['bins.c', 'blocks.c', 'counts.c', 'moments.c', 'quantiles.c', 'ranking.c', 'sketch.c'],
   'model/node': ['facts.c', 'learner.c'],
+  'model/join': ['declare.c', 'evaluate.c', 'side_table.c'],
   'model/field': ['by_value.c', 'convert.c', 'decimals_avx2.c', 'decimals_avx512.c', 'declare.c',
-    'evaluate.c', 'items.c', 'literal.c', 'parse.c', 'printed.c', 'short_decimals.c',
+    'evaluate.c', 'items.c', 'joined.c', 'literal.c', 'parse.c', 'printed.c', 'short_decimals.c',
     'short_integers.c', 'signs.c', 'state.c', 'time.c', 'time_format.c', 'typed.c',
     'unreachable.c', 'usual.c'],
-  'model/expr': ['bind.c', 'evaluate.c', 'functions.c', 'log1p.c', 'parser.c'],
+  'model/expr': ['bind.c', 'evaluate.c', 'functions.c', 'log1p.c', 'parser.c', 'times.c'],
   'model/column': ['bucketized.c', 'bucketized_fit.c', 'categorical.c', 'column.c', 'crossed.c',
     'embedding.c', 'embedding_table.c', 'hash_bucket.c', 'identity.c', 'indicator.c', 'numeric.c',
     'numeric_fit.c', 'vocabulary.c', 'vocabulary_fit.c', 'vocabulary_words.c', 'weighted.c'],
   'model/output': ['dense.c', 'entries.c', 'ids.c', 'output.c', 'ragged.c', 'sequence.c',
     'sparse.c'],
-  'model': ['absent.c', 'compile.c', 'evaluate.c', 'features.c', 'input.c', 'model.c', 'program.c',
-    'resolver.c', 'skew.c'],
-  'source': ['inputs.c'],
+  'model': ['absent.c', 'choice.c', 'compile.c', 'evaluate.c', 'features.c', 'input.c', 'joins.c',
+    'memo.c', 'model.c', 'program.c', 'resolver.c', 'skew.c', 'tables.c', 'window.c'],
+  'source': ['inputs.c', 'source.c'],
   'source/csv': ['ahead.c', 'csv.c', 'foreign.c', 'grammar.c', 'header.c', 'inflate.c', 'input.c',
     'order.c', 'reader.c', 'scan.c', 'shard.c', 'stream.c', 'table.c', 'titles.c', 'unpack.c'],
   'source/typed': ['array.c', 'arrow.c', 'feed.c', 'spool.c', 'table.c'],
@@ -31,7 +32,7 @@ layers = {
     'safetensors.c', 'slots.c', 'stream.c', 'tensors.c', 'tfrecord.c', 'tfrecord_fields.c',
     'zip.c'],
   'run': ['engine.c', 'load.c', 'pile.c', 'rejects.c', 'shuffle.c', 'strands.c', 'survey.c',
-    'transform.c', 'turns.c', 'worker.c'],
+    'tables.c', 'transform.c', 'turns.c', 'worker.c'],
   'run/fit': ['coverage.c', 'fit.c', 'folder.c', 'job.c', 'rewrite.c', 'state.c'],
   'task': ['batches.c', 'destination.c', 'fit.c', 'run.c', 'split.c', 'task.c', 'warnings.c'],
   'tool/common': ['decimal.c', 'draft.c', 'grid.c', 'layout.c'],
@@ -78,7 +79,7 @@ core = declare_dependency(
   include_directories: include_directories('.'),
 )
 
-# Only what it calls is taken from the core, so it needs none of the formats' libraries.
+# Only what it calls is taken from the core, so it needs none of the output formats' libraries.
 libfeatcol = shared_library(
   'featcol',
   api_sources,

@@ -12,7 +12,7 @@ typedef struct {
     bool is_eager; /* somebody waits for each row, so what a pipe has given is used at once */
 
     struct fc_feed *feed; /* if set, the rows come from this, and there are no paths */
-    fc_text text;         /* if set, it stands for the one path's contents, already in UTF-8 */
+    fc_text text;         /* if set, it stands for the one path's contents */
 
     /* If set, a scratch file for each path, or one for the feed; closed for a path that can be read
      * again. The first pass copies its input there, and later ones read that in its place. */

@@ -156,6 +156,21 @@ def test_shares_bad_rows_and_counts_are_those_of_a_plain_run(featcol):
         assert manifests[0] == manifests[1]
 
 
+@pytest.mark.parametrize("options", ["-f jsonl --passthrough m.word", "-f tfrecord --fields"])
+def test_rows_are_joined_and_chosen_before_they_are_shuffled(featcol, options):
+    featcol.write("table.csv", "n,word\n" + "".join(f"{n},w{n % 7}\n" for n in range(0, 2000, 2)))
+    word = {"type": "hash_bucket", "key": "m.word", "hash_bucket_size": 9}
+    fields = {"n": {"dtype": "int64"}, "m.word": {"default": "none"}}
+    spec = make_spec({"n": NUMERIC, "word": word}, "sparse", fields=fields)
+    spec["joins"] = {"m": {"file": "table.csv", "key": "n"}}
+    choice = ["--where", 'n > 99 and m.word != "w3"', "--sample", 0.5]
+    chosen = featcol.run(spec, count_to(2000), *choice, "--passthrough", "n", out="chosen")
+    header, *lines = chosen.files["passthrough.csv"].decode().splitlines(keepends=True)
+    wanted = featcol.run(spec, header + "".join(shuffled(lines)), *options.split(), out="plain")
+    mixed = featcol.run(spec, count_to(2000), *choice, *options.split(), "--shuffle", env=SPILLS)
+    assert len(lines) > 500 and mixed.ok().out.read_bytes() == wanted.ok().out.read_bytes()
+
+
 def test_a_row_that_the_format_cannot_hold_is_bad_at_its_line(featcol):
     spec = make_spec({"v": NUMERIC | {"fill": 0}}, fields={"v": {"from": ["a", "b"]}})
     result = featcol.run(spec, "a,b\n1,2\n1,\n", "--fields", "--shuffle", out="out.tfrecord")

@@ -5,14 +5,13 @@
 
 typedef struct fc_input fc_input;
 
-/* "-" is standard input. `encoding` is an iconv name, or NULL for no conversion. */
-fc_status fc_input_open(const char *path, const char *encoding, fc_input **source,
+/* "-" is standard input. `contents`, if set, are borrowed and stand for the file's. `encoding` is
+ * an iconv name, or NULL for no conversion. */
+fc_status fc_input_open(const char *path, fc_text contents, const char *encoding, fc_input **source,
                         fc_error *error) FC_CHECKED;
-/* The same, but all that is read is copied to the spool or, if that is full, read from it. */
+/* A file, of which all that is read is copied to the spool or, if that is full, read from it. */
 fc_status fc_input_open_spooled(const char *path, const char *encoding, fc_file *spool,
                                 bool is_full, fc_input **source, fc_error *error) FC_CHECKED;
-/* One that gives the text, which it borrows, as it stands. */
-fc_status fc_input_of_text(fc_text text, fc_input **source, fc_error *error) FC_CHECKED;
 void fc_input_close(fc_input *source);
 
 /* Fails if the file is now smaller than the `size` that it had earlier in the run. */
