@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from support import FAULTY, SYSTEM_FAILED, TIMEOUT, Featcol, Result, read_tree
+from support import FAULTY, SYSTEM_FAILED, TIMEOUT, Featcol, Result, make_spec, read_tree
 
 pytestmark = pytest.mark.skipif(
     os.environ.get("FEATCOL_SANITIZER") == "thread", reason="the sweeps run on one thread"
@@ -63,7 +63,7 @@ def run_failing(folder, arguments, fault):
     return Result(done.returncode, done.stdout, done.stderr.decode())
 
 
-def sweep(tmp_path, kind, arguments):
+def sweep(tmp_path, kind, arguments, start=1):
     """Returns how many calls there were. The folder "start" holds an earlier result."""
     before = read_tree(tmp_path / "start")
     shutil.copytree(tmp_path / "start", tmp_path / "clean")
@@ -90,7 +90,7 @@ def sweep(tmp_path, kind, arguments):
         raise AssertionError("the run makes too many calls for a sweep")
 
     with ThreadPoolExecutor(2) as pool:
-        return min(pool.map(sweep_every_other, [1, 2])) - 1
+        return min(pool.map(sweep_every_other, [start, start + 1])) - 1
 
 
 @pytest.mark.parametrize(("kind", "fewest"), [("allocation", 300), ("write", 30)])
@@ -115,3 +115,15 @@ def test_nor_does_one_in_a_join_or_a_choice(tmp_path):
     options = ["--where", 'm.land == "fr"', "--sample", "1", "--passthrough", "m.land"]
     arguments = ["run", "spec.json", "input.csv", "-j1", "-o", "out.jsonl", *options]
     assert sweep(tmp_path, "allocation", arguments) >= 200
+
+
+# The allocations before that start are the compiler's.
+@pytest.mark.parametrize(("kind", "start"), [("allocation", 150), ("write", 1)])
+def test_a_failed_call_ends_a_shuffle_and_harms_nothing(tmp_path, monkeypatch, kind, start):
+    monkeypatch.setenv("FEATCOL_SHUFFLE_BYTES", "1")  # Each row goes to the disk.
+    featcol = Featcol(tmp_path / "start")
+    spec = make_spec({"a": {"type": "identity", "num_buckets": 99}}, "ragged")
+    featcol.write("spec.json", spec)
+    featcol.write("input.csv", "a\n" + "".join(f"{n}\n" for n in range(20)))
+    arguments = ["run", "spec.json", "input.csv", "-o", "out.jsonl", "-j1", "--shuffle"]
+    assert sweep(tmp_path, kind, arguments, start) >= start + 40

@@ -33,6 +33,8 @@ struct fc_input {
     uint64_t left;
     uint64_t aside; /* the bytes after `offset` that others are reading */
     bool file_ended;
+    fc_file *spool; /* if set, it gets a copy of what is read, or stands for the file */
+    bool reads_spool;
     fc_text text; /* if set, what is left of the text that stands in for a file */
 
     bool sniffed;
@@ -46,10 +48,18 @@ struct fc_input {
     fc_buffer encoded; /* unpacked, but not yet converted */
 };
 
-static fc_status open_file(fc_input *source, const char *path, fc_error *error) {
+static int open_descriptor(const fc_input *source, const char *path) {
+    if (source->reads_spool)
+        return lseek(source->spool->descriptor, 0, SEEK_SET) == 0
+                   ? fcntl(source->spool->descriptor, F_DUPFD_CLOEXEC, 3)
+                   : -1;
     /* Non-blocking, so that a FIFO with no writer yet is waited for in poll, like any pipe. */
-    source->descriptor = strcmp(path, "-") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3)
-                                                : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    return strcmp(path, "-") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3)
+                                  : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+}
+
+static fc_status open_file(fc_input *source, const char *path, fc_error *error) {
+    source->descriptor = open_descriptor(source, path);
     if (source->descriptor < 0 || fstat(source->descriptor, &source->opened) != 0)
         return fc_fail_errno(error, errno, "read", source->name);
     source->can_wait = !S_ISREG(source->opened.st_mode);
@@ -70,18 +80,30 @@ static fc_status open_source(fc_input *source, const char *path, const char *enc
     return FC_OK;
 }
 
-fc_status fc_input_open(const char *path, fc_text contents, const char *encoding, fc_input **source,
-                        fc_error *error) {
+static fc_status open_input(fc_input input, const char *path, const char *encoding,
+                            fc_input **source, fc_error *error) {
     *source = calloc(1, sizeof **source);
     if (*source == NULL)
         return fc_fail_memory(error);
-    **source = (fc_input){fc_input_name(path), -1, .text = contents};
+    **source = input;
     fc_status status = open_source(*source, path, encoding, error);
     if (status != FC_OK) {
         fc_input_close(*source);
         *source = NULL;
     }
     return status;
+}
+
+fc_status fc_input_open(const char *path, fc_text contents, const char *encoding, fc_input **source,
+                        fc_error *error) {
+    const fc_input input = {fc_input_name(path), -1, .text = contents};
+    return open_input(input, path, encoding, source, error);
+}
+
+fc_status fc_input_open_spooled(const char *path, const char *encoding, fc_file *spool,
+                                bool is_full, fc_input **source, fc_error *error) {
+    const fc_input input = {fc_input_name(path), -1, .spool = spool, .reads_spool = is_full};
+    return open_input(input, path, encoding, source, error);
 }
 
 void fc_input_close(fc_input *source) {
@@ -142,6 +164,10 @@ static fc_status read_text(fc_input *source, size_t wanted, fc_buffer *out, fc_e
     return fc_buffer_status(out, error);
 }
 
+static bool is_copied(const fc_input *source) {
+    return source->spool != NULL && !source->reads_spool;
+}
+
 static fc_status read_file(fc_input *source, size_t wanted, fc_buffer *out, fc_error *error) {
     if (source->text.data != NULL)
         return read_text(source, wanted, out, error);
@@ -164,6 +190,8 @@ static fc_status read_file(fc_input *source, size_t wanted, fc_buffer *out, fc_e
         FC_TRY(check_tail(source, (fc_text){room, (size_t)size}, error));
     if (size == 0 && wanted > 0 && !source->can_wait)
         FC_TRY(source->is_bounded ? fail_shrunk(source, error) : check_end(source, error));
+    if (is_copied(source))
+        FC_TRY(fc_file_write(source->spool, room, (size_t)size, error));
     source->left -= source->is_bounded ? (size_t)size : 0;
     source->file_ended = size == 0;
     source->position += (size_t)size;
@@ -256,7 +284,7 @@ bool fc_input_set_aside(fc_input *source, size_t size, uint64_t *offset) {
     uint64_t end =
         source->is_bounded ? source->offset + source->left : (uint64_t)source->opened.st_size;
     bool is_plain = !source->can_wait && source->sniffed && source->unpacker == NULL &&
-                    source->encoding == NULL && source->packed.size == 0;
+                    source->encoding == NULL && source->packed.size == 0 && !is_copied(source);
     *offset = source->offset + source->aside;
     if (!is_plain || source->file_ended || *offset + size > end)
         return false;

@@ -1,7 +1,7 @@
 /* One input as a stream of UTF-8: read, unpacked and converted from its encoding. */
 #pragma once
 
-#include "base/buffer.h"
+#include "base/file.h"
 
 typedef struct fc_input fc_input;
 
@@ -9,6 +9,9 @@ typedef struct fc_input fc_input;
  * an iconv name, or NULL for no conversion. */
 fc_status fc_input_open(const char *path, fc_text contents, const char *encoding, fc_input **source,
                         fc_error *error) FC_CHECKED;
+/* A file, of which all that is read is copied to the spool or, if that is full, read from it. */
+fc_status fc_input_open_spooled(const char *path, const char *encoding, fc_file *spool,
+                                bool is_full, fc_input **source, fc_error *error) FC_CHECKED;
 void fc_input_close(fc_input *source);
 
 /* Fails if the file is now smaller than the `size` that it had earlier in the run. */

@@ -35,6 +35,10 @@ static fc_status open_file(const fc_reader *reader, size_t file, fc_stream *stre
     const fc_inputs *inputs = &reader->inputs;
     stream->stop = reader->stop;
     stream->is_eager = inputs->is_eager;
+    fc_file *spool = fc_spool_of(inputs, file);
+    if (spool != NULL)
+        return fc_input_open_spooled(inputs->paths[file], reader->dialect->encoding, spool,
+                                     inputs->is_spooled, &stream->source, error);
     FC_TRY(fc_input_open(inputs->paths[file], inputs->text, reader->dialect->encoding,
                          &stream->source, error));
     return inputs->sizes != NULL ? fc_input_expect(stream->source, inputs->sizes[file], error)
