@@ -86,6 +86,13 @@ def decimals_job(ours: Path, _name: str, theirs: Path) -> str:
     return "label, and dense to five digits"
 
 
+def join_job(ours: Path, _name: str, theirs: Path) -> str:
+    for name in ("label", "ids", "genres.offsets", "genres.values"):
+        require_equal(ours, theirs, name)
+    require_equal(ours, theirs, "rate", tolerance=1e-6)
+    return "label, ids, genres, and the target mean to six digits"
+
+
 def slots(ours: Path, output: str) -> dict[str, range]:
     columns = json.loads((ours / "manifest.json").read_text())["outputs"][output]["columns"]
     return {c["name"]: range(c["offset"], c["offset"] + c["width"]) for c in columns}

@@ -14,6 +14,7 @@ HASH_SPEC = ROOT / "specs/criteo_hash.json"
 VOCABULARY_SPEC = ROOT / "specs/criteo_vocab.json"
 CENSUS_SPEC = ROOT / "specs/census.json"
 DECIMALS_SPEC = ROOT / "bench/decimals.json"
+RATINGS_SPEC = ROOT / "bench/ratings.json"
 
 # Each peer's name and its conda-forge environment.
 PEERS = {
@@ -46,8 +47,8 @@ class Bench:
         command = self.command("run", spec, files, "-o", "out", *options)
         return Contender(name, [command], files, self.runs)
 
-    def fit_and_run(self, name: str, spec: Path, file: Path) -> Contender:
-        fit = self.command("fit", spec, [file], "-o", "fitted")
+    def fit_and_run(self, name: str, spec: Path, file: Path, *fit_options: str) -> Contender:
+        fit = self.command("fit", spec, [file], "-o", "fitted", *fit_options)
         run = self.command("run", "fitted/spec.json", [file], "-o", "out")
         return Contender(name, [fit, run], [file], self.runs)
 

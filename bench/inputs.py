@@ -104,6 +104,14 @@ def census(rows: int, adult: Path | None) -> Path:
     return cached(f"adult-{digest(text)}.csv", [text] * ADULT_COPIES)
 
 
+def ratings(rows: int) -> tuple[Path, Path, Path]:
+    """Ratings, users and movies. A peer is given the first, and finds the others by its name."""
+    file = generated("ratings", synthetic.ratings, rows)
+    users = cached(f"{file.name}.users", [synthetic.users(RandomState(1))])
+    movies = cached(f"{file.name}.movies", [synthetic.movies(RandomState(1))])
+    return file, users, movies
+
+
 def tokens(rows: int, per_row: int, words: int, delimiter: str = ",") -> Path:
     """Rows of tokens drawn evenly from a number of words."""
 

@@ -14,6 +14,7 @@ from contenders import (
     FILE_FORMATS,
     HASH_SPEC,
     MEMORY_LIMIT_MIB,
+    RATINGS_SPEC,
     VOCABULARY_SPEC,
     Bench,
 )
@@ -68,6 +69,14 @@ def vocabulary_job(bench: Bench) -> Job:
     ours = bench.fit_and_run("featcol", VOCABULARY_SPEC, inputs.criteo(bench.rows))
     title = "Criteo vocabulary, fit and run"
     return against_peers(bench, "vocabulary", title, ours, {"polars": 5}, agreement.vocabulary_job)
+
+
+def join_job(bench: Bench) -> Job:
+    file, users, movies = inputs.ratings(bench.rows)
+    tables = ["--join", f"user={users}", "--join", f"movie={movies}"]
+    ours = bench.fit_and_run("featcol", RATINGS_SPEC, file, *tables)
+    title = "Joined ratings, fit and run"
+    return against_peers(bench, "join", title, ours, {"polars": 3}, agreement.join_job)
 
 
 def request_job(rows: int, against_plain: float, against_others: float, bench: Bench) -> Job:
@@ -270,6 +279,7 @@ JOBS: dict[str, Callable[[Bench], Job]] = {
     "decimals": decimals_job,
     "census": census_job,
     "vocabulary": vocabulary_job,
+    "join": join_job,
     "request1": partial(request_job, 1, 1, 40),
     "request100": partial(request_job, 100, 4, 8),
     "batches": batches_job,

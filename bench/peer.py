@@ -22,6 +22,9 @@ TOKENS = [f"C{i}" for i in range(1, 27)]
 BUCKETS = 1_000_000
 MEASUREMENTS = [f"x{i}" for i in range(1, 101)]
 
+USER_WORDS = ["gender", "age", "occupation", "zip"]
+FOLDS, SMOOTHING = 5, 20
+
 CENSUS_SPEC = json.loads((SPECS / "census.json").read_text())
 CENSUS: list[str] = CENSUS_SPEC["input"]["names"]
 NUMERIC = ["age", "capital_gain", "capital_loss", "education_num", "hours_per_week"]

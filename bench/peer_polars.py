@@ -4,15 +4,20 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+import pyarrow.compute  # noqa: F401  (or its import would be timed)
+import xxhash
 from peer import (
     AGES,
     BUCKETS,
     CENSUS,
+    FOLDS,
     INTEGERS,
     MEASUREMENTS,
     NUMERIC,
     OCCUPATION_TABLE,
+    SMOOTHING,
     TOKENS,
+    USER_WORDS,
     VOCABULARIES,
     main,
     save,
@@ -87,11 +92,77 @@ def decimals_job(path: str, out: Path) -> None:
     save(out, label=frame["label"].to_numpy(), dense=frame.select(scores).to_numpy())
 
 
+def fit_ids(table: pl.DataFrame, name: str, words: pl.Expr, out: Path) -> pl.Expr:
+    """Save the vocabulary of a column whose rows each stand for "len" ratings; look `words` up."""
+    counts = table.group_by(name).agg(pl.sum("len"))
+    vocabulary = counts.sort("len", name, descending=[True, False]).select(name)
+    vocabulary.write_csv(out / f"{name}.txt", include_header=False)
+    return words.replace_strict(vocabulary[name], np.arange(len(vocabulary), dtype=np.int32))
+
+
+def encode_users(path: str, ratings: pl.DataFrame, out: Path) -> pl.DataFrame:
+    schema = {"user_id": pl.Int32} | dict.fromkeys(USER_WORDS, pl.String)
+    users = pl.read_csv(path, has_header=False, schema=schema)
+    counts = ratings.lazy().group_by("user_id").len().collect(engine="streaming")
+    users = users.join(counts, "user_id")
+    folds = [xxhash.xxh3_64_intdigest(b"%d" % user) % FOLDS for user in users["user_id"]]
+    ids = {name: fit_ids(users, name, pl.col(name), out) for name in schema}
+    return users.select(
+        "user_id", user=ids.pop("user_id"), fold=pl.Series(folds, dtype=pl.Int32), **ids
+    )
+
+
+def encode_movies(path: str, sums: pl.DataFrame, out: Path) -> pl.DataFrame:
+    schema = {"movie_id": pl.Int32, "title": pl.String, "genres": pl.String}
+    movies = pl.read_csv(path, has_header=False, schema=schema)
+    movies = movies.join(sums.group_by("movie_id").agg(pl.sum("len")), "movie_id")
+    movies = movies.with_columns(pl.col("genres").str.split("|"))
+    genre = fit_ids(movies.explode("genres", empty_as_null=False), "genres", pl.element(), out)
+    movie = fit_ids(movies, "movie_id", pl.col("movie_id"), out)
+    return movies.select("movie_id", pl.col("genres").list.eval(genre), movie=movie)
+
+
+def target_mean() -> pl.Expr:
+    """Over the sums of each film and fold."""
+
+    def of_other_folds(column: pl.Expr) -> tuple[pl.Expr, pl.Expr]:
+        return column.sum().over("movie_id") - column, column.sum() - column.sum().over("fold")
+
+    liked, all_liked = of_other_folds(pl.col("label"))
+    count, all_count = of_other_folds(pl.col("len"))
+    return ((liked + SMOOTHING * all_liked / all_count) / (count + SMOOTHING)).cast(pl.Float32)
+
+
+def join_job(path: str, out: Path) -> None:
+    """Words are counted and looked up in the small tables, so that only ids are joined."""
+    schema = dict.fromkeys(["user_id", "movie_id", "rating", "timestamp"], pl.Int32)
+    label = (pl.col("rating") > 3).cast(pl.Int32)
+    scan = pl.scan_csv(path, has_header=False, schema=schema, quote_char=None)
+    ratings = scan.select("user_id", "movie_id", label=label).collect(engine="streaming")
+    users = encode_users(f"{path}.users", ratings, out)
+    rows = ratings.join(users, "user_id", "left", maintain_order="left")
+
+    # One integer for a film and a fold is quicker to group and join by than the pair.
+    rows = rows.with_columns(pair=pl.col("movie_id") * FOLDS + pl.col("fold"))
+    sums = rows.lazy().group_by("pair").agg(pl.sum("label"), pl.len()).collect(engine="streaming")
+    sums = sums.with_columns(movie_id=pl.col("pair") // FOLDS, fold=pl.col("pair") % FOLDS)
+    movies = encode_movies(f"{path}.movies", sums, out)
+    pairs = sums.join(movies, "movie_id").select("pair", "movie", rate=target_mean())
+    done = rows.join(pairs, "pair", "left", maintain_order="left")
+
+    ids = done.select("user", "movie", *USER_WORDS).to_numpy()
+    save(out, label=done["label"].to_numpy(), rate=done["rate"].to_numpy(), ids=ids)
+    # Arrow gathers lists faster than a join does.
+    genres = movies.sort("movie")["genres"].to_arrow().take(done["movie"].to_numpy())
+    save(out, **{"genres.offsets": genres.offsets, "genres.values": genres.values})
+
+
 JOBS = {
     "hash": hash_job,
     "vocabulary": vocabulary_job,
     "census": census_job,
     "decimals": decimals_job,
+    "join": join_job,
 }
 
 if __name__ == "__main__":

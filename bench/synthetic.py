@@ -49,6 +49,12 @@ RACE = {"White": 85, "Black": 10, "Asian-Pac-Islander": 3, "Amer-Indian-Eskimo":
 COUNTRY = {"United-States": 90, "Mexico": 3, "?": 2, "Philippines": 1, "Germany": 1, "Canada": 1,
            "India": 1, "England": 1}
 
+# Ratings: twice MovieLens 1M's users, and about its films and genres.
+USERS, MOVIES = 12_000, 4_000
+GENRES = ["Action", "Adventure", "Animation", "Children's", "Comedy", "Crime", "Documentary",
+          "Drama", "Fantasy", "Film-Noir", "Horror", "Musical", "Mystery", "Romance", "Sci-Fi",
+          "Thriller", "War", "Western"]
+
 ALPHABETS = ["aeioulmnrstéèüößçñ", "aeinorstłżśčřőğ", "абвгдежзийклмнопрстуя", "αβγδεηικλμνοπάέή",
              "東京大阪北海道山田中川市区のがでー", "서울부산대구인천광주"]
 # fmt: on
@@ -131,6 +137,30 @@ def census(rng: RandomState, rows: int) -> bytes:
         text_cells(["<=50K", ">50K"])[(score > 9).astype(int)],
     ]
     return join(columns, ",")
+
+
+def ratings(rng: RandomState, rows: int) -> bytes:
+    """A user, a film, stars and a time, in no order. Low ids are the more frequent."""
+    user, movie = (1 + (size * rng.random(rows) ** 2).astype(np.int32) for size in (USERS, MOVIES))
+    stars = np.rint(rng.normal(3 + movie % 7 / 5, 1)).clip(1, 5).astype(np.int8)
+    time = rng.randint(956_000_000, 1_046_000_000, rows, np.int32)
+    return join([text_cells(column) for column in (user, movie, stars, time)], ",")
+
+
+def users(rng: RandomState) -> bytes:
+    """An id, a gender, an age, an occupation and a zip code."""
+    zips = [f"{code:05}" for code in rng.randint(100_000, size=USERS // 2)]
+    words = [["F", "M"], [1, 18, 25, 35, 45, 50, 56], range(21), zips]
+    columns = [np.arange(USERS) + 1, *(rng.choice(np.array(each), USERS) for each in words)]
+    return join([text_cells(column) for column in columns], ",")
+
+
+def movies(rng: RandomState) -> bytes:
+    """An id, a title and one to three genres."""
+    ids = np.arange(MOVIES) + 1
+    titles = [f"Film number {id} ({1920 + id % 80})" for id in ids]
+    genres = ["|".join(rng.choice(GENRES, rng.randint(1, 4), replace=False)) for _ in ids]
+    return join([text_cells(ids), text_cells(titles), text_cells(genres)], ",")
 
 
 def decimal_cells(values: NDArray[np.float64], places: int) -> Cells:
