@@ -35,6 +35,6 @@ candidates AS (
         AND seen.timestamp <= draws.timestamp
     QUALIFY row_number() OVER (PARTITION BY user_id, rated ORDER BY draw) <= $negatives
 )
-SELECT user_id, timestamp, history, movie_id, draw = 0 AS label
+SELECT user_id, epoch_ms(1000 * timestamp) AS timestamp, history, movie_id, draw = 0 AS label
 FROM candidates JOIN slates USING (user_id, rated)
-ORDER BY user_id, timestamp, rated, draw
+ORDER BY user_id, slates.timestamp, rated, draw

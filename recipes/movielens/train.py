@@ -67,7 +67,7 @@ def main(data: Path, output: Path) -> None:
 
     torch.manual_seed(0)
     model = Ranker(features)
-    train(model, IterableDataset(features, rows, 2048, where=TRAIN, shuffle=True))
+    train(model, IterableDataset(features, rows, 1024, where=TRAIN, shuffle=True))
     torch.save(model.state_dict(), output / "ranker.pt")
 
     slates = IterableDataset(features, examples(data, negatives=99, one_in=20), 65536, where=TEST)

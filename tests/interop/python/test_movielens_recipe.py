@@ -28,6 +28,10 @@ def read_ratings(folder):
     return [tuple(map(int, line.split("::"))) for line in lines]
 
 
+def seconds(rows):
+    return rows["timestamp"].to_numpy().astype("datetime64[s]").astype(int)
+
+
 @pytest.fixture(scope="module")
 def data(tmp_path_factory):
     """No cell tells a kind, so only the history can. Many ratings share their second."""
@@ -67,22 +71,22 @@ def test_the_history_is_the_past_and_the_negatives_are_unrated(data):
     timelines = {}
     for user, film, _, time in sorted(read_ratings(data), key=lambda row: (row[3], row[1])):
         timelines.setdefault(user, {})[film] = time
-    rows = train.examples(data, negatives=4, one_in=1).to_pylist()
-    assert sum(row["label"] for row in rows) == USERS * RATINGS_EACH == len(rows) / 5
-    for row in rows:
-        times, now = timelines[row["user_id"]], row["timestamp"]
+    rows = train.examples(data, negatives=4, one_in=1)
+    assert rows["label"].to_numpy().sum() == USERS * RATINGS_EACH == len(rows) / 5
+    for row, now in zip(rows.to_pylist(), seconds(rows).tolist()):
+        times = timelines[row["user_id"]]
         assert row["history"] == [film for film, time in times.items() if time < now][-20:]
         rated_at = times.get(row["movie_id"], np.inf)
         assert rated_at == now if row["label"] else rated_at > now
 
 
-def test_later_ratings_change_neither_the_rows_nor_the_fit(data, trained, tmp_path, featcol, root):
+def test_later_ratings_change_neither_the_rows_nor_the_fit(data, trained, tmp_path, featcol):
     """By the command line this time, through a pipe, and with no split."""
     shutil.copytree(data, tmp_path / "raw")
     write_table(tmp_path / "raw/ratings.dat", [r for r in read_ratings(data) if r[3] < NEW_YEAR])
     rows = train.examples(tmp_path / "raw", negatives=4, one_in=1)
     everything = train.examples(data, negatives=4, one_in=1)
-    assert rows.equals(everything.filter(everything["timestamp"].to_numpy() < NEW_YEAR))
+    assert rows.equals(everything.filter(seconds(everything) < NEW_YEAR))
 
     train.duckdb.from_arrow(rows).write_csv(str(tmp_path / "rows.csv"))
     tables = ["--join", f"user={data}/users.dat", "--join", f"movie={data}/movies.dat"]
@@ -105,7 +109,7 @@ def test_a_request_is_served_bit_for_bit_as_offline(data, trained, monkeypatch, 
     features, model = ranker.load(folder)
     rows = train.examples(data, negatives=99, one_in=20)
     offline = next(features.batches(rows, 100, where=train.TEST))
-    slate = rows.filter(rows["timestamp"].to_numpy() >= NEW_YEAR)[:100].to_pydict()
+    slate = rows.filter(seconds(rows) >= NEW_YEAR)[:100].to_pydict()
     assert slate["label"] == [True] + [False] * 99 and slate["history"][0]
 
     request = {name: slate[name][0] for name in ("user_id", "history")}
