@@ -4,6 +4,7 @@ datadir = get_option('datadir')
 
 install_data('featcol.schema.json', 'featcol_spark.py', install_dir: datadir / 'featcol')
 install_subdir('../docs', install_dir: datadir / 'doc/featcol', strip_directory: true)
+install_subdir('../recipes', install_dir: datadir / 'doc/featcol')
 install_subdir('../specs', install_dir: datadir / 'doc/featcol')
 
 # The generator has to run here, which it cannot in a build for another machine.

@@ -35,7 +35,7 @@ layers = {
     'zip.c'],
   'run': ['engine.c', 'load.c', 'pile.c', 'rejects.c', 'shuffle.c', 'strands.c', 'survey.c',
     'tables.c', 'transform.c', 'turns.c', 'worker.c'],
-  'run/fit': ['coverage.c', 'fit.c', 'folder.c', 'job.c', 'rewrite.c', 'state.c'],
+  'run/fit': ['coverage.c', 'fit.c', 'folder.c', 'job.c', 'matches.c', 'rewrite.c', 'state.c'],
   'task': ['batches.c', 'destination.c', 'fit.c', 'run.c', 'split.c', 'task.c', 'warnings.c'],
   'tool/common': ['decimal.c', 'draft.c', 'grid.c', 'layout.c'],
   'tool/check': ['check.c', 'collisions.c', 'compare.c', 'data.c', 'meaning.c', 'report.c',

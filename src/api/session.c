@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "api/model.h"
+#include "model/memo.h"
 #include "model/skew.h"
 #include "sink/memory.h"
 #include "source/typed/arrow.h"
@@ -49,6 +50,7 @@ static fc_status start(featcol_session *self, const fc_model *model, const char 
         return fc_fail_memory(error);
     FC_TRY(fc_program_start(program, model, FC_TO_RUN, error));
     FC_TRY(fc_program_add_outputs(program, names, error));
+    FC_TRY(fc_spare_joined_fields(program, error));
     self->window.program = program;
     self->window.simd = fc_simd_best();
     self->has_warned =

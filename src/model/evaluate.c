@@ -62,6 +62,8 @@ bool fc_run_kernel(const fc_node *node, fc_batch *batch) {
 static bool evaluate_step(const fc_pass *self, size_t slot) {
     const fc_node *node = self->program->steps[slot];
     fc_batch *batch = &self->rows->batch;
+    if (self->program->is_spared != NULL && self->program->is_spared[slot])
+        return true;
     for (size_t i = 0; self->outcomes != NULL && i < node->input_count; i++)
         if (is_held_back(self, slot, node->inputs[i]))
             return true;

@@ -20,6 +20,7 @@ typedef struct fc_memo {
     /* A bool for each row: it has a fault or earns a warning, which only the kernel can tell. */
     fc_buffer is_irregular;
     bool has_irregular, has_missing, has_counts;
+    bool has_unknown_id; /* an output that refuses it shows the word that gave it */
     fc_arena texts;
 } memo;
 
@@ -29,7 +30,7 @@ static size_t row_of(int64_t match) {
 
 bool fc_memo_serves(const fc_node *node, const fc_batch *batch) {
     const memo *self = node->memo;
-    if (self == NULL || (batch->slots.stands_in && !fc_is_field(node)))
+    if (self == NULL || (batch->slots.stands_in && node->change != FC_SETTLED))
         return false;
     const fc_value *matches = fc_value_of(self->join, batch);
     for (size_t i = 0; self->has_irregular && i < matches->count; i++)
@@ -42,18 +43,21 @@ bool fc_memo_serves(const fc_node *node, const fc_batch *batch) {
 FC_ALWAYS_INLINE void *gather(const memo *self, const char *from, size_t size,
                               const fc_value *matches, size_t count, fc_batch *batch) {
     const uint32_t *offsets = (const uint32_t *)self->offsets.data;
+    const int64_t *rows = matches->integers;
     const size_t stride = self->layout.stride;
-    char *items = fc_batch_alloc(batch, count, size);
-    char *to = items;
-    for (size_t i = 0, end = items != NULL ? matches->count : 0; i < end; i++) {
-        size_t row = row_of(matches->integers[i]);
-        if (stride == 1) {
-            memcpy(items + i * size, from + row * size, size);
-            continue;
-        }
-        size_t first = stride > 0 ? row * stride : offsets[row];
-        size_t length = stride > 0 ? stride : offsets[row + 1] - first;
-        to = mempcpy(to, from + first * size, length * size);
+    char *restrict items = fc_batch_alloc(batch, count + FC_SLACK / size, size);
+    const size_t end = items != NULL ? matches->count : 0;
+    for (size_t i = 0; stride == 1 && i < end; i++)
+        memcpy(items + i * size, from + row_of(rows[i]) * size, size);
+    for (size_t i = 0, done = 0; stride != 1 && i < end; i++) {
+        const size_t row = row_of(rows[i]);
+        const size_t first = stride > 0 ? row * stride : offsets[row];
+        const size_t bytes = (stride > 0 ? stride : offsets[row + 1] - first) * size;
+        if (bytes <= FC_SLACK) /* without a call, or a branch on the length */
+            memcpy(items + done, from + first * size, FC_SLACK);
+        else
+            memcpy(items + done, from + first * size, bytes);
+        done += bytes;
     }
     return items;
 }
@@ -102,6 +106,29 @@ bool fc_memo_recall(const fc_node *node, fc_batch *batch, fc_value *value) {
     return value->items != NULL;
 }
 
+const fc_node *fc_memo_join(const fc_node *node) {
+    return node->memo != NULL ? node->memo->join : NULL;
+}
+
+static bool always_serves(const fc_node *node) {
+    return node->memo != NULL && !node->memo->has_irregular;
+}
+
+fc_status fc_spare_joined_fields(fc_program *program, fc_error *error) {
+    bool *is_spared = fc_arena_alloc(&program->arena, program->step_count, sizeof *is_spared);
+    if (is_spared == NULL)
+        return fc_fail_memory(error);
+    for (size_t slot = 0; slot < program->step_count; slot++) {
+        const fc_node *node = program->steps[slot];
+        is_spared[slot] = fc_is_field(node) && always_serves(node);
+        bool reads_inputs = !always_serves(node) || node->memo->has_unknown_id;
+        for (size_t i = 0; reads_inputs && i < node->input_count; i++)
+            is_spared[fc_slot_of(program, node->inputs[i])] = false;
+    }
+    program->is_spared = is_spared;
+    return FC_OK;
+}
+
 static void free_memo(fc_node *node) {
     memo *self = node->memo;
     if (self == NULL)
@@ -136,6 +163,7 @@ static size_t remember(memo *self, const fc_value *value, const fc_tally *tally,
     memcpy(items, value->items, value->count * size);
     for (size_t i = 0; i < value->count; i++) {
         self->has_missing |= missing[i] = (char)(value->missing != NULL && value->missing[i]);
+        self->has_unknown_id |= value->kind == FC_KIND_INT64 && value->integers[i] == FC_UNKNOWN_ID;
         if (value->kind == FC_KIND_TEXT)
             ((fc_text *)items)[i].data = fc_arena_copy(&self->texts, value->texts[i]);
     }
@@ -192,7 +220,7 @@ static bool depends_on_row_alone(const fc_node *node, const fc_node *join) {
     if (fc_is_field(node))
         return node->input_count > 0 && node->inputs[0] == join;
     bool does = (node->type->role == FC_ROLE_NUMERIC || node->type->role == FC_ROLE_CATEGORICAL) &&
-                node->input_count > 0 && !node->is_provisional && !node->is_weighted &&
+                node->input_count > 0 && node->change != FC_TO_BE_FITTED && !node->is_weighted &&
                 node->type->prepare == NULL && (!join->shape.is_list || node->reads_words);
     for (size_t i = 0; does && i < node->input_count; i++)
         does = node->inputs[i]->memo != NULL && node->inputs[i]->memo->join == join;

@@ -1,4 +1,4 @@
-/* The evaluator's inner half, for the rest of it. */
+/* The evaluator's inner half, for those that make batches of their own. */
 #pragma once
 
 #include "model/evaluate.h"

@@ -37,6 +37,7 @@ typedef struct fc_program {
     fc_joined_cell *joined_cells;
     size_t joined_count;
     fc_slots slots;
+    const bool *is_spared; /* NULL, or for each step whether its value is left out */
     /* Each is NULL, or has that choice of the model's as its last step. */
     struct fc_program *choosers[FC_CHOICE_KINDS];
     struct fc_program *whole; /* for one of those or a lookup: the program whose cells it reads */

@@ -139,9 +139,10 @@ static fc_status load_table(fc_model *model, const fc_loader *loader, fc_join *j
         fc_report_unread_file(&object, fc_member(&object, "file"), join->path, error->system_code);
         return FC_OK;
     }
-    if (status == FC_OK)
-        warn_of_table(&self, &doubt, &object);
-    return status;
+    FC_TRY(status);
+    warn_of_table(&self, &doubt, &object);
+    bool has_integers = join->node.input_count == 1 && join->node.inputs[0]->kind == FC_KIND_INT64;
+    return !has_integers || fc_side_table_try_direct(&join->table) ? FC_OK : fc_fail_memory(error);
 }
 
 fc_status fc_load_tables(fc_model *model, const fc_loader *loader, fc_error *error) {

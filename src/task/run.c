@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "model/memo.h"
 #include "sink/stage/place.h"
 #include "json/writer.h"
 
@@ -58,6 +59,8 @@ fc_status fc_run_prepare(fc_run *run, const fc_model *model, fc_inputs inputs, f
     FC_TRY(read_order(&task->given, &destination->order, error));
     FC_TRY(fc_task_split(task, error));
     FC_TRY(fc_job_adopt(&task->job, &run->program, error));
+    if (task->given.fields == NULL)
+        FC_TRY(fc_spare_joined_fields(&run->program, error));
     destination->share_names = task->share_names;
     /* Row by row, a compressed stream would hardly be compressed. */
     task->job.inputs.is_eager |= destination->path != NULL && fc_is_stream(destination->path) &&

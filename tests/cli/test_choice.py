@@ -55,6 +55,7 @@ def test_where(featcol, where, rows):
         ('city == ""', "missing()"),
         ('city == "b', "a closing quote"),
         ('day < time("soon")', '"soon" is no time'),
+        ("x < 2001-01-01", "written as time("),
         ("word > 1", 'string field "word"'),
         ('whole == "1"', "no string"),
         ("list > 1", "gives a list"),

@@ -260,6 +260,28 @@ def test_a_want_of_matches_is_named_as_the_cause(featcol):
     result.fails(BAD_DATA, 'join "movie" has no row with the key "10"', "looks like 10.0")
 
 
+def test_an_unknown_word_of_the_table_is_shown(featcol):
+    spec = joined({"s": STUDIO | {"vocabulary_list": ["s1"]}}, "ids")
+    featcol.run(spec, ids(10, 20)).fails(BAD_DATA, "input.csv:3", '"s2" is not in the vocabulary')
+
+
+@pytest.mark.parametrize("step", [1, 10**17])
+def test_integer_keys_that_are_dense_or_not(featcol, step):
+    keys = [step * number for number in (-3, 0, 1, 90)]
+    featcol.write("movies.csv", make_csv(id=keys, year=range(4)))
+    asked = [*keys, keys[0] - 1, keys[-1] + 1, 2 * step, "", -(2**63), 2**63 - 1]
+    result = featcol.run(joined(fields={"movie_id": {"dtype": "int64"}}, shape=[]), ids(*asked))
+    assert result.lists("x") == [0, 1, 2, 3] + [-1] * 6
+
+
+def test_a_fit_counts_a_word_for_each_match(featcol):
+    column = {"type": "vocabulary", "key": "movie.studio", "fit": {"min_count": 3}}
+    fields = HISTORY | {"movie.studio": {"default": "none"}}
+    featcol.write("spec.json", joined({"s": column}, "ragged", fields=fields))
+    rows = ids("10|10", "20|99", "30|20|98", "20|20")
+    assert featcol("fit", "spec.json", "-o", "out", stdin=rows).files["s.txt"] == b"s2\nnone\n"
+
+
 def test_a_joined_name_cannot_be_the_inputs_too(featcol):
     rows = "movie_id,Movie.Year\n10,5\n"
     featcol.run(joined(), rows).fails(BAD_DATA, "input.csv:1", '"Movie.Year"', "of a join too")

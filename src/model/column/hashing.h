@@ -16,13 +16,24 @@ static inline uint64_t fc_hash_word(fc_hash_kind kind, const fc_value *words, si
     return hash;
 }
 
+/* All are printed before any is hashed, which would else wait for its digits to be stored. */
+static inline const fc_text *fc_digits_of(const fc_value *words, fc_batch *batch) {
+    enum { LONGEST = sizeof "-9223372036854775808" - 1 };
+    fc_text *texts = fc_batch_alloc(batch, words->count, sizeof *texts);
+    char *digits = fc_batch_alloc(batch, words->count * LONGEST + FC_DIGITS_BYTES, 1);
+    for (size_t i = 0; texts != NULL && digits != NULL && i < words->count; i++) {
+        texts[i] = (fc_text){digits, (size_t)(fc_print_int64(digits, words->integers[i]) - digits)};
+        digits += texts[i].size;
+    }
+    return digits != NULL ? texts : NULL;
+}
+
 /* NULL if the arena gives no memory. */
 static inline uint64_t *fc_hash_words(fc_hash_kind kind, const fc_value *words, fc_batch *batch) {
-    uint64_t *hashes = fc_batch_alloc(batch, words->count, sizeof *hashes);
-    if (hashes != NULL && words->kind == FC_KIND_TEXT)
-        fc_hash_texts(batch->simd, kind, words->texts, words->count, hashes);
-    for (size_t i = 0; hashes != NULL && words->kind != FC_KIND_TEXT && i < words->count; i++)
-        hashes[i] = fc_hash_word(kind, words, i);
+    const fc_text *texts = words->kind == FC_KIND_TEXT ? words->texts : fc_digits_of(words, batch);
+    uint64_t *hashes = texts != NULL ? fc_batch_alloc(batch, words->count, sizeof *hashes) : NULL;
+    if (hashes != NULL)
+        fc_hash_texts(batch->simd, kind, texts, words->count, hashes);
     return hashes;
 }
 

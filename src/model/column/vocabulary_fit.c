@@ -49,9 +49,14 @@ static bool gather(const fc_node *column, fc_batch *batch, fc_value *values) {
     return (values->missing = is_empty) != NULL;
 }
 
+static bool add_repeated(fc_learner *learner, const fc_value *values, const uint64_t *amounts) {
+    return fc_counts_add(learner->statistics, values->texts, amounts, values->missing,
+                         values->count);
+}
+
 static bool add(fc_learner *learner, const fc_value *values, fc_arena *scratch) {
     (void)scratch;
-    return fc_counts_add(learner->statistics, values->texts, NULL, values->missing, values->count);
+    return add_repeated(learner, values, NULL);
 }
 
 /* Memory that is not touched costs nothing, so the room for all words need not be exact. */
@@ -256,6 +261,7 @@ const fc_learner_type FC_VOCABULARY_LEARNER = {
     .start = start,
     .gather = gather,
     .add = add,
+    .add_repeated = add_repeated,
     .save = save,
     .merge = merge,
     .finish = finish,

@@ -140,7 +140,16 @@ static fc_status nest(parser *self, rule *inner) {
     return FC_OK;
 }
 
+static bool begins_with_date(const char *at) {
+    for (const char *form = "0000-00-00"; *form != '\0'; form++, at++)
+        if (*form == '0' ? !fc_is_digit(*at) : *at != *form)
+            return false;
+    return true;
+}
+
 static fc_status parse_number(parser *self) {
+    if (self->is_setting && begins_with_date(self->at)) /* it would be a subtraction */
+        return fail_here(self, "a date to be written as time(\"2024-03-01\")");
     const char *end = self->at + strspn(self->at, "0123456789.");
     if (fc_lower(*end) == 'e') {
         end += end[1] == '+' || end[1] == '-' ? 2 : 1;

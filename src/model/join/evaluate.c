@@ -8,7 +8,7 @@ static fc_text key_of_parts(const fc_value *parts, size_t part_count, size_t ite
     size_t size = 0;
     for (size_t i = 0; i < part_count; i++) {
         if (fc_value_is_missing(&parts[i], item))
-            return fc_text_of("");
+            return (fc_text){fc_arena_alloc(arena, 1, 1), 0};
         size += fc_item_bytes(&parts[i], item).size + sizeof(uint32_t);
     }
     char *key = fc_arena_alloc(arena, size, 1);
@@ -131,15 +131,29 @@ static void note_unmatched(const fc_node *node, const fc_value *parts, fc_batch 
                         FC_KEY(parts, node->input_count, item));
 }
 
+static bool find_rows(const fc_node *node, const fc_value *parts, fc_arena *arena, int64_t *rows) {
+    const fc_side_table *table = &fc_join_of(node)->table;
+    if (table->is_direct) {
+        fc_side_table_index(table, parts->integers, parts->count, rows);
+        for (size_t i = 0; parts->missing != NULL && i < parts->count; i++)
+            rows[i] = parts->missing[i] ? -1 : rows[i];
+        return true;
+    }
+    const fc_text *keys = fc_join_keys(parts, node->input_count, arena);
+    if (keys != NULL)
+        fc_side_table_find(table, keys, parts->count, rows);
+    return keys != NULL;
+}
+
 bool fc_join_evaluate(const fc_node *node, fc_batch *batch, fc_value *value) {
     const fc_value *parts = gather_parts(node, batch);
-    const fc_text *keys =
-        parts != NULL ? fc_join_keys(parts, node->input_count, batch->arena) : NULL;
-    int64_t *rows = keys != NULL ? fc_batch_alloc(batch, parts->count, sizeof *rows) : NULL;
-    if (rows == NULL)
+    int64_t *rows = parts != NULL ? fc_batch_alloc(batch, parts->count, sizeof *rows) : NULL;
+    if (rows == NULL || !find_rows(node, parts, batch->arena, rows))
         return false;
-    fc_side_table_find(&fc_join_of(node)->table, keys, parts->count, rows);
-    for (size_t i = 0; i < parts->count; i++)
+    int64_t signs = 0;
+    for (size_t i = 0, count = parts->count; i < count; i++)
+        signs |= rows[i];
+    for (size_t i = 0; signs < 0 && i < parts->count; i++)
         if (rows[i] < 0)
             note_unmatched(node, parts, batch, rows, i);
     fc_tally_of(node, batch)->values += parts->count;

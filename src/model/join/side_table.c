@@ -21,13 +21,25 @@ static inline fc_text part_of(const fc_side_table *table, size_t row, size_t par
     return (fc_text){record + (FIRST_CELL + table->cell_count) * width + start, end - start};
 }
 
-static size_t home_of(const fc_side_table *table, fc_text key) {
-    return fc_xxh3(key.data, key.size, 0) & (table->slot_count - 1);
+/* Most keys are this short, and are hashed and compared as one word. */
+enum { WORD = sizeof(uint64_t) };
+
+static inline uint64_t word_of(fc_text key) {
+    return fc_load64(key.data) & ~(UINT64_MAX << 4 * key.size << 4 * key.size);
+}
+
+static inline size_t home_of(const fc_side_table *table, fc_text key) {
+    uint64_t hash = key.size <= WORD ? fc_scramble(word_of(key)) : fc_xxh3(key.data, key.size, 0);
+    return hash & (table->slot_count - 1);
+}
+
+static inline bool is_same_key(fc_text a, fc_text b) {
+    return a.size <= WORD ? a.size == b.size && word_of(a) == word_of(b) : fc_text_equal(a, b);
 }
 
 /* The slot that holds the key, or the free one where it belongs. */
 static inline uint32_t *probe(const fc_side_table *table, fc_text key, size_t at) {
-    while (table->slots[at] != 0 && !fc_text_equal(part_of(table, table->slots[at] - 1, KEY), key))
+    while (table->slots[at] != 0 && !is_same_key(key, part_of(table, table->slots[at] - 1, KEY)))
         at = (at + 1) & (table->slot_count - 1);
     return &table->slots[at];
 }
@@ -79,6 +91,38 @@ int64_t fc_side_table_add(fc_side_table *table, fc_text key, uint64_t line, cons
     if (*slot == 0 && append_record(table, key, line, cells))
         *slot = (uint32_t)++table->rows;
     return (int64_t)*slot - 1;
+}
+
+static int64_t integer_key(const fc_side_table *table, size_t row) {
+    return (int64_t)fc_load64(part_of(table, row, KEY).data);
+}
+
+bool fc_side_table_try_direct(fc_side_table *table) {
+    enum { MOST_SLOTS_A_ROW = 3, FEW_SLOTS = 1 << 16 };
+    int64_t lowest = INT64_MAX, highest = INT64_MIN;
+    for (size_t row = 0; row < table->rows; row++) {
+        lowest = FC_MIN(lowest, integer_key(table, row));
+        highest = FC_MAX(highest, integer_key(table, row));
+    }
+    const uint64_t span = (uint64_t)highest - (uint64_t)lowest;
+    if (table->rows == 0 || span >= FC_MAX(MOST_SLOTS_A_ROW * table->rows, FEW_SLOTS))
+        return true;
+    free(table->slots);
+    table->is_direct = true;
+    table->lowest = lowest;
+    table->slot_count = span + 1;
+    table->slots = calloc(table->slot_count + 1, sizeof *table->slots); /* the last stays free */
+    for (size_t row = 0; table->slots != NULL && row < table->rows; row++)
+        table->slots[integer_key(table, row) - lowest] = (uint32_t)row + 1;
+    return table->slots != NULL;
+}
+
+void fc_side_table_index(const fc_side_table *table, const int64_t *keys, size_t count,
+                         int64_t *restrict rows) {
+    for (size_t i = 0; i < count; i++) {
+        uint64_t distance = (uint64_t)keys[i] - (uint64_t)table->lowest;
+        rows[i] = (int64_t)table->slots[FC_MIN(distance, table->slot_count)] - 1;
+    }
 }
 
 /* A slot leads to a start and that to a record, so each has a pass of its own. */

@@ -33,6 +33,8 @@ typedef struct fc_learner_type {
     /* What the column, which is the learner's or shares its words, has to teach in this batch. */
     fc_kernel *gather;
     bool (*add)(fc_learner *learner, const fc_value *values, fc_arena *scratch);
+    /* Optional, if `gather` reads only the first input: the same, each item so many times. */
+    bool (*add_repeated)(fc_learner *learner, const fc_value *values, const uint64_t *amounts);
     /* Only one of `save` and `finish` is called, once. */
     bool (*save)(fc_learner *learner, fc_block_writer *writer);
     void (*merge)(fc_learner *learner, fc_block_reader *reader);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/threads.h"
+#include "run/fit/matches.h"
 #include "run/load.h"
 #include "run/survey.h"
 #include "sink/stage/listing.h"
@@ -260,13 +261,22 @@ static bool teach(const lesson *given, fc_batch *batch) {
     return added;
 }
 
+/* What the rows of a pass go to. */
+typedef struct {
+    const fc_fit *fit;
+    fc_matches matches;
+} school;
+
 /* A pupil that is busy is left for the end, or all threads would queue behind the slowest. */
 static bool teach_all(void *context, fc_batch *batch) {
-    const fc_fit *fit = context;
+    const fc_fit *fit = ((const school *)context)->fit;
+    fc_matches_add(&((const school *)context)->matches, batch);
     lesson *put_off = fc_batch_alloc(batch, fit->feed_count, sizeof *put_off);
     size_t count = 0;
     bool ok = put_off != NULL;
     for (size_t i = 0; ok && i < fit->feed_count; i++) {
+        if (fc_learns_by_matches(fit->feeds[i]))
+            continue;
         lesson *next = &put_off[count];
         next->pupil = pupil_of(fit, fc_fit_owner(fit->feeds[i]));
         const fc_learner_type *type = next->pupil->learner.type;
@@ -284,12 +294,32 @@ static bool teach_all(void *context, fc_batch *batch) {
     return ok;
 }
 
+static fc_status teach_pass(school *self, const fc_job *pass, fc_report *report, fc_error *error) {
+    const fc_fit *fit = self->fit;
+    for (size_t i = 0; i < fit->feed_count; i++)
+        if (fc_learns_by_matches(fit->feeds[i]) && !fc_matches_watch(&self->matches, fit->feeds[i]))
+            return fc_fail_memory(error);
+    FC_TRY(fc_survey(pass, teach_all, self, report, error));
+    for (size_t i = 0; i < fit->feed_count; i++) {
+        const fc_node *column = fit->feeds[i];
+        if (fc_learns_by_matches(column) &&
+            !fc_matches_teach(&self->matches, column,
+                              &pupil_of(fit, fc_fit_owner(column))->learner))
+            return fc_fail_memory(error);
+    }
+    return FC_OK;
+}
+
 fc_status fc_fit_read(fc_fit *fit, const fc_job *job, fc_report *report, fc_error *error) {
     fc_job pass = *job;
     pass.split.first_only = true;
     if (fit->waiting != NULL)
         pass.on_reject = NULL; /* the last pass meets the same bad rows */
-    return fc_survey(&pass, teach_all, fit, report, error);
+    school self = {fit, {&fit->program}};
+    *report = (fc_report){0};
+    fc_status status = teach_pass(&self, &pass, report, error);
+    fc_arena_free(&self.matches.arena);
+    return status;
 }
 
 /* Threads that take learners in turn, to sort and write their vocabularies side by side. */
