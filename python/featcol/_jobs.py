@@ -54,6 +54,8 @@ class Summary:
 
 def spell(name: str, value: Any) -> bytes:
     """An option's value as the command line would have it."""
+    if name in {"where", "sample"} and (isinstance(value, bool) or np.ndim(value) > 0):
+        raise TypeError(f"{name} takes an expression, such as 'age >= 18', and no bool or mask")
     if name == "join" and isinstance(value, Mapping):
         value = [f"{join}={os.fsdecode(path)}" for join, path in value.items()]
     if name == "join" and isinstance(value, list | tuple):

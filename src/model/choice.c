@@ -24,6 +24,21 @@ static void reject_inexact(const choice *self, const fc_node *field, fc_batch *b
                                  self->node.name, FC_NAME(field->name), FC_ITEM(value, i));
 }
 
+/* As seconds, these would lie in August 1970 or after the year 5000. */
+static bool is_another_kind_of_time(double number) {
+    return (number >= 19000101 && number <= 21001231) || number >= 1e11;
+}
+
+static void reject_other_times(const choice *self, const fc_node *field, fc_batch *batch) {
+    const fc_value *value = fc_value_of(field, batch);
+    for (size_t i = 0; i < value->count; i++)
+        if (!fc_value_is_missing(value, i) && is_another_kind_of_time(fc_value_number(value, i)))
+            fc_batch_reject_item(batch, value, i, "out-of-range",
+                                 "%s: field %s is a number, and %s looks like a date or "
+                                 "milliseconds, not Unix seconds; compare it with a number",
+                                 self->node.name, FC_NAME(field->name), FC_ITEM(value, i));
+}
+
 static void reject_missing(const choice *self, fc_batch *batch, size_t row) {
     const char *name = FC_NAME(fc_input_to_blame(&self->node, batch, row)->name);
     fc_batch_reject(batch, row, "missing-value",
@@ -37,9 +52,13 @@ static bool evaluate_choice(const fc_node *node, fc_batch *batch, fc_value *valu
     fc_operand result;
     if (!fc_expr_evaluate(&self->expr, NULL, batch, &(uint64_t){0}, &result))
         return false;
-    for (const fc_instruction *at = self->expr.code; at < self->expr.code + self->expr.count; at++)
-        if (at->must_be_exact && at->field != NULL)
+    for (const fc_instruction *at = self->expr.code; at < self->expr.code + self->expr.count;
+         at++) {
+        if (at->must_be_exact && at->op == FC_OP_FIELD)
             reject_inexact(self, at->field, batch);
+        if (at->is_time && at->op == FC_OP_FIELD && !fc_field_of(at->field)->is_time)
+            reject_other_times(self, at->field, batch);
+    }
     for (size_t row = 0; row < batch->rows; row++) {
         const double number = result.numbers[row];
         if (result.missing != NULL && result.missing[row])
@@ -59,16 +78,21 @@ static bool evaluate_choice(const fc_node *node, fc_batch *batch, fc_value *valu
 
 static const fc_node_type CHOICE = {"choice", .role = FC_ROLE_NUMERIC, .evaluate = evaluate_choice};
 
-/* `fit` writes down every dtype, and must choose the same rows as a run of what it wrote. So in a
- * spec for it, the two that it gives to any word or number do not count as stated. */
+/* `fit` takes such a spec, and what it writes is one again. */
+static bool is_for_fit(const fc_model *model) {
+    for (size_t i = 0; i < model->column_count; i++)
+        if (fc_json_member(model->columns[i]->declaration, "fit") != NULL)
+            return true;
+    return model->join_count > 0;
+}
+
+/* `fit` writes down every dtype, and must choose the same rows as a run of what it wrote. So the
+ * two that it gives to any number or word do not count as stated. */
 static bool keeps_dtype(const fc_model *model, const fc_field *field) {
     if (field->node.kind == FC_KIND_INT64 && !fc_field_states_dtype(field))
         return true; /* it has a `format` or a `base` */
-    for (size_t i = 0; i < model->column_count; i++)
-        if (fc_json_member(model->columns[i]->declaration, "fit") != NULL &&
-            (field->stated_dtype == FC_KIND_TEXT || field->stated_dtype == FC_KIND_FLOAT32))
-            return false;
-    return fc_field_states_dtype(field);
+    return fc_field_states_dtype(field) && field->stated_dtype != FC_KIND_FLOAT32 &&
+           (field->stated_dtype != FC_KIND_TEXT || !is_for_fit(model));
 }
 
 static void settle_dtype(const fc_model *model, fc_field *field, unsigned use) {

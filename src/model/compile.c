@@ -206,7 +206,7 @@ static bool bind_column(fc_resolver *resolver, size_t place, const chain *waitin
     else if (!column->failed && can_go_on(model))
         column->type->bind(column, scope);
     column->failed |= scope->object.failed || column->has_strays || !can_go_on(model);
-    if (!column->failed)
+    if (!column->failed && column->list_join == NULL)
         column->list_join = list_join_of(column);
     if (!column->failed)
         fc_foresee_fit(column);

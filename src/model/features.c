@@ -12,6 +12,16 @@ static void note_reader(fc_parsed_feature *feature, const fc_node *column) {
         feature->defaults = column->defaults;
 }
 
+static bool sequence_reads(const fc_program *program, const fc_node *join) {
+    for (size_t i = 0; join != NULL && i < program->output_count; i++) {
+        const fc_output *output = program->outputs[i];
+        for (size_t k = 0; output->sequence.length > 0 && k < output->column_count; k++)
+            if (output->columns[k].column->list_join == join)
+                return true;
+    }
+    return false;
+}
+
 static int compare_names(const void *a, const void *b) {
     return strcmp(((const fc_parsed_feature *)a)->field->name,
                   ((const fc_parsed_feature *)b)->field->name);
@@ -28,6 +38,7 @@ const fc_parsed_features *fc_program_features(const fc_program *program, fc_aren
         by_slot[slot] =
             (fc_parsed_feature){fc_is_field(node) ? node : NULL, .defaults = node->defaults,
                                 .shape = node->shape.rank > 0 ? node->shape : fc_shape_vector(1)};
+        by_slot[slot].is_in_step = fc_is_field(node) && sequence_reads(program, node->list_join);
         for (size_t i = 0; fc_is_column(node) && i < node->input_count; i++)
             note_reader(&by_slot[fc_slot_of(program, node->inputs[i])], node);
     }

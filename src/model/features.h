@@ -6,6 +6,7 @@
 typedef struct {
     const fc_node *field;
     bool is_positional;   /* leaving an item out would move the others to wrong slots */
+    bool is_in_step;      /* with a join's keys, in a sequence */
     bool keeps_empty;     /* the empty string is a word */
     bool keeps_minus_one; /* else it is missing, which TensorFlow knows only of dense input */
     bool drops_minus_one;

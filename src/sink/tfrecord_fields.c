@@ -4,6 +4,7 @@
 
 #include "base/settings.h"
 #include "model/features.h"
+#include "model/join/join.h"
 #include "sink/example.h"
 #include "sink/stream.h"
 
@@ -43,6 +44,18 @@ static void vet_positions(const fc_parsed_feature *self, fc_batch *batch) {
                             "which; give the field a \"default\"",
                             FC_NAME(self->field->name), length);
     }
+}
+
+static void vet_steps(const fc_parsed_feature *self, fc_batch *batch) {
+    const fc_value *value = fc_value_of(self->field, batch);
+    for (size_t row = 0; self->is_in_step && row < batch->rows; row++)
+        for (size_t i = fc_value_start(value, row); i < fc_value_start(value, row + 1); i++)
+            if (!is_written(self, value, i) &&
+                fc_match_of_item(self->field, value, batch, row, i) != FC_NO_ID)
+                fc_batch_reject(batch, row, "not-representable",
+                                "field %s: a step has no value in the table, and an Example cannot "
+                                "say which; give the field a \"default\"",
+                                FC_NAME(self->field->name));
 }
 
 /* TensorFlow would give an id to a -1 that is written, in every column. */
@@ -92,6 +105,7 @@ static void vet_fields(const fc_sink *sink, fc_rows *rows) {
         const fc_node *column = program->steps[slot];
         if (fc_is_field(column)) {
             vet_positions(&self->by_slot[slot], &rows->batch);
+            vet_steps(&self->by_slot[slot], &rows->batch);
             vet_minus_one(&self->by_slot[slot], &rows->batch);
         } else if (column->weights != NULL) {
             vet_weights(self, column, &rows->batch);

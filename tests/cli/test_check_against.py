@@ -185,7 +185,9 @@ def test_an_old_spec_that_cannot_be_used_fails(featcol):
 
 def sums_file(kind, folds):
     """Of a hash_bucket column with 3 ids, as docs/encodings.md lays it out."""
-    heading = [seeded_xxh3(kind, folds), 0, seeded_xxh3("hash_bucket", fingerprint_cat(3, 1))]
+    settings = seeded_xxh3("hash_bucket_size", fingerprint_cat(fingerprint_cat(3, 0), 3))
+    heading = [seeded_xxh3(kind, seeded_xxh3("code", folds) if folds > 1 else folds)]
+    heading += [0, seeded_xxh3("hash_bucket", fingerprint_cat(settings, 1))]
     ids = [(0, 1), (1, 2), (2, 3), (2**63 - 1, 6)]
     cells = [(each, fold, count, count + fold, 0) for each, count in ids for fold in range(folds)]
     numbers = [*heading, 17, 2, *(number for cell in cells for number in cell)]
@@ -319,8 +321,8 @@ VALUES = {
     "initializer": [{"uniform": [0, 1]}],
     "seed": [1],
     "target": ["age"],
-    "fold_by": ["city"],
-    "folds": [],  # With the next three: no other value suits the file.
+    "fold_by": [],  # With the next four: no other value suits the file.
+    "folds": [],
     "counts_file": [],
     "sums_file": [],
     "checksum": [],
@@ -423,7 +425,7 @@ def test_any_one_mutation_that_changes_a_tensor_fails(featcol):
     assert [made[name] for name in trial.changed_unnoticed(old, names)] == []
     # No member is passed over for want of a valid mutation. These have tests of their own.
     failed = trial.failed(*names, "--against", old)
-    apart = {"header", "list", "target", "folds", "checksum", "counted"}
+    apart = {"header", "list", "target", "folds", "fold_by", "checksum", "counted"}
     assert set(VALUES) - {made[name][1] for name in failed} == apart
 
 

@@ -57,7 +57,7 @@ def test_where(featcol, where, rows):
         ('day < time("soon")', '"soon" is no time'),
         ("x < 2001-01-01", "written as time("),
         ("word > 1", 'string field "word"'),
-        ('whole == "1"', "no string"),
+        ('whole == "one"', "no string"),
         ("list > 1", "gives a list"),
         ("named > 1", 'as --where reads it, field "named"'),
     ],
@@ -92,6 +92,33 @@ def test_ids_too_long_for_float64_are_never_confused(featcol):
     rows = make_csv(id=[2**53, 2**53 + 1])
     featcol.run(ROW, rows, "--where", f"id == {2**53}").fails(BAD_DATA, "quoted text")
     assert featcol.run(ROW, rows, "--where", f'id == "{2**53}"').lists("x") == [0]
+
+
+def test_an_integer_field_is_held_against_quoted_digits_exactly(featcol):
+    spec = ROW | {"fields": {"id": {"dtype": "int64"}}}
+    rows = make_csv(id=[2**53, 2**53 + 1, "07"])
+    assert featcol.run(spec, rows, "--where", f'id == "{2**53 + 1}"').lists("x") == [1]
+    assert featcol.run(spec, rows, "--where", 'id != "7"').lists("x") == [0, 1]
+
+
+@pytest.mark.parametrize("day", [20240229, 1709164800000, 20240229120000])
+def test_a_number_that_is_no_unix_seconds_is_not_taken_for_them(featcol, day):
+    spec = make_spec({"day": NUMERIC}, shape=[])
+    where = ["--where", 'day < time("2024-03-01")']
+    featcol.run(spec, make_csv(day=[day]), *where).fails(BAD_DATA, "Unix seconds")
+    seconds = make_csv(day=[0, 1709164800, 1709251200])
+    assert featcol.run(spec, seconds, *where).manifest["rows"] == 2
+
+
+def test_a_folder_without_a_fit_member_chooses_as_its_spec(featcol):
+    featcol.write("movies.csv", "id,year\n1,1990\n2,2001\n")
+    spec = make_spec({"t": NUMERIC, "year": NUMERIC | {"key": "movie.year"}})
+    featcol.write("spec.json", spec | {"joins": {"movie": {"file": "movies.csv", "key": "id"}}})
+    rows = "id,t\n1,16777216\n1,16777217\n2,16777217\n"
+    featcol("fit", "spec.json", "-o", "fitted", stdin=rows).ok()
+    for path in "spec.json", "fitted/spec.json":
+        result = featcol.run(Path(path), rows, "--where", "id < 2 and t > 16777216")
+        assert result.manifest["rows"] == 1
 
 
 def test_a_row_left_out_is_held_to_nothing_else(featcol):

@@ -389,6 +389,38 @@ def test_damaged_and_swapped_sums_are_refused(featcol, fitted):
         featcol.run(FITTED, Path("input.csv")).fails(BAD_SPEC, "fitted/rate.sums", mention)
 
 
+HASHED = {"type": "hash_bucket", "key": "item", "hash_bucket_size": 100}
+PAIR = {"type": "crossed", "keys": ["item", "shop"], "hash_bucket_size": 100}
+
+
+@pytest.mark.parametrize(
+    ("source", "column", "change"),
+    [
+        (HASHED, "item", {"hash": "xxh3"}),
+        (HASHED, "item", {"missing": "reserve"}),
+        (PAIR, "item", {"hash_key": 5}),
+        (PAIR, "item", {"keys": ["shop", "item"]}),
+        (PAIR, "item", {"raw_keys": "sparse"}),
+        (HASHED, "rate", {"fold_by": "shop"}),
+    ],
+)
+def test_sums_are_of_one_hash_and_one_way_to_fold(featcol, source, column, change):
+    spec = spec_of({"item": source, "rate": MEAN}, ["rate"])
+    result = fit(featcol, spec, make_csv(**make_rows(40, 12))).ok()
+    edit(featcol, result, "item", hash_bucket_size="100")
+    featcol.run(FITTED, Path("input.csv")).ok()
+    edit(featcol, result, column, **change)
+    featcol.run(FITTED, Path("input.csv")).fails(BAD_SPEC, "rate.sums", "fit afresh")
+
+
+def test_a_tables_key_is_the_field_that_is_looked_up(featcol):
+    featcol.write("users.csv", "id,age\n1,20\n")
+    spec = spec_of({"item": HASHED | {"key": "who.id"}, "rate": MEAN}, ["rate"])
+    spec["joins"] = {"who": {"file": "users.csv", "key": "id", "on": "user"}}
+    featcol.write("spec.json", spec)
+    featcol("describe", "spec.json").fails(BAD_SPEC, "depends on")
+
+
 def test_sums_of_other_ids_or_folds_are_refused(featcol, fitted):
     known = words(fitted, "item")
     edit(featcol, fitted, "rate", folds=4)

@@ -194,6 +194,49 @@ def test_that_step_is_padding_in_each_column_of_the_join(featcol):
     assert result.lists("x") == [[[-5, -5, -5, 99], [0, 1, 2001, 20]]]
 
 
+@pytest.mark.parametrize(
+    "column",
+    [
+        STUDIO,
+        STUDIO | {"missing": "reserve"},
+        NUMERIC | {"key": "movie.year"},
+        YEAR["year"],
+        {"type": "crossed", "keys": ["movie.studio", "user"], "hash_bucket_size": 1000},
+    ],
+)
+def test_each_column_of_a_join_has_the_steps_of_its_keys(featcol, column):
+    fields = {"movie_id": {"separator": "|", "dtype": "int64"}}
+    spec = joined({"c": column}, "sequence", fields=fields, length=4)
+    rows = make_csv(movie_id=["99|-1|20|30", "20", "99", "-1"], user=["u"] * 4)
+    result = featcol.run(spec, rows)
+    assert result.lists("x.length") == [3, 1, 1, 0]
+    steps = result.lists("x")
+    assert steps[0][:2] == [steps[2][0], steps[1][0]]
+    assert steps[1][0] != steps[2][0]
+
+
+@pytest.mark.parametrize("keys", [["movie.studio", "user"], ["user", "movie.studio", "user"]])
+@pytest.mark.parametrize("history", [{"separator": "|"}, {"separator": "|", "shape": [3]}])
+def test_a_cross_in_step_has_the_ids_of_any_other(featcol, keys, history):
+    cross = {"type": "crossed", "keys": keys, "hash_bucket_size": 1000, "raw_keys": "sparse"}
+    spec = joined({"c": cross}, "ragged", fields={"movie_id": history})
+    rows = make_csv(movie_id=["10|99|20", "20|20|30", "10|10|10"], user=["u", "v", ""])
+    got = featcol.run(spec, rows)
+    plain = make_spec({"c": cross}, "ragged", fields={"movie.studio": {"separator": "|"}})
+    rows = make_csv(**{"movie.studio": ["s1|s2", "s2|s2", "s1|s1|s1"], "user": ["u", "v", ""]})
+    wanted = featcol.run(plain, rows)
+    assert got.lists("x.values") == wanted.lists("x.values")
+    assert got.lists("x.offsets") == [0, 2, 4, 4]
+
+
+def test_an_example_never_loses_a_step(featcol):
+    options = ["-f", "tfrecord", "--fields"]
+    spec = joined({"s": STUDIO}, "sequence", fields=HISTORY, length=4)
+    featcol.run(spec, ids("10|20"), *options).ok()
+    featcol.run(spec, ids("10|20", "99"), *options).fails(BAD_DATA, "input.csv:3", '"default"')
+    featcol.run(joined({"s": STUDIO}, "ragged", fields=HISTORY), ids("99"), *options).ok()
+
+
 def test_a_chain_stays_in_step_with_the_history(featcol):
     featcol.write("studios.csv", "name,land\ns1,fr\ns2,de\n")
     columns = {

@@ -65,3 +65,17 @@ def test_choices_are_those_of_the_command(command, features):
 def test_a_joined_cell_can_be_copied(features):
     (batch,) = features.batches(ROWS, 3, limit=3, passthrough=["movie.title"])
     assert batch["passthrough.movie.title"].tolist() == ["Up", "Heat", ""]
+
+
+@pytest.mark.parametrize("word", ["True", "true", "TRUE"])
+def test_a_bool_equals_any_spelling_of_itself(word):
+    columns = {"on": {"type": "numeric", "expr": f'flag == "{word}"'}}
+    outputs = {"x": {"type": "dense", "columns": ["on"]}}
+    features = featcol.load({"version": 1, "columns": columns, "outputs": outputs})
+    assert features.transform({"flag": [True, False]})["x"].tolist() == [[1], [0]]
+
+
+@pytest.mark.parametrize("where", [True, [True, False]])
+def test_a_choice_is_no_mask(features, where):
+    with pytest.raises(TypeError, match="expression"):
+        features.run(ROWS, "out", where=where)

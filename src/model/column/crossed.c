@@ -10,7 +10,6 @@ typedef struct {
     int64_t size;
     fc_node **listed; /* the keys as written, with nested crosses replaced by theirs */
     size_t listed_count;
-    uint64_t hash_key;
     enum { DENSE_KEYS, SPARSE_KEYS } raw_keys;
 } cross;
 
@@ -49,18 +48,18 @@ static fc_node *read_key(fc_scope *scope, const fc_json *key) {
 }
 
 /* TensorFlow's key is unsigned, so a string may spell one beyond int64. */
-static void read_hash_key(cross *options, fc_object *object) {
+static void read_hash_key(fc_node *column, fc_object *object) {
     const fc_json *node = fc_member(object, "hash_key");
     const char *digits = node != NULL && fc_json_is_string(node) ? fc_json_string(node) : "";
     size_t size = strspn(digits, "0123456789");
     int64_t key = 0;
     if (digits[size] == '\0' &&
         (size == 19 || (size == 20 && strcmp(digits, "18446744073709551615") <= 0)))
-        options->hash_key = strtoull(digits, NULL, 10);
+        column->hash_key = strtoull(digits, NULL, 10);
     else if (fc_as_integer(object, node, INT64_MIN, INT64_MAX, &key))
-        options->hash_key = (uint64_t)key;
-    if (options->hash_key == 0)
-        options->hash_key = FC_TENSORFLOW_SEED;
+        column->hash_key = (uint64_t)key;
+    if (column->hash_key == 0)
+        column->hash_key = FC_TENSORFLOW_SEED;
 }
 
 static void read_crossed(fc_node *column, fc_scope *scope) {
@@ -75,7 +74,7 @@ static void read_crossed(fc_node *column, fc_scope *scope) {
             fc_node_add_input(column, scope, read_key(scope, key));
     }
     column->width = column->num_ids = options->size;
-    read_hash_key(options, object);
+    read_hash_key(column, object);
 }
 
 static bool check_key(fc_scope *scope, const fc_json *node, const fc_node *key) {
@@ -149,6 +148,18 @@ static bool is_dense_key(const cross *options, const fc_node *key) {
     return options->raw_keys == DENSE_KEYS && fc_is_field(key) && !key->shape.is_list;
 }
 
+/* The place of the one key that has several items; else the number of keys. */
+static size_t only_list(const fc_node *column) {
+    size_t place = column->input_count;
+    size_t lists = 0;
+    for (size_t k = 0; k < column->input_count; k++)
+        if (!fc_shape_is_single(&column->inputs[k]->shape)) {
+            place = k;
+            lists++;
+        }
+    return lists == 1 ? place : column->input_count;
+}
+
 static void bind_crossed(fc_node *column, fc_scope *scope) {
     const cross *options = column->options;
     if (!flatten_keys(column, scope))
@@ -167,6 +178,8 @@ static void bind_crossed(fc_node *column, fc_scope *scope) {
         column->shape.is_list |= !fc_shape_is_single(&options->listed[i]->shape);
         column->always_has_id &= options->listed[i]->kind == FC_KIND_TEXT;
     }
+    if (only_list(column) < column->input_count)
+        column->list_join = column->inputs[only_list(column)]->list_join;
     column->tensorflow_name = joined_names(options, scope->arena);
 }
 
@@ -192,8 +205,8 @@ static bool contribution(const fc_node *column, const fc_node *key, fc_batch *ba
 
 FC_VECTORISED static bool cross_scalars(const fc_node *column, const fc_value *keys,
                                         fc_batch *batch, fc_value *value) {
-    const size_t rows = batch->rows;
-    const uint64_t seed = ((const cross *)column->options)->hash_key;
+    const size_t rows = keys[0].count;
+    const uint64_t seed = column->hash_key;
     uint64_t *ids = fc_batch_alloc(batch, rows, sizeof *ids);
     if (ids == NULL)
         return false;
@@ -254,12 +267,45 @@ static bool cross_lists(const fc_node *column, const fc_value *keys, fc_batch *b
     for (size_t row = 0; row < batch->rows; row++) {
         size_t count = offsets[row + 1] > offsets[row];
         if (count > 0)
-            ids[offsets[row]] = ((const cross *)column->options)->hash_key;
+            ids[offsets[row]] = column->hash_key;
         for (size_t k = 0; k < column->input_count && count > 0; k++)
             count = extend_hashes(ids + offsets[row], count, &keys[k], row);
     }
     fc_bucket_hashes(batch->simd, ids, offsets[batch->rows], 0, (uint64_t)column->num_ids, ids);
     *value = (fc_value){FC_KIND_INT64, offsets[batch->rows], .items = ids, .offsets = offsets};
+    return true;
+}
+
+/* Gives each item of the list its row's one word. */
+static bool spread(fc_value *key, const fc_value *list, fc_batch *batch) {
+    int64_t *words = fc_batch_alloc(batch, list->count, sizeof *words);
+    uint8_t *missing = fc_batch_alloc(batch, list->count, 1);
+    if (words == NULL || missing == NULL)
+        return false;
+    for (size_t row = 0; row < batch->rows; row++)
+        for (size_t i = fc_value_start(list, row); i < fc_value_start(list, row + 1); i++) {
+            words[i] = key->integers[row];
+            missing[i] = fc_value_is_missing(key, row);
+        }
+    *key = (fc_value){FC_KIND_INT64, list->count, .items = words, .missing = missing};
+    return true;
+}
+
+/* An item that lacks a word keeps its place, without an id, and so stays in step with the join. */
+static bool cross_in_step(const fc_node *column, fc_value *keys, fc_batch *batch, fc_value *value) {
+    const fc_value *list = &keys[only_list(column)];
+    uint32_t *offsets = fc_batch_alloc(batch, batch->rows + 1, sizeof *offsets);
+    if (offsets == NULL)
+        return false;
+    for (size_t row = 0; row <= batch->rows; row++)
+        offsets[row] = (uint32_t)fc_value_start(list, row);
+    for (fc_value *key = keys; key < keys + column->input_count; key++)
+        if (key != list && !spread(key, list, batch))
+            return false;
+    if (!cross_scalars(column, keys, batch, value))
+        return false;
+    value->offsets = offsets;
+    value->stride = 0;
     return true;
 }
 
@@ -270,12 +316,14 @@ static bool evaluate_crossed(const fc_node *column, fc_batch *batch, fc_value *v
     for (size_t k = 0; k < column->input_count; k++)
         if (!contribution(column, column->inputs[k], batch, &keys[k]))
             return false;
+    if (column->list_join != NULL && only_list(column) < column->input_count)
+        return cross_in_step(column, keys, batch, value);
     return (column->shape.is_list ? cross_lists : cross_scalars)(column, keys, batch, value);
 }
 
 static void state_crossed(const fc_node *column, fc_part_meaning *part) {
     const cross *options = column->options;
-    fc_state_as(part, "hash_key", "%" PRIu64, options->hash_key);
+    fc_state_as(part, "hash_key", "%" PRIu64, column->hash_key);
     /* The keys' order is that of the inputs. Beyond it, this only decides on missing strings. */
     bool has_string = false;
     for (size_t i = 0; i < column->input_count; i++)

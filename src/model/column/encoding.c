@@ -111,6 +111,18 @@ static void bind_count(fc_node *column, fc_scope *scope) {
     }
 }
 
+/* A table's key is the value that was looked up. */
+static bool cell_is(const fc_field *reader, size_t cell, const fc_field *field) {
+    const fc_join *join = reader->join;
+    if (fc_text_equal_ignoring_case(reader->from[cell], field->from[0]))
+        return true;
+    for (size_t k = 0; join != NULL && k < join->node.input_count; k++)
+        if (fc_text_equal_ignoring_case(fc_name_in_table(join, reader->from[cell]),
+                                        fc_text_of(join->keys[k])))
+            return cell_is(fc_field_of(join->node.inputs[k]), 0, field);
+    return false;
+}
+
 /* Whether the node reads the field's cell. What only chooses the row of a joined table does not
  * count: many values of it can lead to one id. */
 static bool reads_cell(const fc_node *node, const fc_field *field, fc_words *seen,
@@ -118,7 +130,7 @@ static bool reads_cell(const fc_node *node, const fc_field *field, fc_words *see
     bool reads = false;
     if (fc_is_field(node)) {
         for (size_t i = 0; i < fc_field_of(node)->from_count; i++)
-            reads |= fc_text_equal_ignoring_case(fc_field_of(node)->from[i], field->from[0]);
+            reads |= cell_is(fc_field_of(node), i, field);
         return reads;
     }
     size_t known = seen->count;

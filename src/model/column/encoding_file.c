@@ -13,12 +13,32 @@ static void spell_checksum(const fc_buffer *file, char out[FC_CHECKSUM_BYTES]) {
     (void)snprintf(out, FC_CHECKSUM_BYTES, "%016" PRIx64, fc_xxh3(text.data, text.size, 0));
 }
 
-static uint64_t digest_type(const fc_node *column, uint64_t seed) {
-    return fc_xxh3(column->type->name, strlen(column->type->name), seed);
+static uint64_t digest_text(const char *text, uint64_t seed) {
+    return fc_xxh3(text, strlen(text), seed);
 }
 
+/* With another `fold_by`, a row would see its own target. */
 static uint64_t digest_kind(const fc_node *column) {
-    return digest_type(column, (uint64_t)((const fc_encoding *)column->options)->folds);
+    const uint64_t folds = (uint64_t)((const fc_encoding *)column->options)->folds;
+    return digest_text(column->type->name, column->input_count > 1
+                                               ? digest_text(column->inputs[1]->name, folds)
+                                               : folds);
+}
+
+/* Of a column that learns nothing. A member with its usual value does not count, so that a later
+ * release can add one. The names of several inputs stand for their order. */
+static uint64_t digest_settings(const fc_node *node) {
+    uint64_t digest = fc_fingerprint_cat((uint64_t)node->num_ids, node->hash_key);
+    for (const fc_member_row *row = node->type->members; row->name != NULL; row++) {
+        if (row->kind != FC_BOOLEAN && row->kind != FC_INTEGER && row->kind != FC_CHOICE)
+            continue;
+        const int64_t value = fc_member_value(row, node->options);
+        if (value != row->usual)
+            digest = digest_text(row->name, fc_fingerprint_cat(digest, (uint64_t)value));
+    }
+    for (size_t i = 0; node->input_count > 1 && i < node->input_count; i++)
+        digest = digest_text(node->inputs[i]->name, digest);
+    return digest;
 }
 
 /* The heading has a stamp for the column that makes the ids, which is number 0, and for each of its
@@ -31,8 +51,9 @@ static const fc_node *stamped(const fc_node *source, size_t number) {
 static fc_id_stamp stamp_of(const fc_node *node, uint64_t most_words) {
     const fc_learner_type *learner = node->type->learner;
     fc_id_stamp stamp = learner != NULL ? learner->stamp(node, most_words)
-                                        : (fc_id_stamp){.digest = (uint64_t)node->num_ids};
-    stamp.digest = digest_type(node, fc_fingerprint_cat(stamp.digest, node->input_count));
+                                        : (fc_id_stamp){.digest = digest_settings(node)};
+    stamp.digest =
+        digest_text(node->type->name, fc_fingerprint_cat(stamp.digest, node->input_count));
     return stamp;
 }
 
@@ -111,8 +132,9 @@ static bool take_file(reading *self, const fc_node *column, fc_arena *arena) {
             self, "is no table of sums that this featcol reads; use a newer one, or " FIT_AFRESH,
             member);
     if (take_word(self) != digest_kind(column))
-        return REFUSE(self, "is of another \"type\" or \"folds\"; restore those, or " FIT_AFRESH,
-                      member);
+        return REFUSE(
+            self, "is of another \"type\", \"folds\" or \"fold_by\"; restore those, or " FIT_AFRESH,
+            member);
     fc_id_move move = {0};
     if (!take_stamps(self, fc_id_source(column->inputs[0]), &move))
         return false;

@@ -3,6 +3,7 @@
 
 #include "base/hash.h"
 #include "model/expr/expr.h"
+#include "model/field/parse.h"
 
 static const fc_shape SCALAR = {0};
 
@@ -19,8 +20,29 @@ static fc_status broadcast(const char *subject, fc_shape *left, const fc_shape *
     return FC_OK;
 }
 
+/* Quotes let an integer be compared exactly, however long it is. */
+static fc_status bind_text(const char *subject, fc_instruction *instruction, fc_error *error) {
+    const fc_field *field = fc_field_of(instruction->field);
+    fc_arena scratch = {0};
+    fc_item item = {.is_missing = true};
+    if (field->node.kind == FC_KIND_INT64 && !field->is_time &&
+        fc_parse_item(field, instruction->text, &scratch, &item) != NULL)
+        item.is_missing = true;
+    const bool is_out_of_memory = scratch.out_of_memory;
+    fc_arena_free(&scratch);
+    instruction->integer = item.integer;
+    if (is_out_of_memory)
+        return fc_fail_memory(error);
+    if (item.is_missing)
+        return fc_fail(error, FC_BAD_SPEC,
+                       "%s holds the field %s against a text, but it is no string; write a number "
+                       "without quotes, and a date as time(\"2024-03-01\")",
+                       subject, FC_NAME(field->node.name));
+    return FC_OK;
+}
+
 /* Replaces the shapes of an instruction's operands, the first at `operands`, with its result's. */
-static fc_status bind_instruction(const char *subject, const fc_instruction *instruction,
+static fc_status bind_instruction(const char *subject, fc_instruction *instruction,
                                   fc_shape *operands, fc_error *error) {
     fc_op op = instruction->op;
     const fc_node *field = instruction->field;
@@ -29,10 +51,7 @@ static fc_status bind_instruction(const char *subject, const fc_instruction *ins
                        "%s reads the string field %s as a number; change its \"dtype\"", subject,
                        FC_NAME(field->name));
     if (field != NULL && op == FC_OP_IS_TEXT && field->kind != FC_KIND_TEXT)
-        return fc_fail(error, FC_BAD_SPEC,
-                       "%s holds the field %s against a text, but it is no string; write a number "
-                       "without quotes, and a date as time(\"2024-03-01\")",
-                       subject, FC_NAME(field->name));
+        FC_TRY(bind_text(subject, instruction, error));
     if (fc_op_arity(op) == 0)
         operands[0] = field != NULL ? field->shape : SCALAR;
     if (op >= FC_OP_SUM && op <= FC_OP_LEN) {
@@ -58,7 +77,7 @@ static fc_status bind_instruction(const char *subject, const fc_instruction *ins
 static fc_status bind_program(fc_expr *expr, fc_shape *stack, fc_error *error) {
     size_t size = 0;
     expr->kind = FC_KIND_FLOAT32;
-    for (const fc_instruction *at = expr->code; at < expr->code + expr->count; at++) {
+    for (fc_instruction *at = expr->code; at < expr->code + expr->count; at++) {
         if (at->is_time || (at->field != NULL && at->field->kind != FC_KIND_FLOAT32))
             expr->kind = FC_KIND_FLOAT64;
         size -= fc_op_arity(at->op);

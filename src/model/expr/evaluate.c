@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "model/expr/functions.h"
+#include "model/field/signs.h"
 #include "tensor/cast.h"
 
 typedef struct {
@@ -43,13 +44,25 @@ bool fc_operand_of(const fc_value *value, fc_batch *batch, uint64_t *rounded, fc
     return true;
 }
 
-/* Marks the missing items. The others are 1 if they are the text, which may be unset. */
-static bool load_presence(const fc_value *value, fc_text text, fc_batch *batch,
-                          fc_operand *operand) {
+/* A typed bool has no spelling of its own, so it is "True" as much as "true". */
+static fc_text text_to_match(const fc_instruction *at, fc_batch *batch) {
+    if (!fc_has_sign(fc_tally_of(at->field, batch), FC_SIGN_BOOL))
+        return at->text;
+    return FC_SPELLS(at->text, "true")    ? fc_text_of("true")
+           : FC_SPELLS(at->text, "false") ? fc_text_of("false")
+                                          : at->text;
+}
+
+/* Marks the missing items. The others are 1 if they are the instruction's text, if it has one. */
+static bool load_presence(const fc_instruction *at, fc_batch *batch, fc_operand *operand) {
+    const fc_value *value = fc_value_of(at->field, batch);
+    const fc_text text = text_to_match(at, batch);
     if (!allocate(batch, value, true, operand))
         return false;
     for (size_t i = 0; i < value->count; i++) {
-        operand->numbers[i] = text.size > 0 && fc_text_equal(value->texts[i], text);
+        operand->numbers[i] =
+            text.size > 0 && (value->kind == FC_KIND_TEXT ? fc_text_equal(value->texts[i], text)
+                                                          : value->integers[i] == at->integer);
         operand->missing[i] = fc_value_is_missing(value, i);
     }
     return true;
@@ -225,7 +238,7 @@ bool fc_expr_evaluate(const fc_expr *expr, const char *column, fc_batch *batch, 
         if (!(at->op == FC_OP_CONSTANT ? load_constant(&self, at->constant, top)
               : field == NULL          ? apply(&self, at->op, top)
               : at->op == FC_OP_FIELD  ? fc_operand_of(field, batch, rounded, top)
-                                       : load_presence(field, at->text, batch, top)))
+                                       : load_presence(at, batch, top)))
             return false;
         top += 1 + at->keeps_right;
     }

@@ -70,6 +70,7 @@ typedef struct {
     bool must_be_exact; /* it is an operand of ==, != or % */
     double constant;
     fc_text text;
+    int64_t integer; /* that text, as an integer field reads it; set by binding */
     const char *field_name;
     const fc_node *field; /* set by the caller, between parsing and binding */
 } fc_instruction;

@@ -143,6 +143,7 @@ struct fc_node {
     bool always_has_id; /* so an `ids` output never pads it */
     bool has_unknowns;  /* a value can be outside its vocabulary or range */
     bool is_hashed;     /* different values can share an id by chance */
+    uint64_t hash_key;  /* the seed of that hash, where the spec can choose one */
     const fc_random_table *random_table;
     const fc_node *list_join; /* the join of a list whose items its own are in step with */
     struct fc_memo *memo;     /* its value for each row of a table, if that is all it depends on */

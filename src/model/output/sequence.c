@@ -85,16 +85,16 @@ static size_t common_length(const fc_output *output, fc_batch *batch, size_t row
     return length;
 }
 
-/* A dropped value takes its step along, unless another column has something there, or it is in step
- * with a key that was looked up. */
+/* A dropped value takes its step along, unless another column has something there. All columns of a
+ * join have just the steps of its keys, so that they line up from one output to the next. */
 static bool is_step(const fc_output *output, const fc_batch *batch, size_t row, size_t position) {
     for (size_t i = 0; i < output->column_count; i++) {
         const fc_node *column = output->columns[i].column;
         const fc_value *value = value_of(output, batch, i);
         const size_t item = fc_value_start(value, row) + position;
-        if (column->type->role == FC_ROLE_NUMERIC || value->integers[item] != FC_NO_ID ||
-            (column->list_join != NULL &&
-             fc_match_of_item(column, value, batch, row, item) != FC_NO_ID))
+        if (column->list_join != NULL
+                ? fc_match_of_item(column, value, batch, row, item) != FC_NO_ID
+                : column->type->role == FC_ROLE_NUMERIC || value->integers[item] != FC_NO_ID)
             return true;
     }
     return false;
