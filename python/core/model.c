@@ -1,5 +1,7 @@
 #include "core.h"
 
+#include <unistd.h>
+
 #include "run/tables.h"
 #include "sink/slots.h"
 #include "task/task.h"
@@ -18,6 +20,7 @@ static void close_model(PyObject *capsule) {
 /* Calls back into Python from a compiler that runs without the GIL. */
 typedef struct {
     PyObject *read;
+    PyObject *open_large;
     PyThreadState *thread;
 } reader;
 
@@ -36,6 +39,23 @@ static int read_file(const void *context, const char *path, fc_buffer *contents)
     return contents->failed ? ENOMEM : code;
 }
 
+/* The function gives a descriptor that is then ours, or -1 for a table that is read as any file. */
+static fc_status read_table(const fc_loader *loader, const fc_table_request *request,
+                            fc_error *error) {
+    const reader *self = loader->self;
+    PyEval_RestoreThread(self->thread);
+    PyObject *opened =
+        PyErr_Occurred() ? NULL : PyObject_CallFunction(self->open_large, "y", request->path);
+    const int descriptor = opened != NULL ? (int)PyLong_AsLong(opened) : -1;
+    Py_XDECREF(opened);
+    (void)PyEval_SaveThread();
+    if (descriptor < 0)
+        return fc_read_whole_table(loader, request, error);
+    const fc_status status = fc_stream_open_table(descriptor, request, error);
+    (void)close(descriptor);
+    return status;
+}
+
 static PyObject *compile(PyObject *module, PyObject *arguments) {
     (void)module;
     fc_spec spec = {0};
@@ -44,15 +64,15 @@ static PyObject *compile(PyObject *module, PyObject *arguments) {
     PyObject *settings = NULL;
     fc_settings given;
     fc_arena arena = {0};
-    if (!PyArg_ParseTuple(arguments, "yy#OO!", &spec.name, &spec.text.data, &size, &files.read,
-                          &PyDict_Type, &settings) ||
+    if (!PyArg_ParseTuple(arguments, "yy#OOO!", &spec.name, &spec.text.data, &size, &files.read,
+                          &files.open_large, &PyDict_Type, &settings) ||
         !py_read_settings(settings, &arena, &given)) {
         fc_arena_free(&arena);
         return NULL;
     }
     spec = (fc_spec){spec.name,
                      {spec.text.data, (size_t)size},
-                     {read_file, &files, fc_read_whole_table},
+                     {read_file, &files, read_table},
                      fc_overrides_of(&given)};
     featcol_model *model = NULL;
     featcol_error error;

@@ -13,7 +13,12 @@ Notes = tuple[list[tuple[int, str, str]], str]
 VERSION: str
 
 def compile(
-    name: bytes, text: bytes, read: Callable[[bytes], bytes | int], settings: dict[str, bytes], /
+    name: bytes,
+    text: bytes,
+    read: Callable[[bytes], bytes | int],
+    open_large: Callable[[bytes], int],
+    settings: dict[str, bytes],
+    /,
 ) -> Model: ...
 def warnings(model: Model, /) -> str: ...
 def inputs(model: Model, /) -> list[tuple[str, bool, str | None, list[int]]]: ...

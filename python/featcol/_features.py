@@ -14,7 +14,7 @@ from featcol._errors import BadRow, Error, Rejected, warn
 from featcol._jobs import Batches, Job, Summary
 from featcol._rows import Layout
 from featcol._sources import Wants, pieces_of
-from featcol._spec import PathLike, Spec, SpecLike, open_spec
+from featcol._spec import Files, PathLike, Spec, SpecLike, open_spec
 
 
 class Result(dict[str, NDArray[Any]]):
@@ -171,7 +171,7 @@ def names_in(only: str | Iterable[str]) -> tuple[str, ...]:
     return names
 
 
-def unpickle(name: bytes, text: bytes, files: dict[bytes, bytes], swaps: bytes = b"") -> Features:
+def unpickle(name: bytes, text: bytes, files: Files, swaps: bytes = b"") -> Features:
     """Stored pickles call this, so it must go on taking what they give."""
     return Features(Spec(name, text, files, swaps))
 

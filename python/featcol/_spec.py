@@ -1,34 +1,71 @@
 """A spec with the files that it names: all that a model is made of."""
 
+import contextlib
 import errno
 import json
 import os
+import weakref
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from featcol import _core
-from featcol._errors import SpecError
+from featcol._errors import Error, SpecError
 
 PathLike = str | os.PathLike[str]
 SpecLike = PathLike | Mapping[str, Any]
 
 # One byte more than the limit, so that the compiler refuses a longer spec.
 MOST_SPEC_BYTES = (64 << 20) + 1
+MOST_KEPT_TABLE_BYTES = 16 << 20
+
+
+class LargeTable:
+    """It is held open instead of in memory, so it outlasts being renamed over or removed."""
+
+    def __init__(self, path: bytes) -> None:
+        self.path = path
+        self.descriptor = os.open(path, os.O_RDONLY)
+        weakref.finalize(self, os.close, self.descriptor)
+        self.first_stamp = self.stamp()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return bytes, (self.read(),)
+
+    def stamp(self) -> tuple[int, int]:
+        status = os.fstat(self.descriptor)
+        return status.st_size, status.st_mtime_ns
+
+    def reopen(self) -> int:
+        """Unlike a duplicate, it shares its position with no other thread or process."""
+        if self.stamp() != self.first_stamp:
+            raise Error(
+                f"{os.fsdecode(self.path)} was written to after it was loaded; load it again, "
+                "and next time rename a new file over it"
+            )
+        return os.open(f"/proc/self/fd/{self.descriptor}", os.O_RDONLY)
+
+    def read(self) -> bytes:
+        with open(self.reopen(), "rb") as file:
+            return file.read()
+
+
+Files = dict[bytes, bytes | LargeTable]
 
 
 @dataclass
 class Spec:
     name: bytes
     text: bytes
-    files: dict[bytes, bytes] = field(default_factory=dict)
+    files: Files = field(default_factory=dict)
     swaps: bytes = b""  # NAME=FILE for each join that has another table, a line each
 
     def compile(self, settings: dict[str, bytes]) -> "_core.Model":
         """A file is read once and then kept, so that later models and pickles are the same."""
         spec = self.swapped(settings.get("join", b""))
-        return _core.compile(spec.name, spec.text, spec.read, spec.with_swaps(settings))
+        settings = spec.with_swaps(settings)
+        return _core.compile(spec.name, spec.text, spec.read, spec.open_large, settings)
 
     def with_swaps(self, settings: dict[str, bytes]) -> dict[str, bytes]:
         return settings | {"join": self.swaps} if self.swaps else settings
@@ -48,7 +85,16 @@ class Spec:
                 self.files[path] = Path(os.fsdecode(path)).read_bytes()
             except OSError as error:
                 return error.errno or errno.EIO
-        return self.files[path]
+        known = self.files[path]
+        return known if isinstance(known, bytes) else known.read()
+
+    def open_large(self, path: bytes) -> int:
+        """A new descriptor, or -1 for a table that is left to `read`, as is any failure."""
+        with contextlib.suppress(OSError):
+            if path not in self.files and os.path.getsize(path) > MOST_KEPT_TABLE_BYTES:
+                self.files[path] = LargeTable(path)
+        known = self.files.get(path)
+        return known.reopen() if isinstance(known, LargeTable) else -1
 
 
 def as_json(value: Any) -> Any:

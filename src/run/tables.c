@@ -86,15 +86,17 @@ static fc_status start(reading *self, fc_error *error) {
     return FC_OK;
 }
 
-static fc_status read_table(const fc_table_request *request, fc_text contents, fc_error *error) {
+/* `inputs` is empty, or has what stands for the file. */
+static fc_status read_table(const fc_table_request *request, fc_inputs inputs, fc_error *error) {
     /* To a source, "-" is standard input. */
     const char *path = strcmp(request->path, "-") == 0 ? "./-" : request->path;
+    inputs.paths = &path;
+    inputs.path_count = inputs.epochs = 1;
     reading self = {request};
     fc_status status = start(&self, error);
     if (status == FC_OK) {
         FC_CSV_SOURCE.open(self.source,
-                           &(fc_source_request){&(fc_inputs){&path, 1, 1, .text = contents},
-                                                &self.program, fc_simd_best()});
+                           &(fc_source_request){&inputs, &self.program, fc_simd_best()});
         status = take_parts(&self, error);
         FC_CSV_SOURCE.release(self.part);
         FC_CSV_SOURCE.close(self.source);
@@ -108,15 +110,21 @@ static fc_status read_table(const fc_table_request *request, fc_text contents, f
 fc_status fc_stream_table(const fc_loader *loader, const fc_table_request *request,
                           fc_error *error) {
     (void)loader;
-    return read_table(request, (fc_text){0}, error);
+    return read_table(request, (fc_inputs){0}, error);
+}
+
+fc_status fc_stream_open_table(int descriptor, const fc_table_request *request, fc_error *error) {
+    fc_file file = {request->path, descriptor};
+    return read_table(request, (fc_inputs){.spools = &file, .is_spooled = true}, error);
 }
 
 fc_status fc_read_whole_table(const fc_loader *loader, const fc_table_request *request,
                               fc_error *error) {
     fc_buffer contents = {0};
     int code = loader->read(loader->self, request->path, &contents);
-    fc_status status = code == 0 ? read_table(request, fc_buffer_text(&contents), error)
-                                 : fc_fail_errno(error, code, "read", request->path);
+    fc_status status =
+        code == 0 ? read_table(request, (fc_inputs){.text = fc_buffer_text(&contents)}, error)
+                  : fc_fail_errno(error, code, "read", request->path);
     fc_buffer_free(&contents);
     return status;
 }

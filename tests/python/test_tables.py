@@ -2,6 +2,7 @@
 
 import pickle
 import shutil
+import tracemalloc
 from pathlib import Path
 
 import featcol
@@ -48,6 +49,25 @@ def test_a_swapped_table(features):
     Path("new.csv").write_text("id,year,genres\n99,1,a\n99,2,a\n")
     with pytest.raises(featcol.Error, match="new.csv:3.*new.csv:2"):
         fresh.run(ROWS, "out", join={"movie": "new.csv"})
+
+
+def test_a_large_table_is_held_open_and_not_in_memory(features):
+    table = Path("large.csv")
+    plots = ["x" * 99_999] * 200
+    table.write_text(make_csv(id=range(200), year=range(200), genres=["a"] * 200, plot=plots))
+    tracemalloc.start()
+    large = featcol.load("fitted", join={"movie": table})
+    held = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert held < table.stat().st_size / 10
+
+    kept = table.rename("kept.csv")
+    assert large.run(ROWS, "out", where="movie.year == 99").rows == 100
+    assert pickle.loads(pickle.dumps(large)).transform({"movie_id": 7})["x"][0, 0] == 7
+    kept.write_text("id,year,genres\n")
+    assert large.transform({"movie_id": 7})["x"][0, 0] == 7
+    with pytest.raises(featcol.Error, match="large.csv was written to"):
+        large.run(ROWS, "out", where="movie.year == 99")
 
 
 def test_choices_are_those_of_the_command(command, features):
