@@ -347,6 +347,8 @@ def test_fits_that_cannot_succeed(featcol):
         (MEAN | {"fit": {"smoothing": -1}}, '"smoothing"'),
         (NUMERIC | {"column": "item"}, "must be numeric"),
         (NUMERIC | {"column": "y", "key": "y"}, '"key"'),
+        (NUMERIC | {"column": "y", "expr": 'x == "1"'}, 'the column "y" against a text'),
+        (NUMERIC | {"column": "many", "expr": 'x == "1"'}, 'the column "many" against a text'),
     ],
 )
 def test_spec_errors(featcol, column, mention):

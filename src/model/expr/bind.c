@@ -22,22 +22,23 @@ static fc_status broadcast(const char *subject, fc_shape *left, const fc_shape *
 
 /* Quotes let an integer be compared exactly, however long it is. */
 static fc_status bind_text(const char *subject, fc_instruction *instruction, fc_error *error) {
-    const fc_field *field = fc_field_of(instruction->field);
+    const fc_node *input = instruction->field; /* x may be a column */
     fc_arena scratch = {0};
-    fc_item item = {.is_missing = true};
-    if (field->node.kind == FC_KIND_INT64 && !field->is_time &&
-        fc_parse_item(field, instruction->text, &scratch, &item) != NULL)
-        item.is_missing = true;
+    fc_item item = {0};
+    const bool is_integer =
+        fc_is_field(input) && input->kind == FC_KIND_INT64 && !fc_field_of(input)->is_time &&
+        fc_parse_item(fc_field_of(input), instruction->text, &scratch, &item) == NULL &&
+        !item.is_missing;
     const bool is_out_of_memory = scratch.out_of_memory;
     fc_arena_free(&scratch);
     instruction->integer = item.integer;
     if (is_out_of_memory)
         return fc_fail_memory(error);
-    if (item.is_missing)
+    if (!is_integer)
         return fc_fail(error, FC_BAD_SPEC,
-                       "%s holds the field %s against a text, but it is no string; write a number "
+                       "%s holds the %s %s against a text, but it is no string; write a number "
                        "without quotes, and a date as time(\"2024-03-01\")",
-                       subject, FC_NAME(field->node.name));
+                       subject, fc_node_noun(input), FC_NAME(input->name));
     return FC_OK;
 }
 
