@@ -211,6 +211,26 @@ static void *serve(void *shared) {
     return ok ? shared : NULL;
 }
 
+START_TEST(a_request_is_joined_to_a_table_from_memory) {
+    const char spec[] =
+        "{\"version\": 1, \"joins\": {\"m\": {\"file\": \"m.csv\", \"key\": \"id\"}},"
+        "\"columns\": {\"y\": {\"type\": \"numeric\", \"key\": \"m.year\", \"fill\": -1}},"
+        "\"outputs\": {\"x\": {\"type\": \"dense\", \"columns\": [\"y\"]}}}";
+    const char rows[] = "id,year\n10,1990\n20,2001\n";
+    const featcol_file table = {"m.csv", {rows, sizeof rows - 1}};
+    close_session();
+    ck_assert_int_eq(
+        featcol_model_from_memory((featcol_text){spec, sizeof spec - 1}, &table, 1, &model, &error),
+        FEATCOL_OK);
+    ck_assert_int_eq(featcol_session_open(model, NULL, 0, &session, &error), FEATCOL_OK);
+    ck_assert_int_eq(featcol_session_bind(session, (const char *[]){"id"}, 1, &error), FEATCOL_OK);
+    const featcol_column ids = {FEATCOL_INT64, 3, (int64_t[]){20, 99, 10}};
+    ck_assert_int_eq(featcol_transform(session, &ids, &result, &error), FEATCOL_OK);
+    const float *years = result->tensors->data;
+    ck_assert(years[0] == 2001 && years[1] == -1 && years[2] == 1990);
+}
+END_TEST
+
 START_TEST(many_threads_share_a_model) {
     pthread_t threads[16];
     for (size_t i = 0; i < sizeof threads / sizeof *threads; i++)
@@ -232,5 +252,6 @@ void add_library_tests(TCase *tests) {
     tcase_add_test(tests, a_word_with_blanks_is_warned_of_once);
     tcase_add_test(tests, nothing_is_read_past_a_buffer);
     tcase_add_test(tests, arrow_gives_what_columns_give);
+    tcase_add_test(tests, a_request_is_joined_to_a_table_from_memory);
     tcase_add_test(tests, many_threads_share_a_model);
 }
