@@ -215,7 +215,7 @@ static PyObject *describe_joins(const py_job *self) {
             continue;
         fc_tally tally = fc_report_tally(report_of(self), slot);
         if (!py_append(joins, Py_BuildValue("Nd", py_string(program->steps[slot]->name),
-                                            (double)tally.oov / (double)FC_MAX(tally.values, 1))))
+                                            fc_rate(tally.oov, tally.values))))
             Py_CLEAR(joins);
     }
     return joins;

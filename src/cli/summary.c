@@ -26,7 +26,7 @@ static void say_matches(const fc_program *program, const fc_report *report) {
         fc_tally tally = fc_report_tally(report, slot);
         cli_say("join %s: %" PRIu64 " of %" PRIu64 " key%s unmatched (%.4g%%)",
                 FC_NAME(program->steps[slot]->name), tally.oov, tally.values,
-                fc_plural(tally.values), 100 * (double)tally.oov / (double)FC_MAX(tally.values, 1));
+                fc_plural(tally.values), 100 * fc_rate(tally.oov, tally.values));
     }
 }
 

@@ -181,8 +181,7 @@ static fc_status compile_choice(fc_resolver *resolver, const char *text, choice 
                        "%s gives a list, not one value for a row; use sum, min, max, last or len",
                        self->node.name);
     /* Constants alone would be float32, in which 0.1 is another probability. */
-    if (self->node.input_count == 0)
-        self->expr.kind = FC_KIND_FLOAT64;
+    self->expr.kind = FC_KIND_FLOAT64;
     model->choice_id =
         fc_fingerprint_cat(model->choice_id + self->is_probability, fc_expr_digest(&self->expr));
     for (size_t i = 0; i < self->expr.count; i++) {

@@ -267,6 +267,10 @@ static void mark_fit_only(fc_model *model) {
     }
 }
 
+static bool is_valid(const fc_model *model) {
+    return can_go_on(model) && model->document.diagnostics->error_count == 0;
+}
+
 static bool is_version_1(fc_object *top) {
     const fc_json *version = fc_require(top, "version");
     return version == NULL || (fc_json_is_number(version) && fc_json_number(version) == 1) ||
@@ -304,13 +308,9 @@ static fc_status compile_document(fc_resolver *resolver, fc_error *error) {
         bind_column(resolver, i, NULL);
     if (outputs != NULL && can_go_on(model))
         bind_outputs(resolver, &top, outputs);
-    if (model->document.diagnostics->error_count == 0 && can_go_on(model))
+    if (is_valid(model))
         mark_fit_only(model);
     return FC_OK;
-}
-
-static bool is_valid(const fc_model *model) {
-    return can_go_on(model) && model->document.diagnostics->error_count == 0;
 }
 
 /* Tables come last, since all the rest says which cells they must keep. */

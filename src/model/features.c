@@ -15,7 +15,7 @@ static void note_reader(fc_parsed_feature *feature, const fc_node *column) {
 static bool sequence_reads(const fc_program *program, const fc_node *join) {
     for (size_t i = 0; join != NULL && i < program->output_count; i++) {
         const fc_output *output = program->outputs[i];
-        for (size_t k = 0; output->sequence.length > 0 && k < output->column_count; k++)
+        for (size_t k = 0; fc_output_is_sequence(output) && k < output->column_count; k++)
             if (output->columns[k].column->list_join == join)
                 return true;
     }

@@ -60,7 +60,7 @@ static size_t keep_cell(fc_model *model, fc_join *join, fc_text name) {
 void fc_bind_joined_field(fc_node *node, fc_scope *scope) {
     fc_field *field = node->options;
     fc_join *join = node->inputs[0]->options;
-    if (fc_join_is_of_list(join) && (node->shape.is_list || node->shape.rank > 0))
+    if (fc_join_is_of_list(join) && !fc_shape_is_scalar(&node->shape))
         fc_object_fault(&scope->object, NULL, "bad-shape",
                         "it is a list for each item of the list that join %s looks up; read a "
                         "single value, or join on one",

@@ -1,5 +1,27 @@
 #include "tensor/batch.h"
 
+bool fc_batch_spread(fc_batch *batch, const fc_value *layout, bool is_single, fc_value *value) {
+    const fc_value own = *value;
+    const size_t size = fc_kind_size(own.kind);
+    char *items = fc_batch_zeroed(batch, layout->count, size);
+    uint8_t *missing = fc_batch_alloc(batch, layout->count, 1);
+    if (items == NULL || missing == NULL)
+        return false;
+    for (size_t row = 0, to = 0; row < batch->rows; row++) {
+        const size_t length = fc_value_length(layout, row);
+        const bool fits = is_single || fc_value_length(&own, row) == length;
+        for (size_t i = 0; i < length; i++, to++) {
+            size_t from = fc_value_start(&own, row) + (is_single ? 0 : i);
+            missing[to] = !fits || fc_value_is_missing(&own, from);
+            if (fits)
+                memcpy(items + to * size, (const char *)own.items + from * size, size);
+        }
+    }
+    *value = fc_value_like(layout, own.kind, items);
+    value->missing = missing;
+    return true;
+}
+
 const fc_fault *fc_fault_copy(fc_fault fault, fc_arena *arena) {
     fc_fault *copy = fc_arena_alloc(arena, 1, sizeof *copy);
     if (copy == NULL || (fault.reason = fc_arena_copy(arena, fc_text_of(fault.reason))) == NULL)

@@ -16,6 +16,10 @@ typedef struct {
     uint64_t signs;    /* a bit for each kind of doubtful word that a field has given */
 } fc_tally;
 
+static inline double fc_rate(uint64_t part, uint64_t whole) {
+    return whole > 0 ? (double)part / (double)whole : 0;
+}
+
 static inline void fc_tally_add(fc_tally *tally, const fc_tally *more) {
     tally->values += more->values;
     tally->missing += more->missing;
@@ -72,6 +76,11 @@ static inline void *fc_batch_alloc(fc_batch *batch, size_t count, size_t item_si
 static inline void *fc_batch_zeroed(fc_batch *batch, size_t count, size_t item_size) {
     return fc_arena_zeroed(batch->arena, count, item_size);
 }
+
+/* Gives a value the layout of another. If it `is_single`, a row's one item serves each of the
+ * other's. Else a row of another length is missing. Returns false if the arena gives no memory. */
+bool fc_batch_spread(fc_batch *batch, const fc_value *layout, bool is_single,
+                     fc_value *value) FC_CHECKED;
 
 /* A copy with its own reason; NULL if the arena gives no memory. */
 const fc_fault *fc_fault_copy(fc_fault fault, fc_arena *arena);

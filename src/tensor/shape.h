@@ -17,6 +17,10 @@ static inline fc_shape fc_shape_vector(int64_t size) {
     return (fc_shape){.rank = 1, .dims = {size}};
 }
 
+static inline bool fc_shape_is_scalar(const fc_shape *shape) {
+    return !shape->is_list && shape->rank == 0;
+}
+
 /* The number of elements, or INT64_MAX if that overflows. A list counts as 1: one item. */
 int64_t fc_shape_size(const fc_shape *shape);
 /* Whether a row has exactly one element. */

@@ -276,21 +276,6 @@ static bool cross_lists(const fc_node *column, const fc_value *keys, fc_batch *b
     return true;
 }
 
-/* Gives each item of the list its row's one word. */
-static bool spread(fc_value *key, const fc_value *list, fc_batch *batch) {
-    int64_t *words = fc_batch_alloc(batch, list->count, sizeof *words);
-    uint8_t *missing = fc_batch_alloc(batch, list->count, 1);
-    if (words == NULL || missing == NULL)
-        return false;
-    for (size_t row = 0; row < batch->rows; row++)
-        for (size_t i = fc_value_start(list, row); i < fc_value_start(list, row + 1); i++) {
-            words[i] = key->integers[row];
-            missing[i] = fc_value_is_missing(key, row);
-        }
-    *key = (fc_value){FC_KIND_INT64, list->count, .items = words, .missing = missing};
-    return true;
-}
-
 /* An item that lacks a word keeps its place, without an id, and so stays in step with the join. */
 static bool cross_in_step(const fc_node *column, fc_value *keys, fc_batch *batch, fc_value *value) {
     const fc_value *list = &keys[only_list(column)];
@@ -300,7 +285,7 @@ static bool cross_in_step(const fc_node *column, fc_value *keys, fc_batch *batch
     for (size_t row = 0; row <= batch->rows; row++)
         offsets[row] = (uint32_t)fc_value_start(list, row);
     for (fc_value *key = keys; key < keys + column->input_count; key++)
-        if (key != list && !spread(key, list, batch))
+        if (key != list && !fc_batch_spread(batch, list, true, key))
             return false;
     if (!cross_scalars(column, keys, batch, value))
         return false;

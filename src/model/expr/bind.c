@@ -56,7 +56,7 @@ static fc_status bind_instruction(const char *subject, fc_instruction *instructi
     if (fc_op_arity(op) == 0)
         operands[0] = field != NULL ? field->shape : SCALAR;
     if (op >= FC_OP_SUM && op <= FC_OP_LEN) {
-        if (fc_shape_equal(&operands[0], &SCALAR))
+        if (fc_shape_is_scalar(&operands[0]))
             return fc_fail(error, FC_BAD_SPEC,
                            "in %s, %s take a list, not a single value; give the field a "
                            "\"separator\" or \"list\"",

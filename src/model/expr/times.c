@@ -1,6 +1,7 @@
 #include "model/expr/times.h"
 
-size_t fc_operand_before(const fc_expr *expr, size_t last) {
+/* The last instruction of the operand before the one that ends at `last`. */
+static size_t operand_before(const fc_expr *expr, size_t last) {
     for (size_t wanted = 1; wanted > 0; last--)
         wanted += fc_op_arity(expr->code[last].op) - 1 - expr->code[last].keeps_right;
     return last;
@@ -16,7 +17,7 @@ void fc_mark_as_time(fc_expr *expr, size_t last) {
         } else if (at->op >= FC_OP_LEAST && at->op <= FC_OP_LAST) {
             last--;
         } else if (picks || at->op == FC_OP_ADD || at->op == FC_OP_SUBTRACT) {
-            size_t left = fc_operand_before(expr, last - 1);
+            size_t left = operand_before(expr, last - 1);
             if (picks || expr->code[left].op == FC_OP_CONSTANT)
                 fc_mark_as_time(expr, last - 1);
             last = left;

@@ -3,8 +3,6 @@
 
 #include "model/expr/expr.h"
 
-/* The last instruction of the operand before the one that ends at `last`. */
-size_t fc_operand_before(const fc_expr *expr, size_t last);
 /* The operand that ends at `last` is a time, and so are the fields that give it. */
 void fc_mark_as_time(fc_expr *expr, size_t last);
 /* For an operator on the operands that end at `left` and `right`: marks the one that is held

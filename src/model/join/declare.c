@@ -64,8 +64,7 @@ static void bind_join(fc_node *node, fc_scope *scope) {
                             FC_NAME(field->name), FC_KIND_NAMES[field->kind]);
         if (!fc_join_is_of_list(fc_join_of(node)))
             node->shape = field->shape;
-        else if (!fc_shape_equal(&field->shape, &(fc_shape){0}) &&
-                 !fc_shape_equal(&field->shape, &node->shape))
+        else if (!fc_shape_is_scalar(&field->shape) && !fc_shape_equal(&field->shape, &node->shape))
             fc_object_fault(&scope->object, on, "bad-shape",
                             "the parts of its key have shapes that differ: %s and %s; give the "
                             "fields the same \"shape\"",

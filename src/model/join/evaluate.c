@@ -59,31 +59,15 @@ int64_t fc_match_of_item(const fc_node *node, const fc_value *value, const fc_ba
 /* Gives a part the key's layout: a single value serves each item, and a list must already fit. */
 static bool conform(const fc_node *join, const fc_node *field, const fc_value *layout,
                     fc_batch *batch, fc_value *part) {
-    const fc_value own = *part;
-    const bool is_single = !field->shape.is_list && field->shape.rank == 0;
-    const size_t size = fc_kind_size(own.kind);
-    char *items = fc_batch_zeroed(batch, layout->count, size);
-    uint8_t *missing = fc_batch_alloc(batch, layout->count, 1);
-    if (items == NULL || missing == NULL)
-        return false;
-    for (size_t row = 0, to = 0; row < batch->rows; row++) {
-        size_t length = fc_value_length(layout, row);
-        bool fits = is_single || fc_value_length(&own, row) == length;
-        if (!fits)
+    const bool is_single = fc_shape_is_scalar(&field->shape);
+    for (size_t row = 0; !is_single && row < batch->rows; row++)
+        if (fc_value_length(part, row) != fc_value_length(layout, row))
             fc_batch_reject(batch, row, "wrong-length",
                             "join %s: its key combines lists of %zu and %zu items; make them "
                             "equally long",
-                            FC_NAME(join->name), length, fc_value_length(&own, row));
-        for (size_t i = 0; i < length; i++, to++) {
-            size_t from = fc_value_start(&own, row) + (is_single ? 0 : i);
-            missing[to] = !fits || fc_value_is_missing(&own, from);
-            if (fits)
-                memcpy(items + to * size, (const char *)own.items + from * size, size);
-        }
-    }
-    *part = fc_value_like(layout, own.kind, items);
-    part->missing = missing;
-    return true;
+                            FC_NAME(join->name), fc_value_length(layout, row),
+                            fc_value_length(part, row));
+    return fc_batch_spread(batch, layout, is_single, part);
 }
 
 /* The input whose items the keys follow. */

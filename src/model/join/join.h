@@ -29,7 +29,7 @@ static inline const fc_join *fc_join_of(const fc_node *node) {
 
 /* Whether a row has several keys, such as a history. */
 static inline bool fc_join_is_of_list(const fc_join *join) {
-    return join->node.shape.is_list || join->node.shape.rank > 0;
+    return !fc_shape_is_scalar(&join->node.shape);
 }
 
 /* What the table calls a cell that the row calls JOIN.NAME. */

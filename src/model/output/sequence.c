@@ -12,7 +12,7 @@ static void check_columns(const fc_output *output, fc_scope *scope) {
             fc_output_refuse(scope, column,
                              "yields ids, so it must stand alone; wrap it in an indicator or "
                              "embedding column, or give it an output of its own");
-        else if (!column->shape.is_list && column->shape.rank == 0)
+        else if (fc_shape_is_scalar(&column->shape))
             fc_output_refuse(scope, column,
                              "is no list; give its field a \"separator\" or \"list\"");
         else if (output->holds_ids && column->is_weighted)

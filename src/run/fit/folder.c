@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <stdio.h>
 
-#include "run/load.h"
 #include "sink/record.h"
 
 char *fc_member_name(const char *column, const char *ending, char out[FC_MEMBER_NAME_BYTES]) {
@@ -92,17 +91,30 @@ fc_status fc_fitted_open(fc_fit_target *target, fc_stage *stage, const char *pat
     return fc_stage_folder(stage, path, holds_only_fit, &target->folder, error);
 }
 
-static fc_status copy_file(const fc_fit_target *target, const char *spec_path, const char *named,
-                           const char *name, fc_error *error) {
+/* A piece at a time, since a table may be far larger than what the model keeps of it. */
+static fc_status copy_file(const fc_fit_target *target, const char *path, const char *name,
+                           fc_error *error) {
+    FILE *from = fopen(path, "rbe");
+    if (from == NULL)
+        return fc_fail_errno(error, errno, "read", path);
+    fc_file to = {0};
+    char bytes[1 << 16];
+    fc_status status = fc_stage_member(target->stage, target->folder, name, &to, error);
+    for (size_t size; status == FC_OK && (size = fread(bytes, 1, sizeof bytes, from)) > 0;)
+        status = fc_file_write(&to, bytes, size, error);
+    if (status == FC_OK)
+        status =
+            ferror(from) ? fc_fail_errno(error, errno, "read", path) : fc_file_close(&to, error);
+    fc_file_abandon(&to);
+    (void)fclose(from);
+    return status;
+}
+
+static fc_status copy_named(const fc_fit_target *target, const char *spec_path, const char *named,
+                            const char *name, fc_error *error) {
     fc_arena arena = {0};
-    fc_buffer contents = {0};
     const char *path = fc_path_beside(spec_path, named, &arena);
-    int code = path != NULL ? FC_FILE_LOADER.read(NULL, path, &contents) : ENOMEM;
-    fc_status status = code == ENOMEM ? fc_fail_memory(error)
-                       : code != 0
-                           ? fc_fail_errno(error, code, "read", path)
-                           : fc_stage_write(target->stage, target->folder, name, &contents, error);
-    fc_buffer_free(&contents);
+    fc_status status = path != NULL ? copy_file(target, path, name, error) : fc_fail_memory(error);
     fc_arena_free(&arena);
     return status;
 }
@@ -124,7 +136,7 @@ static fc_status copy_files(const fc_fit_target *target, fc_rewrite *rewrite, co
         if (number < 0 || (is_new && fc_words_add(&names, fc_text_of(name)) < 0))
             status = fc_fail_memory(error);
         else if (is_new)
-            status = copy_file(target, spec_path, named, name, error);
+            status = copy_named(target, spec_path, named, name, error);
         if (status == FC_OK)
             fc_json_set(&rewrite->builder, column, row->name,
                         fc_json_text(fc_words_at(&names, (size_t)number)));
@@ -134,32 +146,13 @@ static fc_status copy_files(const fc_fit_target *target, fc_rewrite *rewrite, co
     return status;
 }
 
-/* A table may be far larger than what the model keeps of it. */
-static fc_status copy_table(const fc_fit_target *target, const char *path, const char *name,
-                            fc_error *error) {
-    FILE *from = fopen(path, "rbe");
-    if (from == NULL)
-        return fc_fail_errno(error, errno, "read", path);
-    fc_file to = {0};
-    char bytes[1 << 16];
-    fc_status status = fc_stage_member(target->stage, target->folder, name, &to, error);
-    for (size_t size; status == FC_OK && (size = fread(bytes, 1, sizeof bytes, from)) > 0;)
-        status = fc_file_write(&to, bytes, size, error);
-    if (status == FC_OK)
-        status =
-            ferror(from) ? fc_fail_errno(error, errno, "read", path) : fc_file_close(&to, error);
-    fc_file_abandon(&to);
-    (void)fclose(from);
-    return status;
-}
-
 fc_status fc_fitted_copy_tables(const fc_fit_target *target, fc_rewrite *rewrite,
                                 const fc_model *model, fc_error *error) {
     const fc_member_row *file = FC_JOIN.members;
     for (size_t i = 0; i < model->join_count; i++) {
         const fc_node *join = model->joins[i];
         const char *name = FC_MEMBER_NAME(join->name, file->file_ending);
-        FC_TRY(copy_table(target, fc_join_of(join)->path, name, error));
+        FC_TRY(copy_file(target, fc_join_of(join)->path, name, error));
         fc_json_set(&rewrite->builder,
                     fc_json_member(fc_json_member(rewrite->root, "joins"), join->name), file->name,
                     fc_json_new_string(name));

@@ -35,10 +35,6 @@ typedef struct {
     fc_arena arena; /* for the caller to free */
 } fc_data_summary;
 
-static inline double fc_rate(uint64_t part, uint64_t whole) {
-    return whole > 0 ? (double)part / (double)whole : 0;
-}
-
 /* Reads the job's one file through the outputs in `only`, or else all, as far as they await no fit.
  * Bad rows and failed gates go to the document's diagnostics. So does a file that cannot be read to
  * its end as CSV, which gives FC_BAD_DATA and no summary. */
