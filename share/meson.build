@@ -2,7 +2,12 @@
 fs = import('fs')
 datadir = get_option('datadir')
 
-install_data('featcol.schema.json', 'featcol_spark.py', install_dir: datadir / 'featcol')
+install_data(
+  'featcol.schema.json',
+  '../python/featcol/spark/driver.py',
+  rename: ['featcol.schema.json', 'featcol_spark.py'],
+  install_dir: datadir / 'featcol',
+)
 install_subdir('../docs', install_dir: datadir / 'doc/featcol', strip_directory: true)
 install_subdir('../recipes', install_dir: datadir / 'doc/featcol')
 install_subdir('../specs', install_dir: datadir / 'doc/featcol')

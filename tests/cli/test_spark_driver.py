@@ -43,6 +43,8 @@ TWICE_FITTED = make_spec(
     of=["band"],
     shape=[],
 )
+# Not every build has them.
+ARROW_FORMATS = ("parquet", "arrow")
 ROWS = "n,word\n" + "".join(f"{i},w{i * i % 17}\n" for i in range(100))
 
 
@@ -234,12 +236,47 @@ def test_a_dialect_reaches_every_step(drive, featcol):
 def test_every_format_has_the_ending_that_featcol_knows_it_by(drive, featcol):
     spec = make_spec({"n": NUMERIC})
     spec["outputs"]["label"] = {"type": "dense", "columns": ["n"], "shape": []}
-    for name, more in [*((name, []) for name in featcol_spark.ENDINGS), ("csv", ["--compress=gz"])]:
+    formats = [name for name in featcol_spark.ENDINGS if name not in ARROW_FORMATS]
+    for name, more in [*((name, []) for name in formats), ("csv", ["--compress=gz"])]:
         result = drive(spec, "--shards=1", "-f", name, *more)
         part = result.out / index_of(result)["shards"][0]["path"]
         whole = featcol("run", "spec.json", "a.csv", "-o", part.name).ok().out
         read = read_tree if name == "npy" else type(part).read_bytes
         assert read(part) == read(whole)
+
+
+@pytest.mark.parametrize("name", ARROW_FORMATS)
+def test_arrows_formats_are_asked_for_and_never_compressed(drive, featcol, capsys, name):
+    as_csv = wrapper(featcol, f'set -- "${{@/#--format={name}/--format=csv}}"')
+    result = drive(PLAIN, "--shards=1", "-f", name, as_csv)
+    assert index_of(result)["shards"][0]["path"] == f"part-00000/tensors.{name}"
+    assert len((result.out / f"part-00000/tensors.{name}").read_text().splitlines()) == 101
+    with pytest.raises(SystemExit):
+        drive(PLAIN, "-f", name, "--compress=zst")
+    assert f"--compress does not apply to {name}" in capsys.readouterr().err
+
+
+def test_a_folder_is_measured_by_the_files_beneath_it(drive, featcol):
+    featcol.write("days/day=1/b.csv", ROWS)
+    featcol.write("days/day=2/c.csv", ROWS)
+    # Not every build reads Parquet, so the folder holds CSV, and featcol is given its files.
+    listing = wrapper(featcol, "set -- ${@/%days/days/*/*}")
+    index = index_of(drive(PLAIN, "days", listing))
+    assert (index["rows"], index["inputs"][1]["bytes"]) == (300, 2 * len(ROWS))
+    assert drive(PLAIN, "days", listing).ok().stages == []
+    (featcol.folder / "days/day=2").rename(featcol.folder / "days/day=3")
+    assert drive(PLAIN, "days", listing).ok().stages == [("transform", 4)]
+    drive(PLAIN, "days", "-odays/out").fails(BAD_USAGE, "the output lies in")
+
+
+def test_a_choice_of_rows_reaches_every_round_and_the_transform(drive, featcol):
+    options = ["--where=n >= 20", "--sample=0.5", "--seed=3"]
+    result = drive(TWICE_FITTED, "--fan-in=2", *options)
+    one = featcol("fit", "spec.json", "a.csv", "-o", "one", *options)
+    assert read_tree((result.out / index_of(result)["fitted_spec"]).parent) == one.files
+    whole = featcol("run", "one/spec.json", "a.csv", "-o", "whole", *options)
+    assert joined(result) == whole.lists("x")
+    assert 20 < index_of(result)["rows"] < 60
 
 
 def test_a_killed_task_is_retried(drive, featcol):
@@ -444,7 +481,7 @@ def test_a_folder_with_receipts_that_have_no_counts_is_redone(drive, featcol):
 def test_the_loader_in_the_manual_reads_every_row_once(drive):
     manual = (ROOT / "docs/scale.md").read_text()
     defined = {}
-    exec(manual.split("```python")[1].split("```")[0], defined)
+    exec(manual.split("```python")[-1].split("```")[0], defined)
     outputs = dict.fromkeys(["dense", "ids", "label"], PLAIN["outputs"]["x"])
     out = drive(PLAIN | {"outputs": outputs}).ok().out
     batches = [batch for rank in range(2) for batch in defined["batches"](out, 7, rank, 2)]
