@@ -127,17 +127,19 @@ static py_job *job_of(PyObject *capsule) {
     return NULL;
 }
 
-/* `source` is a list of paths, or a feed's rows and whether it is one-shot. */
+/* `source` is a list of paths, or a feed's `rows`, `is_one_shot` and `part`. */
 static bool read_inputs(py_job *self, PyObject *source, fc_inputs *inputs) {
     *inputs = (fc_inputs){.epochs = 1};
     if (PyList_Check(source))
         return (inputs->paths = py_copy_strings(source, &self->arena, &inputs->path_count)) != NULL;
     unsigned long long rows = 0;
     int is_one_shot = 0;
-    bool ok = PyArg_ParseTuple(source, "Kp", &rows, &is_one_shot);
+    unsigned long long part = 0;
+    bool ok = PyArg_ParseTuple(source, "KpK", &rows, &is_one_shot, &part);
     inputs->feed = &self->mailbox.feed;
     inputs->feed->rows = rows;
     inputs->feed->is_one_shot = is_one_shot;
+    inputs->feed->part = part;
     return ok;
 }
 
@@ -295,6 +297,13 @@ static PyObject *progress(PyObject *module, PyObject *capsule) {
                          (unsigned long long)inputs->bytes * inputs->epochs);
 }
 
+/* Of a fit that is closed: whether the pass that it had come to was not its last. */
+static PyObject *needs_another_pass(PyObject *module, PyObject *capsule) {
+    (void)module;
+    const py_job *self = job_of(capsule);
+    return self != NULL ? PyBool_FromLong(self->fit.fit.waiting != NULL) : NULL;
+}
+
 /* Stops it, waits for its threads, and removes what it has not published. */
 static PyObject *close_job(PyObject *module, PyObject *capsule) {
     (void)module;
@@ -307,7 +316,11 @@ static PyObject *close_job(PyObject *module, PyObject *capsule) {
 }
 
 PyMethodDef PY_JOB_METHODS[] = {
-    {"start", start_job, METH_VARARGS}, {"wait", wait_for_job, METH_O},
-    {"give", give, METH_VARARGS},       {"progress", progress, METH_O},
-    {"close", close_job, METH_O},       {0},
+    {"start", start_job, METH_VARARGS},
+    {"wait", wait_for_job, METH_O},
+    {"give", give, METH_VARARGS},
+    {"progress", progress, METH_O},
+    {"close", close_job, METH_O},
+    {"needs_another_pass", needs_another_pass, METH_O},
+    {0},
 };

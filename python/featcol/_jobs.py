@@ -6,7 +6,7 @@ import os
 import sys
 import time
 import weakref
-from collections.abc import Collection, Generator, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -123,7 +123,10 @@ class Progress:
 
 
 class Job:
-    """It is under way once it is made, so a wrong option fails at once."""
+    """It is under way once it is made, so a wrong option fails at once.
+
+    `part` numbers a source that is one of several, from 1. `heed` takes the warnings, a line each.
+    """
 
     def __init__(
         self,
@@ -132,8 +135,11 @@ class Job:
         inputs: Mapping[str, Input],
         source: Any,
         settings: dict[str, bytes],
+        part: int = 0,
+        heed: Callable[[str], object] = warn,
     ) -> None:
-        self.inputs, self.source = inputs, source
+        self.model, self.inputs, self.source, self.heed = model, inputs, source, heed
+        self.wants = Wants(inputs, None)  # of the latest pass
         self.summary = Summary()
         self.pieces: Pieces = iter(())
         self.failure: Exception | None = None
@@ -146,13 +152,14 @@ class Job:
         rows = 0 if paths else count_rows(source, wants)
         is_one_pass = not settings.keys() & {"shard", "epochs"}
         self.progress = Progress("quiet" in settings, rows if is_one_pass else 0)
-        self.handle = _core.start(kind, model, settings, paths or (rows, is_one_shot(source)))
+        self.handle = _core.start(kind, model, settings, paths or (rows, is_one_shot(source), part))
         # Also at exit, while a producer can still take the GIL to free its arrays.
         self.close = weakref.finalize(self, _core.close, self.handle)
 
     def read_source(self, first: int, end: int, names: list[str] | None) -> Pieces:
         lowered = None if names is None else {name.lower() for name in names}
-        yield from pieces_of(self.source, Wants(self.inputs, lowered, first, end))
+        self.wants = Wants(self.inputs, lowered, first, end)
+        yield from pieces_of(self.source, self.wants)
 
     def feed(self) -> None:
         """The source is read ahead, so its failure counts only if the job gets that far."""
@@ -186,7 +193,7 @@ class Job:
         summary.rows, summary.skipped, summary.left_out, joins, shares, rejects, warnings = told[1]
         summary.unmatched, summary.shares = dict(joins), dict(shares)
         summary.rejected = [Rejected._make([*each, line or None]) for *each, line in rejects]
-        warn(warnings)
+        self.heed(warnings)
 
     def finish(self) -> Summary:
         for _ in self.loads():

@@ -123,6 +123,13 @@ static fc_status identify(const char *path, off_t size, input_file *file, fc_err
     return code == 0 ? FC_OK : fc_fail_errno(error, code, "read", path);
 }
 
+static uint64_t identify_feed(const fc_inputs *inputs, uint64_t pipe_id) {
+    const fc_feed *feed = inputs->feed;
+    if (inputs->shard_count > 1) /* all that its shards have in common */
+        return FC_MAX(feed->rows, feed->rows_of_a_pass);
+    return feed->part != 0 ? feed->part : pipe_id;
+}
+
 fc_status fc_coverage_add_inputs(fc_coverage *coverage, const fc_inputs *inputs, uint64_t pipe_id,
                                  fc_error *error) {
     reading added = {FC_MAX(inputs->shard_count, 1), .state = ""};
@@ -141,10 +148,8 @@ fc_status fc_coverage_add_inputs(fc_coverage *coverage, const fc_inputs *inputs,
             FC_TRY(identify(path, status.st_size, &added.files[added.file_count++], error));
         }
     }
-    if (inputs->feed !=
-        NULL) { /* all that the shards of one have in common is its number of rows */
-        uint64_t rows = FC_MAX(inputs->feed->rows, inputs->feed->rows_of_a_pass);
-        added.files[0] = (input_file){added.shard_count > 1 ? rows : pipe_id, "(rows in memory)"};
+    if (inputs->feed != NULL) {
+        added.files[0] = (input_file){identify_feed(inputs, pipe_id), "(rows in memory)"};
         added.file_count = added.files[0].id != 0;
     }
     size_t number = 0;

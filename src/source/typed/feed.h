@@ -26,6 +26,9 @@ typedef struct fc_feed {
      * it, since a query need not give its rows in the same order twice. */
     uint64_t rows;
     bool is_one_shot;
+    /* If somebody else has cut the rows into parts, this one's number from 1, and else 0. A fit's
+     * state is known by it, since two parts may well have the same rows. */
+    uint64_t part;
 
     uint64_t rows_of_a_pass; /* the source's own */
 } fc_feed;
