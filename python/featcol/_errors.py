@@ -67,7 +67,7 @@ def warn(lines: str) -> None:
     """Warns of each line, in the name of the first caller outside this package."""
     frame: FrameType | None = sys._getframe()
     level = 1
-    while frame and os.path.dirname(frame.f_code.co_filename) == os.path.dirname(__file__):
+    while frame and frame.f_code.co_filename.startswith(os.path.dirname(__file__) + os.sep):
         frame, level = frame.f_back, level + 1
     for line in filter(None, lines.split("\n")):
         warnings.warn(line, FeatcolWarning, stacklevel=level)

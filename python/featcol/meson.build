@@ -21,3 +21,5 @@ else
     configure_file(input: name, output: name, copy: true)
   endforeach
 endif
+
+subdir('spark')

@@ -1,16 +1,14 @@
-"""The driver under spark-submit, with two executors in processes of their own, on loopback."""
+"""The driver under spark-submit, on real executors."""
 
 import json
 import os
 import random
 import shlex
 import subprocess
-import sys
-from pathlib import Path
 
 import numpy as np
-import pyspark
 import pytest
+from cluster import MASTER, SETTINGS, make_home
 from tensors import assert_same_tensors, load_folder
 
 SPEC = {
@@ -66,23 +64,9 @@ def days(job):
 
 
 def submit(root, job, *settings):
-    # The workers keep their folders in SPARK_HOME, so each job gets a home of its own.
-    home = job / "spark-home"
-    home.mkdir()
-    for name in ("bin", "jars", "python"):
-        (home / name).symlink_to(Path(pyspark.__file__).parent / name)
-    environment = os.environ | {
-        "PYSPARK_PYTHON": sys.executable,
-        "SPARK_HOME": str(home),
-        "SPARK_LOCAL_DIRS": str(job / "spark"),
-        "SPARK_LOCAL_HOSTNAME": "127.0.0.1",
-        "SPARK_LOCAL_IP": "127.0.0.1",
-        "SPARK_SCALA_VERSION": "2.13",
-    }
-    settings += ("spark.ui.enabled=false", "spark.driver.host=127.0.0.1")
-    # Else the first executor to start could do all the work.
-    settings += ("spark.scheduler.minRegisteredResourcesRatio=1", "spark.cores.max=2")
-    command = [home / "bin/spark-submit", "--master", "local-cluster[2,1,1024]"]
+    environment = os.environ | make_home(job)
+    settings += tuple(f"{name}={value}" for name, value in SETTINGS.items())
+    command = [f"{environment['SPARK_HOME']}/bin/spark-submit", "--master", MASTER]
     command += [word for setting in settings for word in ("--conf", setting)]
     command += [root / "share/featcol_spark.py", "specs/spec.json", *days(job), "-o", "out"]
     command += ["--shards=7", "--fan-in=2", "--featcol=./featcol"]
