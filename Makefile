@@ -2,6 +2,7 @@
 #
 #   make            build $(BUILD)/featcol
 #   make demo       run the census spec on a sample and show the result
+#   make arrow      build build-arrow/featcol, which also reads and writes Parquet and Arrow
 #   make python     build the Python package, for PYTHONPATH=$(BUILD)/python
 #   make wheel      pack it, with the command and their libraries, into build-wheel/
 #   make test       the tests of the core, the command and the package; with ARGS, of the command
@@ -17,6 +18,7 @@
 #   make test-install   install a clone of the last commit in every way, and run each
 
 BUILD ?= build
+ARROW_BUILD ?= build-arrow
 MESON_OPTIONS ?=
 PREFIX ?= /usr/local
 FUZZ_SECONDS ?= 10
@@ -28,13 +30,21 @@ export FEATCOL = $(abspath $(BUILD))/featcol
 # Configuring anew lets Meson see packages that were installed since the last time, such as Check.
 CONFIGURE = meson setup $(if $(wildcard $(BUILD)/build.ninja),--reconfigure) $(BUILD) $(MESON_OPTIONS)
 
-.PHONY: all python wheel demo test lint fuzz interop bench aarch64 compilers schema install deb test-install clean
+.PHONY: all arrow python wheel demo test lint fuzz interop bench aarch64 compilers schema install deb test-install clean
 .NOTPARALLEL:
 
 all:
 	@scripts/setup.sh build
 	$(if $(wildcard $(BUILD)/build.ninja),$(if $(MESON_OPTIONS),$(CONFIGURE)),$(CONFIGURE))
 	meson compile -C $(BUILD) featcol:executable
+
+# Arrow's environment has its own zlib and the like, so pkg-config is shown Arrow's files alone.
+arrow:
+	mkdir -p $(ARROW_BUILD)/pkgconfig
+	prefix=$$(scripts/environment.sh arrow) && \
+	    cp -p "$$prefix"/lib/pkgconfig/arrow.pc "$$prefix"/lib/pkgconfig/parquet.pc $(ARROW_BUILD)/pkgconfig
+	$(MAKE) BUILD=$(ARROW_BUILD) MESON_OPTIONS="$(MESON_OPTIONS) -Darrow=enabled \
+	    -Dpkg_config_path=$(abspath $(ARROW_BUILD))/pkgconfig"
 
 python: all
 	@scripts/setup.sh python
@@ -99,4 +109,4 @@ test-install:
 	$(PYTHON) -m pytest tests/install $(ARGS)
 
 clean:
-	rm -rf $(BUILD) build-aarch64 build-asan build-clang build-deb build-fuzz build-gcc-11 build-tsan build-wheel
+	rm -rf $(BUILD) $(ARROW_BUILD) build-aarch64 build-asan build-clang build-deb build-fuzz build-gcc-11 build-tsan build-wheel

@@ -43,7 +43,13 @@ libraries = [
 ]
 
 subdir('src')
-featcol = executable('featcol', cli_sources, dependencies: core, install: true)
+featcol = executable(
+  'featcol',
+  cli_sources,
+  dependencies: [core, arrow],
+  install: true,
+  install_rpath: arrow_folder,
+)
 
 subdir('python')
 if get_option('wheel')

@@ -2,19 +2,21 @@
 layers = {
   'public': [],
   'base': ['arena.c', 'buffer.c', 'cpu.c', 'digits.cc', 'error.c', 'farmhash.cc', 'file.c',
-    'hash.c', 'hash_avx2.c', 'hash_avx512.c', 'names.c', 'normal.c', 'quota.c', 'text.c',
-    'threads.c', 'words.c'],
-  'tensor': ['batch.c', 'cast.c', 'dtype.c', 'npy.c', 'shape.c', 'typed.c', 'value.c'],
+    'hash.c', 'hash_avx2.c', 'hash_avx512.c', 'listing.c', 'names.c', 'normal.c', 'quota.c',
+    'text.c', 'threads.c', 'words.c'],
+  'tensor': ['batch.c', 'cast.c', 'dictionary.c', 'dtype.c', 'npy.c', 'shape.c', 'typed.c',
+    'value.c'],
+  'arrow': ['absent.c'],
   'json': ['diagnostics.c', 'document.c', 'groups.c', 'members.c', 'object.c', 'print.c',
     'writer.c'],
   'stats': ['bins.c', 'blocks.c', 'counts.c', 'moments.c', 'quantiles.c', 'ranking.c', 'sketch.c',
     'sums.c'],
   'model/node': ['facts.c', 'learner.c'],
   'model/join': ['declare.c', 'evaluate.c', 'side_table.c'],
-  'model/field': ['by_value.c', 'convert.c', 'decimals_avx2.c', 'decimals_avx512.c', 'declare.c',
-    'evaluate.c', 'items.c', 'joined.c', 'literal.c', 'parse.c', 'printed.c', 'short_decimals.c',
-    'short_integers.c', 'signs.c', 'state.c', 'time.c', 'time_format.c', 'typed.c',
-    'unreachable.c', 'usual.c'],
+  'model/field': ['by_value.c', 'coded.c', 'convert.c', 'decimals_avx2.c', 'decimals_avx512.c',
+    'declare.c', 'evaluate.c', 'items.c', 'joined.c', 'literal.c', 'parse.c', 'printed.c',
+    'short_decimals.c', 'short_integers.c', 'signs.c', 'state.c', 'time.c', 'time_format.c',
+    'typed.c', 'unreachable.c', 'usual.c'],
   'model/expr': ['bind.c', 'evaluate.c', 'functions.c', 'log1p.c', 'parser.c', 'times.c'],
   'model/column': ['bucketized.c', 'bucketized_fit.c', 'categorical.c', 'column.c', 'crossed.c',
     'embedding.c', 'embedding_table.c', 'encoding.c', 'encoding_file.c', 'encoding_fit.c',
@@ -27,12 +29,13 @@ layers = {
   'source': ['inputs.c', 'source.c'],
   'source/csv': ['ahead.c', 'csv.c', 'foreign.c', 'grammar.c', 'header.c', 'inflate.c', 'input.c',
     'order.c', 'reader.c', 'scan.c', 'shard.c', 'stream.c', 'table.c', 'titles.c', 'unpack.c'],
-  'source/typed': ['array.c', 'arrow.c', 'feed.c', 'spool.c', 'table.c'],
-  'sink/stage': ['listing.c', 'place.c', 'stage.c', 'swap.c'],
-  'sink': ['archive.c', 'csv.c', 'example.c', 'folder.c', 'format.c', 'jsonl.c', 'lanes.c',
-    'libsvm.c', 'manifest.c', 'memory.c', 'npy.c', 'npz.c', 'pack.c', 'raw.c', 'record.c',
-    'safetensors.c', 'slots.c', 'stream.c', 'tensors.c', 'tfrecord.c', 'tfrecord_fields.c',
-    'zip.c'],
+  'source/typed': ['array.c', 'arrow.c', 'coded.c', 'feed.c', 'spool.c', 'table.c'],
+  'source/columnar': ['columnar.c', 'file.c', 'folder.c', 'opening.c', 'plan.c'],
+  'sink/stage': ['place.c', 'stage.c', 'swap.c'],
+  'sink': ['archive.c', 'columnar.c', 'csv.c', 'example.c', 'folder.c', 'format.c', 'jsonl.c',
+    'lanes.c', 'libsvm.c', 'manifest.c', 'memory.c', 'npy.c', 'npz.c', 'pack.c', 'raw.c',
+    'record.c', 'safetensors.c', 'slots.c', 'stream.c', 'tensors.c', 'tfrecord.c',
+    'tfrecord_fields.c', 'zip.c'],
   'run': ['engine.c', 'load.c', 'pile.c', 'rejects.c', 'shuffle.c', 'strands.c', 'survey.c',
     'tables.c', 'transform.c', 'turns.c', 'worker.c'],
   'run/fit': ['coverage.c', 'fit.c', 'folder.c', 'job.c', 'matches.c', 'rewrite.c', 'state.c'],
@@ -43,7 +46,8 @@ layers = {
   'tool/describe': ['json.c', 'parse_spec.c', 'text.c'],
   'tool/explain': ['explain.c', 'find.c', 'outputs.c', 'values.c'],
   'tool/init': ['arff.c', 'baskets.c', 'guess.c', 'init.c', 'layout.c', 'lists.c', 'names.c',
-    'quoting.c', 'reading.c', 'rehearse.c', 'rows.c', 'sample.c', 'syntax.c', 'write.c'],
+    'quoting.c', 'reading.c', 'rehearse.c', 'rows.c', 'sample.c', 'syntax.c', 'typed.c',
+    'write.c'],
   'tool/import': ['classes.c', 'features.c', 'import.c'],
   'tool/inspect': ['cursor.c', 'inspect.c', 'print.c', 'safetensors.c', 'stats.c', 'store.c',
     'verify.c', 'view.c'],
@@ -80,6 +84,33 @@ core = declare_dependency(
   dependencies: libraries,
   include_directories: include_directories('.'),
 )
+
+# Only the command gets Arrow: in Python's process, it would clash with pyarrow's own.
+parquet = dependency(
+  'parquet',
+  version: '>=23',
+  method: 'pkg-config',
+  include_type: 'system',
+  required: get_option('arrow').disable_auto_if(get_option('wheel')),
+)
+arrow = []
+arrow_folder = ''
+if parquet.found()
+  arrow_folder = parquet.get_variable(pkgconfig: 'libdir')
+  arrow = declare_dependency(
+    link_whole: static_library(
+      'featcol-arrow',
+      'arrow/read.cc',
+      'arrow/write.cc',
+      dependencies: parquet,
+      override_options: ['cpp_std=c++20'],
+    ),
+    # Arrow may need a newer libstdc++ and libcrypto than the system's, which then lie beside it.
+    # The older kind of rpath also holds for what libzip and the others load.
+    link_args: ['-L' + arrow_folder, '-Wl,--disable-new-dtags'],
+    dependencies: parquet,
+  )
+endif
 
 # Only what it calls is taken from the core, so it needs none of the output formats' libraries.
 libfeatcol = shared_library(

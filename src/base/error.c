@@ -39,12 +39,13 @@ void fc_error_set_errno(fc_error *error, int code, const char *action, const cha
 }
 
 const char *fc_place_text(const fc_location *where, char out[FC_PLACE_BYTES]) {
-    const char *format = where->has_offset ? "%s: byte %" PRIu64 ": "
-                         : where->line > 0 ? "%s:%" PRIu64 ": "
-                                           : "%s: ";
+    const char *format = where->has_offset        ? "%s: byte %" PRIu64 ": "
+                         : where->row_in_file > 0 ? "%s: row %" PRIu64 ": "
+                         : where->line > 0        ? "%s:%" PRIu64 ": "
+                                                  : "%s: ";
     if (where->file != NULL)
         (void)snprintf(out, FC_PLACE_BYTES, format, FC_PATH(where->file),
-                       where->has_offset ? where->offset : where->line);
+                       where->has_offset ? where->offset : FC_MAX(where->line, where->row_in_file));
     else if (where->row > 0) /* those who give typed rows count them from 0 */
         (void)snprintf(out, FC_PLACE_BYTES, "row %" PRIu64 ": ", where->row - 1);
     return out;

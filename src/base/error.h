@@ -32,8 +32,9 @@ typedef struct {
     uint64_t line;
     bool has_offset; /* a shard does not know its lines, but the bytes before the place */
     uint64_t offset;
-    uint64_t row;     /* from 1: among the good and bad rows so far, or in a typed source */
-    const char *node; /* the field, column or output */
+    uint64_t row;         /* from 1: among the good and bad rows so far, or in a typed source */
+    const char *node;     /* the field, column or output */
+    uint64_t row_in_file; /* from 1, if the file is one of columns and so has no lines */
 } fc_location;
 
 typedef struct {

@@ -47,3 +47,10 @@ bool fc_match_wanted(fc_names cells, const fc_wanted *wanted, uint32_t *position
 
 /* Appends the name in lower case. */
 void fc_append_lowered(fc_buffer *out, fc_text name);
+
+static inline bool fc_names_equal(fc_names a, fc_names b) {
+    bool are = a.count == b.count;
+    for (size_t i = 0; are && i < a.count; i++)
+        are = fc_text_equal(a.names[i], b.names[i]);
+    return are;
+}

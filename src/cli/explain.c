@@ -13,8 +13,7 @@ static const cli_option OPTIONS[] = {
 
 static fc_status explain_row(const cli_arguments *arguments, fc_model *model, fc_program *program,
                              fc_error *error) {
-    fc_row_query query = {&FC_CSV_SOURCE,
-                          arguments->operand_count > 1 ? arguments->operands[1] : "-", .row = 1};
+    fc_row_query query = {arguments->operand_count > 1 ? arguments->operands[1] : "-", .row = 1};
     if (cli_value(arguments, "row") != NULL && cli_value(arguments, "line") != NULL)
         return fc_fail(error, FC_BAD_USAGE, "give --row or --line, not both");
     FC_TRY(cli_count(arguments, "row", 1, INT64_MAX, &query.row, error));

@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "arrow/library.h"
 #include "cli/help.h"
 #include "cli/job.h"
 #include "cli/signals.h"
@@ -63,7 +64,10 @@ static fc_status dispatch(int argc, char **argv, fc_stage *stage, fc_error *erro
     if (strcmp(first, "--version") == 0) {
         fc_simd simd = FC_SIMD_SCALAR;
         FC_TRY(fc_choose_simd(&simd, error));
-        fc_buffer_format(&text, "featcol " FEATCOL_VERSION " (scanner: %s)\n", fc_simd_name(simd));
+        fc_buffer_format(&text, "featcol " FEATCOL_VERSION " (scanner: %s, %s %s)\n",
+                         fc_simd_name(simd), FC_ARROW_READING != NULL ? "Arrow" : "without",
+                         FC_ARROW_READING != NULL ? FC_ARROW_READING->version
+                                                  : "Arrow and Parquet");
         return cli_print(&text, error);
     }
     if (strcmp(first, "help") == 0 && argc > 2)

@@ -1,4 +1,5 @@
 /* One pass of a program over some of a frame's rows. */
+#include "model/field/coded.h"
 #include "model/memo.h"
 #include "model/pass.h"
 
@@ -17,6 +18,22 @@ static bool pull(const fc_pass *self, size_t slot) {
         batch->cells[slot] =
             frame->cells(frame->self, slot, self->row_numbers, batch->rows, batch->arena);
     return batch->cells[slot] != NULL;
+}
+
+/* A field that takes its words from a dictionary needs no values, unless a trace is to show them.
+ */
+static bool pull_cells(const fc_pass *self, const fc_node *node) {
+    fc_batch *batch = &self->rows->batch;
+    const fc_frame *frame = self->frame;
+    for (size_t i = 0; i < node->cell_count; i++) {
+        const size_t slot = batch->slots.of_cells[node->cells[i]];
+        if (batch->coded != NULL && batch->coded[slot].entries == NULL && fc_is_one_word(node))
+            batch->coded[slot] =
+                frame->entries(frame->self, slot, self->row_numbers, batch->rows, batch->arena);
+        if ((self->outcomes != NULL || !fc_takes_entries(node, batch)) && !pull(self, slot))
+            return false;
+    }
+    return true;
 }
 
 /* Gives a typed cell its texts, for those who copy it. */
@@ -67,9 +84,8 @@ static bool evaluate_step(const fc_pass *self, size_t slot) {
     for (size_t i = 0; self->outcomes != NULL && i < node->input_count; i++)
         if (is_held_back(self, slot, node->inputs[i]))
             return true;
-    for (size_t i = 0; i < node->cell_count; i++)
-        if (!pull(self, batch->slots.of_cells[node->cells[i]]))
-            return false;
+    if (!pull_cells(self, node))
+        return false;
     if (!(node->memo != NULL && fc_memo_serves(node, batch)
               ? fc_memo_recall(node, batch, &batch->values[slot])
               : fc_run_kernel(node, batch)))
@@ -129,6 +145,8 @@ bool fc_run_pass(fc_window *window, const fc_pass *self, size_t count) {
     batch->lacks_odd_ends = self->frame->lacks_odd_ends;
     if (ok && self->frame->values != NULL)
         ok = (batch->typed = fc_arena_zeroed(arena, cell_count(program), sizeof(void *))) != NULL;
+    if (ok && self->frame->entries != NULL)
+        ok = (batch->coded = fc_arena_zeroed(arena, cell_count(program), sizeof(fc_coded))) != NULL;
     for (size_t slot = 0; ok && slot < program->step_count; slot++)
         ok = evaluate_step(self, slot);
     batch->node = NULL;

@@ -40,6 +40,9 @@ typedef struct {
     /* In place of `cells`, for typed rows. Their texts need no slack. */
     const featcol_value *(*values)(void *self, size_t slot, const uint32_t *rows, size_t count,
                                    fc_arena *arena);
+    /* Optional, beside `values`: the same cell as entries of a dictionary, or else zeros. */
+    fc_coded (*entries)(void *self, size_t slot, const uint32_t *rows, size_t count,
+                        fc_arena *arena);
     bool lacks_odd_ends; /* optional: fc_lacks_odd_ends holds of the text that the cells are in */
 } fc_frame;
 

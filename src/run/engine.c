@@ -2,6 +2,8 @@
 
 #include "base/settings.h"
 #include "run/worker.h"
+#include "source/columnar/folder.h"
+#include "source/columnar/opening.h"
 #include "source/typed/feed.h"
 
 /* A little room after each worker's state keeps two of them off one cache line. */
@@ -53,7 +55,8 @@ static fc_status run_pipeline(fc_pipeline *pipeline, fc_arena *arena, fc_error *
 fc_status fc_job_measure(fc_job *job, fc_arena *arena, fc_error *error) {
     enum { BYTES_WORTH_A_THREAD = 4096 };
     fc_inputs *inputs = &job->inputs;
-    job->source = inputs->feed != NULL ? &FC_FEED_SOURCE : &FC_CSV_SOURCE;
+    job->source = inputs->feed != NULL ? &FC_FEED_SOURCE : NULL;
+    FC_TRY(fc_expand_folders(inputs, arena, error));
     FC_TRY(fc_inputs_measure(inputs, arena, error));
     if (inputs->feed != NULL && inputs->feed->is_one_shot)
         inputs->pipe = "the stream";
@@ -74,10 +77,8 @@ fc_status fc_job_adopt(fc_job *job, fc_program *program, fc_error *error) {
                : FC_OK;
 }
 
-fc_status fc_engine_run(const fc_job *job, const fc_consumer *consumer, fc_report *report,
-                        fc_error *error) {
-    *report = (fc_report){.share_count = fc_share_count(&job->split)};
-    atomic_bool stop = false;
+static fc_status run_source(const fc_job *job, const fc_source_request *request,
+                            const fc_consumer *consumer, fc_report *report, fc_error *error) {
     fc_pipeline pipeline = {
         .job = job,
         .consumer = consumer,
@@ -85,22 +86,37 @@ fc_status fc_engine_run(const fc_job *job, const fc_consumer *consumer, fc_repor
         .reading = PTHREAD_MUTEX_INITIALIZER,
         .claimed = PTHREAD_COND_INITIALIZER,
         .source = fc_arena_zeroed(&report->arena, 1, job->source->size),
-        .turns = FC_TURNS_INIT(job->stop != NULL ? job->stop : &stop),
+        .turns = FC_TURNS_INIT(job->stop),
         .report = report,
     };
     if (pipeline.source == NULL || (report->shares = fc_new_shares(job, &report->arena)) == NULL)
         return fc_fail_memory(error);
-    bool hashes_whole_rows = (job->split.count > 1 && job->split.cell == FC_WHOLE_ROW) ||
-                             job->program->choosers[FC_SAMPLE] != NULL;
-    job->source->open(pipeline.source,
-                      &(fc_source_request){&job->inputs, job->program, job->simd, hashes_whole_rows,
-                                           pipeline.turns.stopped});
+    job->source->open(pipeline.source, request);
     fc_arena arena = {0};
     fc_status status = run_pipeline(&pipeline, &arena, error);
     fc_arena_free(&arena);
     job->source->close(pipeline.source);
     for (size_t i = 0; i < report->share_count; i++)
         report->shares[i].skipped = report->skipped;
+    return status;
+}
+
+fc_status fc_engine_run(const fc_job *job, const fc_consumer *consumer, fc_report *report,
+                        fc_error *error) {
+    *report = (fc_report){.share_count = fc_share_count(&job->split)};
+    atomic_bool stop = false;
+    fc_job settled = *job;
+    settled.stop = job->stop != NULL ? job->stop : &stop;
+    bool hashes_whole_rows = (job->split.count > 1 && job->split.cell == FC_WHOLE_ROW) ||
+                             job->program->choosers[FC_SAMPLE] != NULL;
+    fc_input *first = NULL;
+    const fc_source_request request = {&job->inputs,      job->program, job->simd,
+                                       hashes_whole_rows, settled.stop, &first};
+    fc_status status =
+        job->source == NULL ? fc_choose_source(&request, &settled.source, error) : FC_OK;
+    if (status == FC_OK)
+        status = run_source(&settled, &request, consumer, report, error);
+    fc_input_close(first);
     return status;
 }
 

@@ -50,7 +50,7 @@ typedef struct {
 
 typedef struct {
     const fc_program *program;
-    const fc_source_type *source;
+    const fc_source_type *source; /* NULL for the one that the first input's content asks for */
     fc_inputs inputs;
     size_t threads; /* 0 for as many as are of use */
     fc_simd simd;
@@ -73,7 +73,7 @@ typedef struct {
     void *progress_context;
 } fc_job;
 
-/* Measures the inputs, and settles their source and the number of threads. */
+/* Finds the files in folders, measures the inputs, and settles the number of threads. */
 fc_status fc_job_measure(fc_job *job, fc_arena *arena, fc_error *error) FC_CHECKED;
 /* For a job whose `stop` was set. */
 static inline fc_status fc_fail_stopped(fc_error *error) {

@@ -18,6 +18,8 @@ static fc_status add_reject(void *context, const fc_reject *reject, fc_error *er
     } else {
         fc_json_put_count(&line, "row", reject->where.row - 1);
     }
+    if (reject->where.row_in_file > 0)
+        fc_json_put_count(&line, "row", reject->where.row_in_file);
     if (reject->where.has_offset)
         fc_json_put_count(&line, "offset", reject->where.offset);
     fc_json_put_string(&line, "reason", reject->fault->reason);

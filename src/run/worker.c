@@ -258,7 +258,8 @@ static bool use_turn(fc_worker *self) {
     const fc_source_type *source = pipeline->job->source;
     if (self->claim.starts_epoch && (is_barren(pipeline) || !end_epoch(self)))
         return true;
-    source->enter(pipeline->source, self->part, &pipeline->report->passed);
+    if (source->enter != NULL)
+        source->enter(pipeline->source, self->part, &pipeline->report->passed);
     settle_budget(self);
     if (self->status == FC_BAD_DATA) /* only now is the line known */
         self->error.where = source->locate(self->part, FC_START_OF_PART, &(fc_text){0});

@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "base/listing.h"
 #include "sink/manifest.h"
 #include "sink/record.h"
-#include "sink/stage/listing.h"
 #include "tensor/npy.h"
 
 /* Without a record, the manifest is all there is to go by. */

@@ -5,7 +5,8 @@
 #include "base/settings.h"
 
 const fc_format *const FC_FORMATS[] = {
-    &FC_NPY, &FC_NPZ, &FC_SAFETENSORS, &FC_TFRECORD, &FC_LIBSVM, &FC_JSONL, &FC_CSV, &FC_RAW, NULL};
+    &FC_NPY, &FC_NPZ, &FC_SAFETENSORS, &FC_TFRECORD, &FC_LIBSVM, &FC_JSONL,
+    &FC_CSV, &FC_RAW, &FC_PARQUET,     &FC_ARROW,    NULL};
 
 /* Drops the ending from the path, if it is there in any letter case. */
 static bool take_ending(fc_text *path, const char *ending) {
@@ -44,7 +45,7 @@ fc_status fc_format_check(const fc_format *format, const fc_request *request, fc
         return FC_OK;
     fc_buffer others = {0};
     for (const fc_format *const *other = FC_FORMATS; *other != NULL; other++)
-        if (can_hold(*other, request, error))
+        if (fc_format_is_built(*other) && can_hold(*other, request, error))
             fc_buffer_format(&others, "%s%s",
                              others.size > 0 ? ", " : ". Formats that can: ", (*other)->name);
     fc_error_set(error, FC_BAD_USAGE, "%s cannot hold this result: %s%s", format->name, why.message,

@@ -1,6 +1,7 @@
 /* File formats. A format is one file and one row of the table in format.c. */
 #pragma once
 
+#include "arrow/library.h"
 #include "model/evaluate.h"
 #include "sink/pack.h"
 #include "sink/stage/stage.h"
@@ -58,6 +59,7 @@ struct fc_format {
     const char *const *endings; /* the usual one first; NULL for a folder */
     bool is_text;
     bool holds_passthrough; /* else the copied cells get a file of their own */
+    bool is_columnar;       /* it needs Arrow's libraries, and can go to a pipe */
     bool writes_fields;     /* in place of the outputs */
     /* Optional: fails with the reason if the format cannot hold what is asked for. */
     fc_status (*check)(const fc_request *request, fc_error *error);
@@ -89,9 +91,13 @@ struct fc_format {
 /* Ends with NULL. */
 extern const fc_format *const FC_FORMATS[];
 extern const fc_format FC_NPY, FC_NPZ, FC_SAFETENSORS, FC_TFRECORD, FC_LIBSVM, FC_JSONL, FC_CSV,
-    FC_RAW;
+    FC_RAW, FC_PARQUET, FC_ARROW;
 /* Not in the table: tfrecord with the fields instead of the outputs, and the copied cells alone. */
 extern const fc_format FC_TFRECORD_FIELDS, FC_PASSTHROUGH;
+
+static inline bool fc_format_is_built(const fc_format *format) {
+    return !format->is_columnar || FC_ARROW_WRITING != NULL;
+}
 
 /* The format that the path's ending names, or NULL. A further ".gz" or ".zst" sets `packing`. */
 const fc_format *fc_format_of_path(const char *path, fc_packing *packing);

@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "base/limits.h"
-#include "sink/stage/listing.h"
+#include "base/listing.h"
 #include "sink/stage/swap.h"
 #include "json/document.h"
 #include "json/print.h"

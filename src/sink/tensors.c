@@ -65,7 +65,10 @@ static uint64_t place(fc_tensor *tensor, const void *bytes, size_t size) {
 }
 
 static fc_status append(fc_tensor *tensor, const void *bytes, size_t size, fc_error *error) {
-    return fc_file_write_at(&tensor->file, place(tensor, bytes, size), bytes, size, error);
+    const uint64_t offset = place(tensor, bytes, size);
+    return fc_file_is_open(&tensor->file)
+               ? fc_file_write_at(&tensor->file, offset, bytes, size, error)
+               : FC_OK;
 }
 
 static fc_status begin_offsets(fc_tensor *tensor, fc_error *error) {

@@ -8,7 +8,7 @@ typedef struct {
     const char *name;
     fc_dtype dtype;
     fc_shape shape; /* the first dimension is known only at the end */
-    fc_file file;   /* the format opens it, and writes whatever precedes the data */
+    fc_file file;   /* the format opens it, unless it only needs the manifest */
     uint64_t start; /* of the data in it */
     uint64_t bytes; /* of the data */
     uint64_t xxh3;  /* of the data, at the end */

@@ -19,6 +19,9 @@ typedef struct {
     fc_file *spools;
     bool is_spooled; /* the first pass is over */
 
+    /* NULL, or for each path the folder that was named in its place, if any. */
+    const char *const *folders;
+
     /* Set by fc_inputs_measure. */
     const uint64_t *sizes;
     const bool *are_pipes;
@@ -33,6 +36,12 @@ fc_status fc_inputs_measure(fc_inputs *inputs, fc_arena *arena, fc_error *error)
 static inline fc_file *fc_spool_of(const fc_inputs *inputs, size_t path) {
     return inputs->spools != NULL && fc_file_is_open(&inputs->spools[path]) ? &inputs->spools[path]
                                                                             : NULL;
+}
+
+/* The path as it was named: a file's, or its folder's. */
+static inline const char *fc_named_path(const fc_inputs *inputs, size_t path) {
+    return inputs->folders != NULL && inputs->folders[path] != NULL ? inputs->folders[path]
+                                                                    : inputs->paths[path];
 }
 
 /* The mend for a feed that cannot be read twice. */

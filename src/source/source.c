@@ -6,7 +6,8 @@ fc_status fc_source_next(const fc_source_type *type, void *self, void *part, siz
     fc_status status = type->claim(self, part, bytes, claim, error);
     if (status == FC_OK && claim->bytes > 0)
         status = type->load(part, frame, error);
-    type->enter(self, part, passed);
+    if (type->enter != NULL)
+        type->enter(self, part, passed);
     if (status == FC_BAD_DATA)
         error->where = type->locate(part, FC_START_OF_PART, &(fc_text){0});
     return status;

@@ -28,6 +28,7 @@ typedef struct {
     fc_simd simd;
     bool hashes_whole_rows;
     const atomic_bool *stop; /* if another thread sets it, waiting ends as if the input had */
+    struct fc_input **first; /* if set, the first input is open already, for the source to take */
 } fc_source_request;
 
 /* What is known of a part before it is loaded. */
@@ -49,12 +50,13 @@ typedef struct {
     fc_status (*claim)(void *self, void *part, size_t bytes, fc_claim *claim, fc_error *error);
     /* On any thread. */
     fc_status (*load)(void *part, fc_frame *frame, fc_error *error);
-    /* In order, once the part is loaded or known to be empty: counts what stood before its rows. */
+    /* Optional, in order, once the part is loaded or known to be empty: counts what stood before
+     * its rows. */
     void (*enter)(void *self, void *part, fc_passed *passed);
     /* After that: a row's place, and its text as it stands there. It is quickest if rows rise. */
     fc_location (*locate)(void *part, size_t row, fc_text *text);
-    /* For a row that is not sound: the names that it should have, and its cells as they stand.
-     * Returns false if the arena gives no memory. */
+    /* If frames may have rows that are not sound, for such a one: the names that it should have,
+     * and its cells as they stand. Returns false if the arena gives no memory. */
     bool (*take_apart)(void *part, size_t row, fc_arena *arena, fc_names *names, fc_names *cells);
     void (*release)(void *part);
     void (*close)(void *self);

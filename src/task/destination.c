@@ -21,7 +21,10 @@ static fc_status choose_format(const fc_settings *given, fc_destination *destina
                           : by_ending != NULL                        ? by_ending
                           : fc_is_standard_output(destination->path) ? &FC_JSONL
                                                                      : &FC_NPY;
-    return FC_OK;
+    return fc_format_is_built(destination->format)
+               ? FC_OK
+               : fc_fail(error, FC_BAD_USAGE, "%s cannot be written, since " FC_LACKS_ARROW,
+                         destination->format->name);
 }
 
 static fc_status read_format_settings(const fc_settings *given, fc_destination *destination,
@@ -33,10 +36,10 @@ static fc_status read_format_settings(const fc_settings *given, fc_destination *
         return fc_fail(error, FC_BAD_USAGE, "%s is for libsvm, not for %s", FC_SETTINGS.index_base,
                        destination->format->name);
     destination->request.escapes_formulas = given->escape_formulas != NULL;
-    if (destination->request.escapes_formulas && destination->format == &FC_JSONL)
-        return fc_fail(error, FC_BAD_USAGE,
-                       "%s is for cells that are copied into CSV, not into jsonl",
-                       FC_SETTINGS.escape_formulas);
+    if (destination->request.escapes_formulas &&
+        (destination->format == &FC_JSONL || destination->format->is_columnar))
+        return fc_fail(error, FC_BAD_USAGE, "%s is for cells that are copied into CSV, not into %s",
+                       FC_SETTINGS.escape_formulas, destination->format->name);
     if (given->fields != NULL)
         destination->format = &FC_TFRECORD_FIELDS;
     uint64_t base = 0;
@@ -49,7 +52,7 @@ static fc_status read_format_settings(const fc_settings *given, fc_destination *
 static fc_status check_in_place(const fc_settings *given, const fc_destination *destination,
                                 fc_error *error) {
     const fc_format *format = destination->format;
-    if (format->stream == NULL && fc_is_standard_output(destination->path))
+    if (format->stream == NULL && !format->is_columnar && fc_is_standard_output(destination->path))
         return fc_fail(error, FC_BAD_USAGE,
                        "%s does not stream, so it needs %s PATH; tfrecord, libsvm, jsonl, csv and "
                        "raw can go to standard output",

@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "base/cpu.h"
+#include "tensor/dictionary.h"
 #include "tensor/typed.h"
 #include "tensor/value.h"
 
@@ -58,6 +59,7 @@ typedef struct {
     fc_slots slots;
     const fc_text **cells;         /* [slot of a cell][row] */
     const featcol_value **typed;   /* likewise, if the rows are typed; fields then read these */
+    fc_coded *coded;               /* NULL, or for each cell's slot its entries, if it has those */
     fc_value *values;              /* [slot of a node] */
     fc_tally *tallies;             /* likewise */
     const uint64_t **fingerprints; /* likewise: its strings' FarmHashes, once one has asked */

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "sink/stage/listing.h"
+#include "base/listing.h"
 #include "sink/stage/stage.h"
 #include "unit.h"
 

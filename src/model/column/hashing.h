@@ -4,6 +4,7 @@
 #include "base/digits.h"
 #include "base/hash.h"
 #include "model/column/column.h"
+#include "model/field/coded.h"
 
 static inline uint64_t fc_hash_word(fc_hash_kind kind, const fc_value *words, size_t item) {
     char digits[FC_DIGITS_BYTES + FC_SLACK] = "";
@@ -37,13 +38,21 @@ static inline uint64_t *fc_hash_words(fc_hash_kind kind, const fc_value *words, 
     return hashes;
 }
 
+static inline void fc_hash_some(const void *kind, fc_simd simd, const fc_text *texts, size_t count,
+                                uint64_t *hashes) {
+    fc_hash_texts(simd, *(const fc_hash_kind *)kind, texts, count, hashes);
+}
+
 /* The same for the words of an input. Its strings are fingerprinted once, however many ask. */
 static inline const uint64_t *fc_hash_input(fc_hash_kind kind, const fc_node *input,
                                             const fc_value *words, fc_batch *batch) {
-    if (kind != FC_HASH_FARMHASH || words->kind != FC_KIND_TEXT)
+    static const fc_hash_kind KINDS[] = {FC_HASH_FARMHASH, FC_HASH_XXH3, FC_HASH_LEGACY};
+    if (words->kind != FC_KIND_TEXT)
         return fc_hash_words(kind, words, batch);
+    if (kind != FC_HASH_FARMHASH)
+        return fc_ask_of_words(input, words, fc_hash_some, &KINDS[kind], batch);
     const uint64_t **known = &batch->fingerprints[batch->slots.of_nodes[input->index]];
     if (*known == NULL)
-        *known = fc_hash_words(kind, words, batch);
+        *known = fc_ask_of_words(input, words, fc_hash_some, &KINDS[kind], batch);
     return *known;
 }

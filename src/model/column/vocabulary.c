@@ -215,16 +215,28 @@ FC_VECTORISED static uint64_t positions_to_ids(const fc_vocabulary *vocabulary, 
     return count;
 }
 
+static void look_up(const void *words, fc_simd simd, const fc_text *keys, size_t count,
+                    uint64_t *positions) {
+    (void)simd;
+    fc_words_find_all(words, keys, count, (int64_t *)positions);
+}
+
+static int64_t *find_positions(const fc_node *column, fc_value words, fc_batch *batch) {
+    const fc_vocabulary *vocabulary = column->options;
+    words.texts = fc_vocabulary_keys(&words, batch);
+    return words.texts != NULL ? (int64_t *)fc_ask_of_words(column->inputs[0], &words, look_up,
+                                                            &vocabulary->words, batch)
+                               : NULL;
+}
+
 static bool evaluate_vocabulary(const fc_node *column, fc_batch *batch, fc_value *value) {
     const fc_vocabulary *vocabulary = column->options;
     fc_value words;
     if (!fc_input_words(column, batch, &words))
         return false;
-    const fc_text *keys = fc_vocabulary_keys(&words, batch);
-    int64_t *ids = fc_batch_alloc(batch, words.count, sizeof *ids);
-    if (keys == NULL || ids == NULL)
+    int64_t *ids = find_positions(column, words, batch);
+    if (ids == NULL)
         return false;
-    fc_words_find_all(&vocabulary->words, keys, words.count, ids);
     uint8_t *unknown = fc_batch_alloc(batch, words.count, 1);
     if (unknown == NULL)
         return false;

@@ -75,13 +75,12 @@ FC_ALWAYS_INLINE bool usual_numbers(const fc_field *field, fc_kind kind,
 }
 
 bool fc_typed_usual_value(const fc_field *field, fc_batch *batch, fc_value *value) {
-    if (field->is_split || field->from_count > 1 || field->na_values->count > 0 ||
-        field->map.count > 0)
+    if (!fc_takes_values_as_they_are(field))
         return false;
     const featcol_value *values = fc_typed_of(field, 0, batch);
     fc_kind kind = field->node.kind;
     if (kind == FC_KIND_TEXT)
-        return !field->lower && field->default_count == 0 && usual_texts(values, batch, value);
+        return usual_texts(values, batch, value);
     return kind == FC_KIND_FLOAT32 ? usual_numbers(field, FC_KIND_FLOAT32, values, batch, value)
                                    : usual_numbers(field, kind, values, batch, value);
 }

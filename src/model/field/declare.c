@@ -308,7 +308,7 @@ static void bind_field(fc_node *node, fc_scope *scope) {
         return;
     read_default(field, &scope->object, scope->arena);
     read_map(field, &scope->object, scope->arena);
-    if (!field->dialect->is_typed || scope->object.failed)
+    if (scope->object.failed)
         return;
     field->na_index = fc_index_by_value(field, field->na_values, false, scope->arena);
     field->map_index = fc_index_by_value(field, &field->map,

@@ -1,5 +1,6 @@
 /* A field's items to its value: map, parse, default. */
 
+#include "model/field/coded.h"
 #include "model/field/items.h"
 #include "model/field/joined.h"
 #include "model/field/parse.h"
@@ -137,6 +138,8 @@ static bool evaluate(const fc_field *field, fc_batch *batch, fc_value *value) {
 }
 
 bool fc_field_evaluate(const fc_node *node, fc_batch *batch, fc_value *value) {
+    if (fc_takes_entries(node, batch))
+        return fc_words_of_entries(node, batch, value);
     if (!evaluate(fc_field_of(node), batch, value))
         return false;
     if (fc_gives_words(node) && fc_field_of(node)->join == NULL) /* that has looked itself */

@@ -35,6 +35,12 @@ size_t fc_typed_items(const fc_field *field, fc_batch *batch, size_t row, fc_ite
 /* What a value that was a placeholder gives, after `map`. Returns NULL, or as fc_parse_item. */
 const char *fc_typed_number(const fc_field *field, const featcol_value *value, fc_batch *batch,
                             fc_item *item);
+/* Whether the field does nothing to a number, or to a word of ASCII without blanks around it. */
+static inline bool fc_takes_values_as_they_are(const fc_field *field) {
+    return !field->is_split && field->from_count == 1 && field->na_values->count == 0 &&
+           field->map.count == 0 &&
+           (field->node.kind != FC_KIND_TEXT || (!field->lower && field->default_count == 0));
+}
 /* The quick way for the usual field and the usual values: texts that need no care, in a string
  * field, and else numbers and nulls. If it returns false, it has changed nothing but the arena. */
 bool fc_typed_usual_value(const fc_field *field, fc_batch *batch, fc_value *value);

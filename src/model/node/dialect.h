@@ -37,7 +37,7 @@ typedef struct {
     fc_text thousands;    /* one character, or empty */
     const char *encoding; /* for iconv; NULL if the bytes are taken as they are */
     bool check_utf8;
-    bool is_typed; /* rows may come as typed values too */
+    bool is_typed; /* a shape needs no separator, since typed lists may fill it */
 } fc_dialect;
 
 /* A record that spells the spec's `names`, in any letter case, is a header even if the spec expects

@@ -4,11 +4,11 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "base/listing.h"
 #include "base/threads.h"
 #include "run/fit/matches.h"
 #include "run/load.h"
 #include "run/survey.h"
-#include "sink/stage/listing.h"
 
 enum { MOST_FINISHERS = 64 };
 

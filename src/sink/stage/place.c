@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "sink/stage/listing.h"
+#include "base/listing.h"
 
 enum { MOST_LINKS = 40 };
 

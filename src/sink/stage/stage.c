@@ -7,7 +7,7 @@
 #include <sys/random.h>
 #include <unistd.h>
 
-#include "sink/stage/listing.h"
+#include "base/listing.h"
 #include "sink/stage/place.h"
 #include "sink/stage/swap.h"
 

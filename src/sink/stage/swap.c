@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "base/hash.h"
-#include "sink/stage/listing.h"
+#include "base/listing.h"
 
 enum { OPEN_FOLDERS = 8 };
 

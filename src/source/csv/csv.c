@@ -37,7 +37,8 @@ static void open_csv(void *self, const fc_source_request *request) {
                                         fc_program_wanted(request->program),
                                         request->simd,
                                         request->stop,
-                                        request->hashes_whole_rows};
+                                        request->hashes_whole_rows,
+                                        request->first};
     ((csv *)self)->has_words = has_words(request->program);
 }
 

@@ -5,6 +5,7 @@
 #define PIPE_THROUGH(command) "pipe it in: " command " | featcol ..."
 #define THROUGH_DUCKDB(reader)                                                                     \
     PIPE_THROUGH("duckdb -c \"COPY (FROM " reader "('FILE')) TO '/dev/stdout' (HEADER)\"")
+#define THROUGH_PYTHON "read it with the Python package and pyarrow"
 
 static const fc_foreign XLSX = {"an Excel workbook (xlsx)", "save its sheet as CSV UTF-8", true};
 static const fc_foreign JSON_LINES = {"JSON lines", THROUGH_DUCKDB("read_json"), .is_json = true};
@@ -22,8 +23,11 @@ static const struct {
     {MAGIC("7z\xBC\xAF\x27\x1C"), {"a 7z archive", PIPE_THROUGH("7z e -so FILE NAME.csv"), true}},
     {MAGIC("ustar\0"), {"a tar archive", PIPE_THROUGH("tar -xOf FILE NAME.csv"), true}, 257},
     {MAGIC("ustar  \0"), {"a tar archive", PIPE_THROUGH("tar -xOf FILE NAME.csv"), true}, 257},
-    {MAGIC("PAR1\x15"), {"Parquet", THROUGH_DUCKDB("read_parquet"), true}},
-    {MAGIC("ARROW1\0"), {"an Arrow file", "open it with pyarrow, for the Python package", true}},
+    {MAGIC("PAR1\x15"),
+     {"Parquet", THROUGH_DUCKDB("read_parquet"), true, .columnar = FC_PARQUET_FILE}},
+    {MAGIC("ARROW1\0"), {"an Arrow file", THROUGH_PYTHON, true, .columnar = FC_ARROW_FILE}},
+    {MAGIC("\xFF\xFF\xFF\xFF"),
+     {"an Arrow stream", THROUGH_PYTHON, true, .columnar = FC_ARROW_STREAM}},
     {MAGIC("\xD0\xCF\x11\xE0"), {"an Excel workbook (xls)", "save its sheet as CSV UTF-8", true}},
     {MAGIC("SQLite format 3\0"),
      {"an SQLite database", PIPE_THROUGH("sqlite3 -csv -header FILE 'SELECT * FROM NAME'"), true}},
@@ -79,6 +83,12 @@ const fc_foreign *fc_find_foreign(fc_text start) {
 }
 
 fc_status fc_fail_foreign(const fc_foreign *foreign, fc_error *error) {
+    if (foreign->columnar != FC_NOT_COLUMNAR)
+        return fc_fail(
+            error, FC_BAD_DATA,
+            "the file is %s, where only CSV is read; give it without gzip or zstd around "
+            "it and not among CSV files, or save it as CSV if it is a join's table",
+            foreign->what);
     return fc_fail(error, FC_BAD_DATA, "the file is %s, and only CSV, gzip and zstd are read; %s",
                    foreign->what, foreign->how_to_read);
 }

@@ -1,7 +1,7 @@
-/* Files that are no CSV. They are known only so that a message can say what they are. */
+/* Files that are no CSV. Another source reads those of columns, and a message names the others. */
 #pragma once
 
-#include "base/error.h"
+#include "arrow/library.h"
 #include "base/text.h"
 
 typedef struct {
@@ -9,6 +9,7 @@ typedef struct {
     const char *how_to_read;
     bool is_binary;
     bool is_json;
+    fc_columnar columnar;
 } fc_foreign;
 
 /* What a file that begins so is, once gzip or zstd is unpacked. NULL if it may be CSV. */

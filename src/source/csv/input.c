@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #include "source/csv/unpack.h"
-#include "source/inputs.h"
 
 enum {
     PACKED_READ_BYTES = 128 << 10,
@@ -48,6 +47,16 @@ struct fc_input {
     fc_buffer encoded; /* unpacked, but not yet converted */
 };
 
+static fc_status fail_shrunk(const fc_input *source, fc_error *error) {
+    return fc_fail(error, FC_SYSTEM, "cannot read %s: it became shorter during the run",
+                   FC_PATH(source->name));
+}
+
+static fc_status fail_rewritten(const fc_input *source, fc_error *error) {
+    return fc_fail(error, FC_SYSTEM, "cannot read %s: it was rewritten during the run",
+                   FC_PATH(source->name));
+}
+
 static int open_descriptor(const fc_input *source, const char *path) {
     if (source->reads_spool)
         return lseek(source->spool->descriptor, 0, SEEK_SET) == 0
@@ -70,40 +79,40 @@ static fc_status open_file(fc_input *source, const char *path, fc_error *error) 
     return FC_OK;
 }
 
-static fc_status open_source(fc_input *source, const char *path, const char *encoding,
-                             fc_error *error) {
-    if (source->text.data == NULL)
-        FC_TRY(open_file(source, path, error));
+fc_status fc_input_convert(fc_input *source, const char *encoding, fc_error *error) {
     if (encoding != NULL && (intptr_t)(source->converter = iconv_open("UTF-8", encoding)) == -1)
         return fc_fail_errno(error, errno, "convert the encoding of", source->name);
     source->encoding = encoding;
     return FC_OK;
 }
 
-static fc_status open_input(fc_input input, const char *path, const char *encoding,
-                            fc_input **source, fc_error *error) {
+static fc_status open_input(fc_input input, const char *path, fc_input **source, fc_error *error) {
     *source = calloc(1, sizeof **source);
     if (*source == NULL)
         return fc_fail_memory(error);
     **source = input;
-    fc_status status = open_source(*source, path, encoding, error);
-    if (status != FC_OK) {
-        fc_input_close(*source);
-        *source = NULL;
-    }
-    return status;
+    return input.text.data == NULL ? open_file(*source, path, error) : FC_OK;
 }
 
-fc_status fc_input_open(const char *path, fc_text contents, const char *encoding, fc_input **source,
+fc_status fc_input_open(const char *path, fc_input **source, fc_error *error) {
+    return open_input((fc_input){fc_input_name(path), -1}, path, source, error);
+}
+
+fc_status fc_input_take(const fc_source_request *request, size_t file, fc_input **source,
                         fc_error *error) {
-    const fc_input input = {fc_input_name(path), -1, .text = contents};
-    return open_input(input, path, encoding, source, error);
-}
-
-fc_status fc_input_open_spooled(const char *path, const char *encoding, fc_file *spool,
-                                bool is_full, fc_input **source, fc_error *error) {
-    const fc_input input = {fc_input_name(path), -1, .spool = spool, .reads_spool = is_full};
-    return open_input(input, path, encoding, source, error);
+    const fc_inputs *inputs = request->inputs;
+    if (file == 0 && request->first != NULL && (*source = *request->first) != NULL) {
+        *request->first = NULL;
+        return FC_OK;
+    }
+    fc_file *spool = fc_spool_of(inputs, file);
+    const fc_input input = {fc_input_name(inputs->paths[file]), -1, .spool = spool,
+                            .reads_spool = spool != NULL && inputs->is_spooled,
+                            .text = inputs->text};
+    FC_TRY(open_input(input, inputs->paths[file], source, error));
+    bool has_shrunk = spool == NULL && inputs->sizes != NULL && !(*source)->can_wait &&
+                      (uint64_t)(*source)->opened.st_size < inputs->sizes[file];
+    return has_shrunk ? fail_shrunk(*source, error) : FC_OK;
 }
 
 void fc_input_close(fc_input *source) {
@@ -119,25 +128,13 @@ void fc_input_close(fc_input *source) {
     free(source);
 }
 
-static fc_status fail_shrunk(const fc_input *source, fc_error *error) {
-    return fc_fail(error, FC_SYSTEM, "cannot read %s: it became shorter during the run",
-                   FC_PATH(source->name));
-}
-
-fc_status fc_input_expect(const fc_input *source, uint64_t size, fc_error *error) {
-    return source->can_wait || (uint64_t)source->opened.st_size >= size
-               ? FC_OK
-               : fail_shrunk(source, error);
-}
-
 /* The size alone would miss a file that was cut and has grown again, as under `export > file`. */
 static fc_status check_tail(fc_input *source, fc_text fresh, fc_error *error) {
     char now[TAIL_BYTES];
     FC_TRY(
         fc_input_peek(source, source->offset - source->tail_size, now, source->tail_size, error));
     if (memcmp(now, source->tail, source->tail_size) != 0)
-        return fc_fail(error, FC_SYSTEM, "cannot read %s: it was rewritten during the run",
-                       FC_PATH(source->name));
+        return fail_rewritten(source, error);
     source->offset += fresh.size;
     source->tail_size = FC_MIN(fresh.size, TAIL_BYTES);
     memcpy(source->tail, fresh.data + fresh.size - source->tail_size, source->tail_size);
@@ -200,11 +197,33 @@ static fc_status read_file(fc_input *source, size_t wanted, fc_buffer *out, fc_e
 }
 
 static fc_status sniff(fc_input *source, fc_error *error) {
-    FC_TRY(read_file(source, FC_UNPACK_MAGIC_BYTES - source->packed.size, &source->packed, error));
+    FC_TRY(read_file(source, FC_MAGIC_BYTES - source->packed.size, &source->packed, error));
     fc_text start = fc_buffer_text(&source->packed);
-    source->sniffed = source->file_ended || start.size == FC_UNPACK_MAGIC_BYTES ||
+    source->sniffed = source->file_ended || start.size == FC_MAGIC_BYTES ||
                       memchr(start.data, '\n', start.size) != NULL;
     return source->sniffed ? fc_unpacker_for(start, &source->unpacker, error) : FC_OK;
+}
+
+fc_status fc_input_start(fc_input *source, const atomic_bool *stop, fc_text *start,
+                         fc_error *error) {
+    source->patience_ms = FC_PATIENCE_MS;
+    while (!source->sniffed && (stop == NULL || !atomic_load(stop)))
+        FC_TRY(sniff(source, error));
+    *start = fc_buffer_text(&source->packed);
+    return FC_OK;
+}
+
+int fc_input_descriptor(const fc_input *source) {
+    return source->can_wait || is_copied(source) ? -1 : source->descriptor;
+}
+
+fc_status fc_input_check_unchanged(const fc_input *source, fc_error *error) {
+    struct stat now;
+    if (fstat(source->descriptor, &now) != 0)
+        return fc_fail_errno(error, errno, "read", source->name);
+    bool has_changed = now.st_size != source->opened.st_size ||
+                       memcmp(&now.st_mtim, &source->opened.st_mtim, sizeof now.st_mtim) != 0;
+    return has_changed ? fail_rewritten(source, error) : FC_OK;
 }
 
 static fc_status unpack(fc_input *source, size_t wanted, fc_buffer *out, fc_error *error) {
@@ -333,8 +352,7 @@ static bool is_single_byte(iconv_t converter) {
 }
 
 fc_status fc_input_can_cut(fc_input *source, bool *can_cut, fc_error *error) {
-    while (!source->sniffed)
-        FC_TRY(sniff(source, error));
+    FC_TRY(fc_input_start(source, NULL, &(fc_text){0}, error));
     *can_cut =
         source->unpacker == NULL && (source->encoding == NULL || is_single_byte(source->converter));
     return FC_OK;

@@ -1,21 +1,32 @@
 /* One input as a stream of UTF-8: read, unpacked and converted from its encoding. */
 #pragma once
 
-#include "base/file.h"
+#include "source/source.h"
 
 typedef struct fc_input fc_input;
 
-/* "-" is standard input. `contents`, if set, are borrowed and stand for the file's. `encoding` is
- * an iconv name, or NULL for no conversion. */
-fc_status fc_input_open(const char *path, fc_text contents, const char *encoding, fc_input **source,
+/* How long a pipe is given to fill a chunk, and how often a waiting reader looks at `stop`. */
+enum { FC_PATIENCE_MS = 20 };
+/* So many bytes tell a compressed file, or one of columns. */
+enum { FC_MAGIC_BYTES = 8 };
+
+/* "-" is standard input. After either of these, close the input whatever the outcome. */
+fc_status fc_input_open(const char *path, fc_input **source, fc_error *error) FC_CHECKED;
+/* One of a job's inputs: the first as it was opened, or else the file, its spool or its text. Fails
+ * if the file is smaller than it was earlier in the run. */
+fc_status fc_input_take(const fc_source_request *request, size_t file, fc_input **source,
                         fc_error *error) FC_CHECKED;
-/* A file, of which all that is read is copied to the spool or, if that is full, read from it. */
-fc_status fc_input_open_spooled(const char *path, const char *encoding, fc_file *spool,
-                                bool is_full, fc_input **source, fc_error *error) FC_CHECKED;
 void fc_input_close(fc_input *source);
 
-/* Fails if the file is now smaller than the `size` that it had earlier in the run. */
-fc_status fc_input_expect(const fc_input *source, uint64_t size, fc_error *error) FC_CHECKED;
+/* Before the first read. `encoding` is an iconv name, or NULL for no conversion. */
+fc_status fc_input_convert(fc_input *source, const char *encoding, fc_error *error) FC_CHECKED;
+/* Likewise: waits for the first bytes, as they stand, unless `stop` is set. They are read again. */
+fc_status fc_input_start(fc_input *source, const atomic_bool *stop, fc_text *start,
+                         fc_error *error) FC_CHECKED;
+
+/* For a reader that seeks by itself: a descriptor, which stays the input's, or -1 if it cannot. */
+int fc_input_descriptor(const fc_input *source);
+fc_status fc_input_check_unchanged(const fc_input *source, fc_error *error) FC_CHECKED;
 
 /* Appends about `wanted` bytes to `out`: fewer, even none, if a pipe stays quiet for `patience_ms`.
  * What was good before a failure is appended too. A file that is cut or rewritten meanwhile fails;

@@ -21,28 +21,17 @@ static void drop_newest_binding(fc_reader *reader) {
 }
 
 static bool same_layout(const fc_binding *a, const fc_binding *b) {
-    if (a->syntax.delimiter != b->syntax.delimiter || a->cell_count != b->cell_count ||
-        a->header.count != b->header.count)
-        return false;
-    for (size_t i = 0; i < a->header.count; i++)
-        if (!fc_text_equal(a->header.names[i], b->header.names[i]))
-            return false;
-    return true;
+    return a->syntax.delimiter == b->syntax.delimiter && a->cell_count == b->cell_count &&
+           fc_names_equal(a->header, b->header);
 }
 
 static fc_status open_file(const fc_reader *reader, size_t file, fc_stream *stream,
                            fc_error *error) {
-    const fc_inputs *inputs = &reader->inputs;
     stream->stop = reader->stop;
-    stream->is_eager = inputs->is_eager;
-    fc_file *spool = fc_spool_of(inputs, file);
-    if (spool != NULL)
-        return fc_input_open_spooled(inputs->paths[file], reader->dialect->encoding, spool,
-                                     inputs->is_spooled, &stream->source, error);
-    FC_TRY(fc_input_open(inputs->paths[file], inputs->text, reader->dialect->encoding,
-                         &stream->source, error));
-    return inputs->sizes != NULL ? fc_input_expect(stream->source, inputs->sizes[file], error)
-                                 : FC_OK;
+    stream->is_eager = reader->inputs.is_eager;
+    const fc_source_request request = {&reader->inputs, .first = reader->first};
+    FC_TRY(fc_input_take(&request, file, &stream->source, error));
+    return fc_input_convert(stream->source, reader->dialect->encoding, error);
 }
 
 static fc_status order_cells(fc_reader *reader, fc_binding *binding, fc_arena *arena,
@@ -117,16 +106,6 @@ static fc_status bind_file(fc_reader *reader, size_t file, fc_chunk *chunk, fc_e
     return FC_OK;
 }
 
-static fc_status deal_portions(fc_reader *reader, fc_error *error) {
-    const fc_inputs *inputs = &reader->inputs;
-    if ((reader->portions = calloc(inputs->path_count, sizeof(fc_portion))) == NULL)
-        return fc_fail_memory(error);
-    for (size_t i = 0; i < inputs->path_count; i++)
-        reader->portions[i].file_size = inputs->sizes[i];
-    fc_shard_deal(inputs->shard_index, inputs->shard_count, reader->portions, inputs->path_count);
-    return FC_OK;
-}
-
 static void close_file(fc_reader *reader) {
     fc_input_close(reader->stream.source);
     reader->stream.source = NULL;
@@ -136,8 +115,8 @@ static void close_file(fc_reader *reader) {
 /* Leaves no file open if the shard has no part of this one. */
 static fc_status open_portion(fc_reader *reader, size_t file, fc_chunk *chunk, fc_error *error) {
     fc_stream *stream = &reader->stream;
-    if (reader->portions == NULL)
-        FC_TRY(deal_portions(reader, error));
+    if (reader->portions == NULL && (reader->portions = fc_shard_deal(&reader->inputs)) == NULL)
+        return fc_fail_memory(error);
     const fc_portion *portion = &reader->portions[file];
     if (portion->from == portion->to && !portion->has_middle)
         return FC_OK;

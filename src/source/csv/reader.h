@@ -23,7 +23,7 @@ typedef struct {
     uint64_t offset;      /* where the text begins in the file */
 } fc_chunk;
 
-/* Set the first seven members, and zero the rest. */
+/* Set the first eight members, and zero the rest. */
 typedef struct {
     fc_inputs inputs;
     const fc_program *program;
@@ -32,6 +32,7 @@ typedef struct {
     fc_simd simd;
     const atomic_bool *stop; /* see fc_stream */
     bool orders_cells;       /* bindings get an `order` */
+    fc_input **first;        /* see fc_source_request */
 
     uint64_t files_opened;
     uint64_t bytes_of_closed_files;

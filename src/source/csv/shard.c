@@ -1,6 +1,6 @@
 #include "source/csv/shard.h"
 
-#include "source/inputs.h"
+#include <stdlib.h>
 
 enum { SEARCH_BYTES = 4096 };
 
@@ -9,10 +9,16 @@ static uint64_t within(uint64_t position, uint64_t start, uint64_t size) {
     return position > start ? FC_MIN(position - start, size) : 0;
 }
 
-void fc_shard_deal(uint64_t index, uint64_t count, fc_portion *portions, size_t file_count) {
+fc_portion *fc_shard_deal(const fc_inputs *inputs) {
+    const uint64_t index = inputs->shard_index;
+    const uint64_t count = inputs->shard_count;
+    const size_t file_count = inputs->path_count;
+    fc_portion *portions = calloc(file_count, sizeof *portions);
+    if (portions == NULL)
+        return NULL;
     uint64_t total = 0;
     for (size_t i = 0; i < file_count; i++)
-        total += portions[i].file_size;
+        total += portions[i].file_size = inputs->sizes[i];
     uint64_t from = fc_shard_start(total, index, count);
     uint64_t to = fc_shard_start(total, index + 1, count);
     uint64_t start = 0;
@@ -25,6 +31,7 @@ void fc_shard_deal(uint64_t index, uint64_t count, fc_portion *portions, size_t 
         portion->has_middle = middle >= from && (middle < to || index + 1 == count);
         start += size;
     }
+    return portions;
 }
 
 /* Moves `*at`, which is not 0, forward to where a line begins, but no further than `limit`. */

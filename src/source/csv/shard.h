@@ -14,8 +14,8 @@ typedef struct {
     bool has_middle; /* a file that cannot be cut goes whole to the shard of which this is true */
 } fc_portion;
 
-/* Gives shard `index` of `count` its portion of each of the files, whose `file_size` is set. */
-void fc_shard_deal(uint64_t index, uint64_t count, fc_portion *portions, size_t file_count);
+/* The inputs' shard's portion of each of them, to be freed; NULL if memory ran out. */
+fc_portion *fc_shard_deal(const fc_inputs *inputs);
 
 /* Makes the stream give just the lines that begin in the portion and not before `*start`, which is
  * then moved to the first of them. `is_cut` says whether the file goes on after the last. */

@@ -2,9 +2,6 @@
 
 #include "base/threads.h"
 
-/* How long a pipe is given to fill a chunk, and how often a waiting reader looks at `stop`. */
-enum { PATIENCE_MS = 20 };
-
 bool fc_stream_is_done(const fc_stream *stream) {
     return stream->failure.status != FC_OK || fc_input_ended(stream->source) ||
            (stream->stop != NULL && atomic_load(stream->stop));
@@ -13,9 +10,9 @@ bool fc_stream_is_done(const fc_stream *stream) {
 void fc_stream_fill(fc_stream *stream, size_t size) {
     fc_buffer *text = &stream->text;
     size_t size_before = text->size;
-    double deadline = fc_now() + PATIENCE_MS * 1e-3;
+    double deadline = fc_now() + FC_PATIENCE_MS * 1e-3;
     while (text->size < size && !fc_stream_is_done(stream)) {
-        int patience = stream->is_eager && text->size > size_before ? 0 : PATIENCE_MS;
+        int patience = stream->is_eager && text->size > size_before ? 0 : FC_PATIENCE_MS;
         if (fc_input_read(stream->source, size - text->size, patience, text, &stream->failure) !=
             FC_OK)
             break;

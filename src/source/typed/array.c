@@ -1,5 +1,6 @@
 #include "source/typed/array.h"
 
+#include "base/cpu.h"
 #include "base/limits.h"
 #include "tensor/dtype.h"
 
@@ -104,6 +105,47 @@ bool fc_array_span(const fc_array *self, size_t at, size_t *start, size_t *size)
     *start = (size_t)first;
     *size = (size_t)end - *start;
     return first >= 0 && first <= end && end <= offset_at(self, self->end);
+}
+
+void fc_read_bytes(const fc_array *self, size_t at, fc_arena *arena, featcol_value *out) {
+    (void)arena;
+    size_t start = 0;
+    size_t size = 0;
+    if (!fc_array_span(self, at, &start, &size) || (size > 0 && self->values == NULL))
+        *out = fc_unreadable("is a text whose offsets are damaged");
+    else
+        *out = (featcol_value){
+            FEATCOL_IS_TEXT, .as.text = {size > 0 ? (const char *)self->values + start : "", size}};
+}
+
+FC_ALWAYS_INLINE void read_rows(const fc_array view, fc_array_reader *read, size_t first,
+                                const uint32_t *rows, size_t count, fc_arena *arena,
+                                featcol_value *restrict out) {
+    for (size_t i = 0; i < count; i++) {
+        const size_t at = view.offset + first + rows[i];
+        read(&view, at, arena, &out[i]);
+        out[i].kind = fc_array_is_null(&view, at) ? FEATCOL_IS_NULL : out[i].kind;
+    }
+}
+
+/* The usual types get loops without a call, or a branch on nulls: their readers do no harm there.
+ */
+__attribute__((flatten)) void fc_array_read_rows(const fc_array *self, size_t first,
+                                                 const uint32_t *rows, size_t count,
+                                                 fc_arena *arena, featcol_value *out) {
+    if (self->read == read_int64)
+        read_rows(*self, read_int64, first, rows, count, arena, out);
+    else if (self->read == read_int32)
+        read_rows(*self, read_int32, first, rows, count, arena, out);
+    else if (self->read == read_float64)
+        read_rows(*self, read_float64, first, rows, count, arena, out);
+    else if (self->read == read_float32)
+        read_rows(*self, read_float32, first, rows, count, arena, out);
+    else if (self->read == fc_read_bytes)
+        read_rows(*self, fc_read_bytes, first, rows, count, arena, out);
+    else
+        for (size_t i = 0; i < count; i++)
+            fc_array_read(self, first + rows[i], arena, &out[i]);
 }
 
 void fc_read_list(const fc_array *self, size_t at, fc_arena *arena, featcol_value *out) {

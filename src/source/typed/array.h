@@ -23,21 +23,30 @@ struct fc_array {
     int64_t scale;         /* ticks in a second, a decimal's places, or the buffers of views */
     const fc_array *items; /* of lists, or of a dictionary */
     fc_array_reader *read_index; /* into that dictionary */
+    bool is_struct;              /* it has no `read`, and is no cell of the row: its members are */
 };
+
+static inline bool fc_array_is_null(const fc_array *self, size_t at) {
+    return (self->validity != NULL && !(self->validity[at / 8] >> at % 8 & 1)) ||
+           (self->nulls != NULL && self->nulls[at] != 0);
+}
 
 static inline void fc_array_read(const fc_array *self, size_t index, fc_arena *arena,
                                  featcol_value *out) {
     size_t at = self->offset + index;
-    if ((self->validity != NULL && !(self->validity[at / 8] >> at % 8 & 1)) ||
-        (self->nulls != NULL && self->nulls[at] != 0))
+    if (fc_array_is_null(self, at))
         out->kind = FEATCOL_IS_NULL;
     else
         self->read(self, at, arena, out);
 }
 
+/* The same for some rows, which count from `first`. */
+void fc_array_read_rows(const fc_array *self, size_t first, const uint32_t *rows, size_t count,
+                        fc_arena *arena, featcol_value *out);
+
 /* The readers of the layouts that the library's own columns and Arrow's have in common. */
 extern fc_array_reader *const FC_READERS[FEATCOL_NOTHING + 1]; /* [featcol_type] */
-fc_array_reader fc_read_ticks, fc_read_list;
+fc_array_reader fc_read_ticks, fc_read_bytes, fc_read_list;
 
 /* Where the text or list at that place lies. Returns false if its offsets run backwards. */
 bool fc_array_span(const fc_array *self, size_t at, size_t *start, size_t *size);

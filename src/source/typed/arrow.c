@@ -10,7 +10,8 @@ enum {
     UUID_BYTES = 16,
     MOST_DECIMAL_BYTES = 32,
     MOST_DECIMAL_DIGITS = 80,
-    MOST_PLACES = 1000
+    MOST_PLACES = 1000,
+    MOST_NESTED = 64
 };
 
 static void read_bit(const fc_array *self, size_t at, fc_arena *arena, featcol_value *out) {
@@ -27,17 +28,6 @@ static void read_days(const fc_array *self, size_t at, fc_arena *arena, featcol_
 static void read_long_date(const fc_array *self, size_t at, fc_arena *arena, featcol_value *out) {
     fc_read_ticks(self, at, arena, out);
     out->kind = FEATCOL_IS_DATE;
-}
-
-static void read_bytes(const fc_array *self, size_t at, fc_arena *arena, featcol_value *out) {
-    (void)arena;
-    size_t start = 0;
-    size_t size = 0;
-    if (!fc_array_span(self, at, &start, &size) || (size > 0 && self->values == NULL))
-        *out = fc_unreadable("is a text whose offsets are damaged");
-    else
-        *out = (featcol_value){
-            FEATCOL_IS_TEXT, .as.text = {size > 0 ? (const char *)self->values + start : "", size}};
 }
 
 /* A view holds a short text itself, and else says where that lies. `offsets` is the list of the
@@ -60,6 +50,10 @@ static void read_view(const fc_array *self, size_t at, fc_arena *arena, featcol_
         out->as.text.data = buffers[view.buffer] + view.start;
     else
         *out = fc_unreadable("is a text whose view is damaged");
+}
+
+bool fc_array_holds_texts(const fc_array *view) {
+    return view->read == fc_read_bytes || view->read == read_view;
 }
 
 /* Divides a number of that many limbs, the lowest first, and returns the remainder. */
@@ -126,6 +120,10 @@ static void read_entry(const fc_array *self, size_t at, fc_arena *arena, featcol
         *out = fc_unreadable("has an index outside its dictionary");
 }
 
+static void read_member(const fc_array *self, size_t at, fc_arena *arena, featcol_value *out) {
+    fc_array_read(self->items, at, arena, out);
+}
+
 /* A format that ends with a colon is followed by parameters. */
 typedef struct {
     const char *format;
@@ -137,13 +135,13 @@ typedef struct {
 } layout;
 
 static const layout LAYOUTS[] = {
-    {"u", 3, read_bytes, .offset_width = 4},
-    {"U", 3, read_bytes, .offset_width = 8},
-    {"z", 3, read_bytes, .offset_width = 4},
-    {"Z", 3, read_bytes, .offset_width = 8},
+    {"u", 3, fc_read_bytes, .offset_width = 4},
+    {"U", 3, fc_read_bytes, .offset_width = 8},
+    {"z", 3, fc_read_bytes, .offset_width = 4},
+    {"Z", 3, fc_read_bytes, .offset_width = 8},
     {"vu", 3, read_view},
     {"vz", 3, read_view},
-    {"w:", 2, read_bytes},
+    {"w:", 2, fc_read_bytes},
     {"l", 2, .type = FEATCOL_INT64},
     {"L", 2, .type = FEATCOL_UINT64},
     {"i", 2, .type = FEATCOL_INT32},
@@ -251,9 +249,13 @@ static bool is_whole(const struct ArrowSchema *schema, const struct ArrowArray *
            (array->n_buffers == 0 || array->buffers != NULL);
 }
 
+static const uint8_t *validity_of(const struct ArrowArray *array) {
+    return array->null_count != 0 && array->n_buffers > 0 ? array->buffers[0] : NULL;
+}
+
 static void find_buffers(const layout *how, const struct ArrowArray *array, fc_array *view) {
-    if (how->buffers > 0 && array->null_count != 0)
-        view->validity = array->buffers[0];
+    if (how->buffers > 0)
+        view->validity = validity_of(array);
     if (how->offset_width > 0)
         view->offsets = array->buffers[1];
     if (how->read == read_view) {
@@ -311,11 +313,69 @@ static fc_array view_of(const struct ArrowSchema *schema, const struct ArrowArra
 }
 
 static bool has_null_rows(const struct ArrowArray *batch) {
-    const uint8_t *bits = batch->null_count != 0 && batch->n_buffers > 0 ? batch->buffers[0] : NULL;
+    const uint8_t *bits = validity_of(batch);
     for (int64_t at = batch->offset; bits != NULL && at < batch->offset + batch->length; at++)
         if (!(bits[at / 8] >> at % 8 & 1))
             return true;
     return false;
+}
+
+/* A table's columns in the making. */
+typedef struct {
+    fc_text *names;
+    fc_array *columns;
+    size_t count;
+    fc_arena *arena;
+} listing;
+
+/* A struct, or the batch itself. Its rows and nulls are its members' too. */
+typedef struct owner {
+    const struct ArrowSchema *schema;
+    const struct ArrowArray *array;
+    const char *name;
+    const struct owner *outer; /* NULL for the batch */
+    int depth;
+} owner;
+
+static fc_array within(const owner *self, fc_array member, fc_arena *arena) {
+    const size_t length = (size_t)self->array->length;
+    const size_t offset = (size_t)self->array->offset;
+    if (member.length < offset + length)
+        return (fc_array){.values = "shorter than its batch"};
+    if (self->outer == NULL) {
+        member.offset += offset;
+        member.length = length;
+        return member;
+    }
+    fc_array *items = fc_arena_alloc(arena, 1, sizeof *items);
+    if (items == NULL)
+        return (fc_array){0};
+    *items = member;
+    const fc_array view = {read_member, length, offset, .validity = validity_of(self->array),
+                           .items = items};
+    return within(self->outer, view, arena);
+}
+
+/* A struct is listed before its members, so that it is refused by its name. */
+static void list_members(listing *listed, const owner *self) {
+    fc_arena *arena = listed->arena;
+    for (int64_t i = 0; i < self->schema->n_children; i++) {
+        const struct ArrowSchema *schema = self->schema->children[i];
+        const struct ArrowArray *array = self->array->children[i];
+        const char *name = schema != NULL && schema->name != NULL ? schema->name : "";
+        if (self->outer != NULL)
+            name = fc_arena_format(arena, "%s.%s", self->name, name);
+        fc_array view = view_of(schema, array, 0, arena);
+        view = view.read != NULL ? within(self, view, arena) : view;
+        view.is_struct = view.read == NULL && is_whole(schema, array) &&
+                         strcmp(schema->format, "+s") == 0 && self->depth < MOST_NESTED;
+        if (name == NULL ||
+            !FC_APPEND(arena, listed->names, (size_t){listed->count}, fc_text_of(name)) ||
+            !FC_APPEND(arena, listed->columns, listed->count, view))
+            return;
+        if (view.is_struct)
+            list_members(listed, &(owner){schema, array, name, self, self->depth + 1});
+    }
 }
 
 fc_status fc_arrow_table(const struct ArrowSchema *schema, const struct ArrowArray *batch,
@@ -326,19 +386,9 @@ fc_status fc_arrow_table(const struct ArrowSchema *schema, const struct ArrowArr
         return fc_fail(error, FC_BAD_DATA,
                        "the Arrow data is no table of named columns; give a record batch, or a "
                        "struct array without null rows");
-    size_t count = (size_t)schema->n_children;
-    fc_text *names = fc_arena_alloc(arena, count, sizeof *names);
-    fc_array *columns = fc_arena_alloc(arena, count, sizeof *columns);
-    for (size_t i = 0; names != NULL && columns != NULL && i < count; i++) {
-        const struct ArrowSchema *child = schema->children[i];
-        names[i] = fc_text_of(child != NULL && child->name != NULL ? child->name : "");
-        columns[i] = view_of(child, batch->children[i], 0, arena);
-        if (columns[i].read != NULL && columns[i].length < (size_t)(batch->offset + batch->length))
-            columns[i] = (fc_array){.values = "shorter than its batch"};
-        columns[i].offset += (size_t)batch->offset;
-        columns[i].length = (size_t)batch->length;
-    }
-    *table = (fc_typed_table){{names, count}, columns, (size_t)batch->length};
+    listing listed = {.arena = arena};
+    list_members(&listed, &(owner){schema, batch});
+    *table = (fc_typed_table){{listed.names, listed.count}, listed.columns, (size_t)batch->length};
     return arena->out_of_memory ? fc_fail_memory(error) : FC_OK;
 }
 

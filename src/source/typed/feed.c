@@ -170,25 +170,12 @@ static fc_status load_rows(void *context, fc_frame *frame, fc_error *error) {
     return FC_OK;
 }
 
-static void enter_rows(void *self, void *part, fc_passed *passed) {
-    (void)self, (void)part, (void)passed;
-}
-
-/* The row's text is the list of the values that are read. Without memory for it, it is empty. */
 static fc_location locate_row(void *context, size_t row, fc_text *text) {
     feed_part *part = context;
     *text = fc_text_of("");
     if (row == FC_START_OF_PART)
         return (fc_location){0};
-    const fc_piece *piece = part->piece;
-    fc_arena_reset(&part->record, FC_MIB);
-    featcol_value *values = fc_arena_alloc(&part->record, piece->table.names.count, sizeof *values);
-    featcol_value list = {FEATCOL_IS_LIST, .as.list = {values}};
-    for (size_t i = 0; values != NULL && i < piece->table.names.count; i++)
-        if (piece->binding.is_read[i])
-            values[list.as.list.count++] = fc_typed_value(&part->rows, i, row, &part->record);
-    fc_text spelt = fc_spell(&list, FC_MAX_RECORD_BYTES, &part->record);
-    *text = part->record.out_of_memory ? *text : spelt;
+    *text = fc_typed_record(&part->rows, part->piece->binding.is_read, row, &part->record);
     return (fc_location){.row = part->before + part->rows.first + row + 1};
 }
 
@@ -201,7 +188,6 @@ static void close_feed(void *self) {
     drop(&((feeding *)self)->piece);
 }
 
-/* Only `explain` takes rows apart, and it reads files. */
-const fc_source_type FC_FEED_SOURCE = {sizeof(feeding), sizeof(feed_part), open_feed,  claim_rows,
-                                       load_rows,       enter_rows,        locate_row, NULL,
-                                       release_part,    close_feed};
+const fc_source_type FC_FEED_SOURCE = {
+    sizeof(feeding),      sizeof(feed_part),       open_feed,          claim_rows, load_rows,
+    .locate = locate_row, .release = release_part, .close = close_feed};

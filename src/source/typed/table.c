@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "model/absent.h"
+#include "source/typed/coded.h"
 
 fc_status fc_table_of_columns(fc_names names, const featcol_column *columns, const bool *is_read,
                               fc_arena *arena, fc_typed_table *table, fc_error *error) {
@@ -27,13 +28,6 @@ fc_status fc_table_of_columns(fc_names names, const featcol_column *columns, con
     return FC_OK;
 }
 
-static bool is_bound(const fc_typed_binding *binding, fc_names names) {
-    bool is = binding->positions != NULL && binding->names.count == names.count;
-    for (size_t i = 0; is && i < names.count; i++)
-        is = fc_text_equal(binding->names.names[i], names.names[i]);
-    return is;
-}
-
 static fc_status fail_unbound(const fc_program *program, fc_names names, fc_text wanted,
                               uint32_t position, fc_arena *arena, fc_error *error) {
     if (position == FC_NAME_AMBIGUOUS)
@@ -49,7 +43,7 @@ static fc_status fail_unbound(const fc_program *program, fc_names names, fc_text
 
 fc_status fc_typed_bind(fc_typed_binding *binding, const fc_program *program, fc_names names,
                         fc_error *error) {
-    if (is_bound(binding, names))
+    if (binding->positions != NULL && fc_names_equal(binding->names, names))
         return FC_OK;
     fc_arena *arena = &binding->arena;
     fc_arena_reset(arena, SIZE_MAX);
@@ -78,12 +72,17 @@ fc_status fc_typed_bind(fc_typed_binding *binding, const fc_program *program, fc
 
 fc_status fc_typed_vet(const fc_typed_binding *binding, const fc_typed_table *table, bool all,
                        fc_error *error) {
-    for (size_t i = 0; i < table->names.count; i++)
-        if (table->columns[i].read == NULL && (all || binding->is_read[i]))
-            return fc_fail(error, FC_BAD_DATA,
-                           "the column %s is %s, which no field takes; cast it to text, numbers, "
-                           "times or lists of those",
-                           FC_QUOTE(table->names.names[i]), (const char *)table->columns[i].values);
+    for (size_t i = 0; i < table->names.count; i++) {
+        const fc_array *column = &table->columns[i];
+        if (column->read != NULL || !fc_typed_is_wanted(binding, table, i, all))
+            continue;
+        return fc_fail(error, FC_BAD_DATA, "the column %s is %s, which no field takes; %s",
+                       FC_QUOTE(table->names.names[i]), (const char *)column->values,
+                       column->is_struct ? "name one of its members, as in \"a.b\""
+                       : binding->is_read[i]
+                           ? "cast it to text, numbers, times or lists of those"
+                           : "cast or drop it, since a split or a sample hashes every column");
+    }
     return FC_OK;
 }
 
@@ -108,19 +107,32 @@ static const featcol_value *gather(void *context, size_t slot, const uint32_t *r
         index_in(self, column, rows[count - 1]) - first == count - 1)
         return (const featcol_value *)column->values + first;
     featcol_value *values = fc_arena_alloc(arena, count, sizeof *values);
-    for (size_t i = 0; values != NULL && i < count; i++) {
-        if (i > 0 && column->length == 1)
+    if (values == NULL)
+        return NULL;
+    if (column->length == 1) {
+        fc_array_read(column, 0, arena, values);
+        for (size_t i = 1; i < count; i++)
             values[i] = values[0];
-        else
-            fc_array_read(column, index_in(self, column, rows[i]), arena, &values[i]);
+    } else {
+        fc_array_read_rows(column, self->first, rows, count, arena, values);
     }
     return arena->over_limit || arena->out_of_memory ? NULL : values;
+}
+
+static fc_coded gather_entries(void *context, size_t slot, const uint32_t *rows, size_t count,
+                               fc_arena *arena) {
+    const fc_typed_rows *self = context;
+    const size_t position = self->positions[slot];
+    return fc_read_coded(self->shelf, position, &self->table->columns[position], self->first, rows,
+                         count, arena);
 }
 
 static bool hash_rows(void *context, size_t slot, const uint32_t *rows, size_t count,
                       fc_arena *arena, uint64_t *hashes) {
     const fc_typed_rows *self = context;
     for (size_t i = 0; i < (slot != FC_WHOLE_ROW ? 1 : self->table->names.count); i++) {
+        if (slot == FC_WHOLE_ROW && self->table->columns[i].is_struct)
+            continue;
         for (size_t at = 0; at < count; at++) {
             featcol_value value = fc_typed_value(
                 self, slot != FC_WHOLE_ROW ? self->positions[slot] : i, rows[at], arena);
@@ -133,6 +145,20 @@ static bool hash_rows(void *context, size_t slot, const uint32_t *rows, size_t c
     return true;
 }
 
+fc_text fc_typed_record(const fc_typed_rows *rows, const bool *is_shown, size_t row,
+                        fc_arena *arena) {
+    const size_t count = rows->table->names.count;
+    fc_arena_reset(arena, FC_MIB);
+    featcol_value *values = fc_arena_alloc(arena, count, sizeof *values);
+    featcol_value list = {FEATCOL_IS_LIST, .as.list = {values}};
+    for (size_t i = 0; values != NULL && i < count; i++)
+        if (is_shown == NULL || is_shown[i])
+            values[list.as.list.count++] = fc_typed_value(rows, i, row, arena);
+    fc_text spelt = fc_spell(&list, FC_MAX_RECORD_BYTES, arena);
+    return arena->out_of_memory ? fc_text_of("") : spelt;
+}
+
 fc_frame fc_typed_frame(fc_typed_rows *rows, size_t count) {
-    return (fc_frame){rows, count, .hash = hash_rows, .values = gather};
+    return (fc_frame){rows, count, .hash = hash_rows, .values = gather,
+                      .entries = rows->shelf != NULL ? gather_entries : NULL};
 }

@@ -27,7 +27,12 @@ typedef struct {
 /* Fails with FC_BAD_DATA if a name is absent. It does nothing if these names are bound already. */
 fc_status fc_typed_bind(fc_typed_binding *binding, const fc_program *program, fc_names names,
                         fc_error *error) FC_CHECKED;
-/* Refuses a column that is read, or with `all` any column, whose type no field takes. */
+/* Whether the column is read or, with `all`, is a cell of the row. */
+static inline bool fc_typed_is_wanted(const fc_typed_binding *binding, const fc_typed_table *table,
+                                      size_t position, bool all) {
+    return binding->is_read[position] || (all && !table->columns[position].is_struct);
+}
+/* Refuses such a column if no field takes its type. */
 fc_status fc_typed_vet(const fc_typed_binding *binding, const fc_typed_table *table, bool all,
                        fc_error *error) FC_CHECKED;
 
@@ -36,10 +41,14 @@ typedef struct {
     const fc_typed_table *table;
     const uint32_t *positions;
     size_t first;
-
+    struct fc_shelf *shelf; /* NULL, or where the columns' dictionaries are kept */
 } fc_typed_rows;
 
 fc_frame fc_typed_frame(fc_typed_rows *rows, size_t count);
 /* One row's value in the column at that position. */
 featcol_value fc_typed_value(const fc_typed_rows *rows, size_t position, size_t row,
                              fc_arena *arena);
+/* The list of the row's values, or of those marked, as a text. It resets the arena, and is empty if
+ * that gives no memory. */
+fc_text fc_typed_record(const fc_typed_rows *rows, const bool *is_shown, size_t row,
+                        fc_arena *arena);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/c_locale.h"
 #include "base/settings.h"
 #include "base/threads.h"
 #include "run/survey.h"
@@ -128,12 +129,21 @@ static bool observe(void *context, fc_batch *batch) {
     return ok;
 }
 
+/* A finding's place is a line, so a row of a file of columns goes before its message. */
+enum { ROW_BYTES = 32 };
+static const char *row_of(const fc_location *where, char out[ROW_BYTES]) {
+    if (where->row_in_file > 0)
+        fc_format_into(out, ROW_BYTES, "row %" PRIu64 ": ", where->row_in_file);
+    return out;
+}
+
 static fc_status list_bad_row(void *context, const fc_reject *reject, fc_error *error) {
     (void)error;
     survey *self = context;
     if (self->listed_rows++ < MOST_LISTED_ROWS)
         fc_object_fault_in(&(fc_object){self->document}, NULL, reject->where.file,
-                           reject->where.line, "bad-row", FC_CAUSE,
+                           reject->where.line, "bad-row", "%s" FC_CAUSE,
+                           row_of(&reject->where, (char[ROW_BYTES]){0}),
                            FC_CAUSE_ARGS(reject->fault->reason, reject->fault->cause_size));
     return FC_OK;
 }
@@ -142,9 +152,11 @@ static void report_in_data(survey *self, bool is_warning, const char *code, fc_e
     char *end = found.message + found.cause_size;
     const char *hint = *end != '\0' ? fc_hint_after(end) : NULL;
     *end = '\0';
-    fc_json_report(self->document, NULL,
-                   (fc_diagnostic){is_warning, code, self->summary->file, found.where.line, 1,
-                                   .message = found.message, hint});
+    fc_json_report(
+        self->document, NULL,
+        (fc_diagnostic){is_warning, code,
+                        found.where.file != NULL ? found.where.file : self->summary->file,
+                        found.where.line, 1, .message = found.message, hint});
 }
 
 static void finish_rates(survey *self, const fc_report *report) {
@@ -253,7 +265,7 @@ static fc_status run_survey(survey *self, const fc_model *model, fc_job job, fc_
 
 fc_status fc_check_data(const fc_model *model, fc_json_document *document, fc_job job,
                         fc_names only, fc_gates gates, fc_data_summary *summary, fc_error *error) {
-    *summary = (fc_data_summary){document->file, fc_input_name(job.inputs.paths[0])};
+    *summary = (fc_data_summary){document->file, fc_input_name(fc_named_path(&job.inputs, 0))};
     survey self = {document, summary, only};
     fc_status status = run_survey(&self, model, job, gates, error);
     fc_program_free(&self.program);

@@ -94,7 +94,7 @@ static fc_status explain_malformed(explainer *self, fc_error *error) {
     fc_found_row *found = &self->found;
     fc_names names;
     fc_names cells;
-    if (!found->query->source->take_apart(found->part, found->row, &found->arena, &names, &cells))
+    if (!found->type->take_apart(found->part, found->row, &found->arena, &names, &cells))
         return fc_fail_memory(error);
     size_t count = FC_MAX(names.count, cells.count);
     fc_buffer rows = {0};
@@ -119,8 +119,9 @@ fc_status fc_explain(const fc_program *program, const fc_row_query *query, bool 
     const fc_location *where = &self.found.where;
     fc_status status = fc_find_row(program, &self.found, error);
     if (status == FC_OK) {
-        fc_buffer_format(out, "row %" PRIu64 ", at %s:%" PRIu64 "\n", where->row,
-                         FC_PATH(where->file), where->line);
+        fc_buffer_format(out, "row %" PRIu64 ", at %s:%s%" PRIu64 "\n", where->row,
+                         FC_PATH(where->file), where->line > 0 ? "" : " row ",
+                         FC_MAX(where->line, where->row_in_file));
         status =
             self.found.is_sound ? explain_sound(&self, error) : explain_malformed(&self, error);
     }

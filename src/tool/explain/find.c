@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "source/columnar/folder.h"
+#include "source/columnar/opening.h"
 #include "source/csv/grammar.h"
 
 enum { PART_BYTES = 1 << 17 };
@@ -22,7 +24,7 @@ static fc_status fail_absent(const fc_found_row *found, fc_error *error) {
 static uint64_t locate(fc_found_row *found, size_t row) {
     fc_text text;
     uint64_t number = found->where.row;
-    found->where = found->query->source->locate(found->part, row, &text);
+    found->where = found->type->locate(found->part, row, &text);
     found->where.row = number;
     return found->where.line + fc_count_line_ends(text);
 }
@@ -53,21 +55,33 @@ static fc_status search_frame(fc_found_row *found, fc_error *error) {
 
 static fc_status search_next_part(fc_found_row *found, fc_error *error) {
     fc_claim claim;
-    FC_TRY(fc_source_next(found->query->source, found->source, found->part, PART_BYTES, &claim,
+    FC_TRY(fc_source_next(found->type, found->source, found->part, PART_BYTES, &claim,
                           &found->frame, &(fc_passed){0}, error));
     if (claim.ends_input)
         return fail_absent(found, error);
     return found->frame.rows > 0 ? search_frame(found, error) : FC_OK;
 }
 
-fc_status fc_find_row(const fc_program *program, fc_found_row *found, fc_error *error) {
+static fc_status open_source(const fc_program *program, fc_found_row *found, fc_error *error) {
     const fc_row_query *query = found->query;
-    found->source = fc_arena_zeroed(&found->arena, 1, query->source->size);
-    found->part = fc_arena_zeroed(&found->arena, 1, query->source->part_size);
+    found->inputs = (fc_inputs){&query->path, 1, 1};
+    const fc_source_request request = {&found->inputs, program, query->simd,
+                                       .first = &found->first};
+    FC_TRY(fc_expand_folders(&found->inputs, &found->arena, error));
+    FC_TRY(fc_choose_source(&request, &found->type, error));
+    if (query->line > 0 && found->type != &FC_CSV_SOURCE)
+        return fc_fail(error, FC_BAD_USAGE, "%s has no lines; give the number of the row",
+                       FC_PATH(fc_input_name(query->path)));
+    found->source = fc_arena_zeroed(&found->arena, 1, found->type->size);
+    found->part = fc_arena_zeroed(&found->arena, 1, found->type->part_size);
     if (found->source == NULL || found->part == NULL)
         return fc_fail_memory(error);
-    query->source->open(found->source, &(fc_source_request){&(fc_inputs){&query->path, 1, 1},
-                                                            program, query->simd});
+    found->type->open(found->source, &request);
+    return FC_OK;
+}
+
+fc_status fc_find_row(const fc_program *program, fc_found_row *found, fc_error *error) {
+    FC_TRY(open_source(program, found, error));
     while (!found->is_found)
         FC_TRY(search_next_part(found, error));
     return FC_OK;
@@ -75,8 +89,9 @@ fc_status fc_find_row(const fc_program *program, fc_found_row *found, fc_error *
 
 void fc_found_row_free(fc_found_row *found) {
     if (found->source != NULL && found->part != NULL) {
-        found->query->source->release(found->part);
-        found->query->source->close(found->source);
+        found->type->release(found->part);
+        found->type->close(found->source);
     }
+    fc_input_close(found->first);
     fc_arena_free(&found->arena);
 }

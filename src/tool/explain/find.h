@@ -4,7 +4,6 @@
 #include "source/source.h"
 
 typedef struct {
-    const fc_source_type *source;
     const char *path; /* "-" is standard input */
     fc_simd simd;
     uint64_t row;  /* from 1; bad rows count, and what a run passes over does not */
@@ -15,6 +14,9 @@ typedef struct {
 typedef struct {
     const fc_row_query *query;
     fc_arena arena;
+    fc_inputs inputs;
+    struct fc_input *first;
+    const fc_source_type *type;
     void *source, *part;
     fc_frame frame;
     uint32_t row; /* in the frame */

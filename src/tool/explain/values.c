@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <time.h>
 
+#include "model/field/typed.h"
 #include "tool/common/decimal.h"
 #include "tool/common/grid.h"
 #include "tool/common/layout.h"
@@ -37,6 +38,15 @@ static void write_text(fc_text text, bool all, fc_buffer *out) {
         out->size += strlen(fc_text_show(text, true, room, capacity));
 }
 
+static const fc_text *own_cell(const fc_field *field, size_t cell, const fc_batch *batch) {
+    if (batch->typed == NULL)
+        return fc_cells_of(field, cell, batch);
+    fc_text *text = fc_arena_alloc(batch->arena, 1, sizeof *text);
+    if (text != NULL)
+        *text = fc_spell(fc_typed_of(field, cell, batch), FC_MAX_RECORD_BYTES, batch->arena);
+    return text != NULL && text->data != NULL ? text : NULL;
+}
+
 void fc_write_cells(const fc_field *field, const fc_batch *batch, bool all, fc_buffer *out) {
     const fc_join *join = field->join;
     /* A field has several cells, or its join several keys, but never both. */
@@ -46,7 +56,7 @@ void fc_write_cells(const fc_field *field, const fc_batch *batch, bool all, fc_b
     for (size_t i = 0; value_goes_on(is_by_key, i, count, all, out); i++) {
         if (i == 0 || !is_by_key)
             cells = join != NULL ? fc_joined_cells(join, field->table_cells[i], batch)
-                                 : fc_cells_of(field, i, batch);
+                                 : own_cell(field, i, batch);
         if (cells != NULL) /* else the arena knows why */
             write_text(cells[is_by_key ? i : 0], all, out);
     }

@@ -200,7 +200,7 @@ static fc_status check_spec(fc_importer *importer, fc_error *error) {
 static fc_status read_document(fc_importer *importer, fc_error *error) {
     fc_json_document *document = &importer->document;
     fc_stream stream = {0};
-    FC_TRY(fc_input_open(importer->options->path, (fc_text){0}, NULL, &stream.source, error));
+    FC_TRY(fc_input_open(importer->options->path, &stream.source, error));
     fc_read_past(&stream, FC_MAX_SPEC_BYTES);
     fc_status status = fc_stream_status(&stream, error);
     document->text = stream.text;

@@ -352,13 +352,54 @@ static void guess_from_numbers(fc_studied *self, const fc_reading *numbers) {
         guess->useless = ROW_ID;
 }
 
+static bool has_type(const fc_studied *self, featcol_kind kind) {
+    const fc_column_type *types = self->sample->types;
+    return types != NULL && types[self->position].kind == kind &&
+           !types[self->position].is_of_folder;
+}
+
+/* The sample's floats may all be whole, and later ones not. But pandas makes floats of ids. */
+static bool is_float_type(const fc_studied *self) {
+    return (has_type(self, FEATCOL_IS_FLOAT32) || has_type(self, FEATCOL_IS_FLOAT64)) &&
+           !fc_names_id(self->name);
+}
+
+/* Why the field that was guessed from a typed column's text could not read its values, or NULL. */
+static const char *why_unfit(const fc_studied *self, const fc_reading *numbers) {
+    const fc_column_type *type = &self->sample->types[self->position];
+    const bool is_word = self->guess->kind == FC_GUESS_WORD;
+    if (type->unfit != NULL || self->guess->kind == FC_GUESS_EMPTY)
+        return type->unfit;
+    if (type->is_list && !self->guess->is_printed)
+        return "holds lists that are all empty, are nested unevenly, or cannot be a label";
+    if (is_word && (type->kind == FEATCOL_IS_TIME ||
+                    (type->kind != FEATCOL_IS_TEXT && numbers->holds && numbers->has_fractions)))
+        return "holds times or fractions, which cannot be words";
+    return NULL;
+}
+
+static fc_status heed_type(fc_studied *self, const fc_reading *numbers, fc_error *error) {
+    const char *unfit = why_unfit(self, numbers);
+    if (unfit == NULL)
+        return FC_OK;
+    *self->guess = (fc_guess){FC_GUESS_EMPTY, unfit};
+    return self->is_label || self->ruling != FC_UNRULED
+               ? fc_fail_in(error, FC_BAD_DATA, self->sample->name, 0, "%s %s", self->shown, unfit)
+               : FC_OK;
+}
+
 static fc_status guess_kind(fc_studied *self, fc_error *error) {
     fc_sample *sample = self->sample;
     fc_guess *guess = self->guess;
     FC_TRY(fc_histogram_of_cells(&self->histogram, sample, self->position, error));
     fc_reading numbers = fc_read_numbers(&self->histogram, &sample->dialect, &sample->scratch);
     guess->distinct = self->histogram.words.count;
-    if (numbers.holds)
+    numbers.has_fractions |= is_float_type(self) && self->ruling != FC_RULED_WORDS;
+    if (is_float_type(self) && self->ruling == FC_UNRULED && sample->types[self->position].is_list)
+        self->ruling = FC_RULED_NUMBERS;
+    if (numbers.holds && has_type(self, FEATCOL_IS_TEXT) && self->ruling != FC_RULED_NUMBERS)
+        guess_words(self);
+    else if (numbers.holds)
         guess_from_numbers(self, &numbers);
     else if (numbers.stray_count > 0 && self->ruling == FC_RULED_NUMBERS)
         FC_TRY(force_numbers(self, &numbers, error));
@@ -374,6 +415,8 @@ static fc_status guess_kind(fc_studied *self, fc_error *error) {
         guess->useless = "is the same in every row";
     if (self->ruling != FC_UNRULED && guess->kind != FC_GUESS_EMPTY)
         guess->useless = NULL;
+    if (sample->types != NULL)
+        FC_TRY(heed_type(self, &numbers, error));
     return sample->scratch.out_of_memory ? fc_fail_memory(error) : FC_OK;
 }
 

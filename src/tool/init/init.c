@@ -2,7 +2,10 @@
 
 #include "base/settings.h"
 #include "model/input.h"
+#include "source/columnar/folder.h"
+#include "source/columnar/opening.h"
 #include "tool/init/drafter.h"
+#include "tool/init/typed.h"
 #include "json/groups.h"
 
 static fc_status name_cells(fc_drafter *self, fc_error *error) {
@@ -127,15 +130,29 @@ static fc_status check_header(fc_drafter *self, fc_error *error) {
     return FC_OK;
 }
 
+static fc_status take_sample(fc_drafter *self, fc_error *error) {
+    const fc_overrides *given = &self->options->overrides;
+    fc_sample *sample = &self->sample;
+    fc_inputs inputs = {&self->options->path, 1, 1};
+    const fc_source_request request = {&inputs, .first = &sample->stream.source};
+    const fc_source_type *source = NULL;
+    sample->name = fc_input_name(self->options->path);
+    FC_TRY(fc_expand_folders(&inputs, &self->draft->arena, error));
+    FC_TRY(fc_choose_source(&request, &source, error));
+    if (source != &FC_CSV_SOURCE)
+        return fc_sample_typed(sample, &request, self->draft, &self->layout, error);
+    FC_TRY(fc_sample_read(sample, error));
+    FC_TRY(fc_find_layout(sample, given, self->draft, &self->layout, error));
+    self->guesser.separator = self->layout.separator;
+    return fc_find_marks(sample, self->layout.width, given->decimal != NULL,
+                         given->thousands != NULL, error);
+}
+
 static fc_status draft_spec(fc_drafter *self, fc_error *error) {
     const fc_init_options *options = self->options;
     fc_sample *sample = &self->sample;
     FC_TRY(fc_override_dialect(&sample->dialect, &options->overrides, &self->draft->arena, error));
-    FC_TRY(fc_sample_read(sample, options->path, error));
-    FC_TRY(fc_find_layout(sample, &options->overrides, self->draft, &self->layout, error));
-    self->guesser.separator = self->layout.separator;
-    FC_TRY(fc_find_marks(sample, self->layout.width, options->overrides.decimal != NULL,
-                         options->overrides.thousands != NULL, error));
+    FC_TRY(take_sample(self, error));
     FC_TRY(name_cells(self, error));
     FC_TRY(find_label(self, error));
     FC_TRY(rule(self, FC_SETTINGS.words, options->words, FC_RULED_WORDS, error));

@@ -33,10 +33,8 @@ static fc_status read_text(fc_sample *sample, fc_error *error) {
     return sample->text_is_whole ? fc_stream_status(stream, error) : FC_OK;
 }
 
-fc_status fc_sample_read(fc_sample *sample, const char *path, fc_error *error) {
-    sample->name = fc_input_name(path);
-    FC_TRY(
-        fc_input_open(path, (fc_text){0}, sample->dialect.encoding, &sample->stream.source, error));
+fc_status fc_sample_read(fc_sample *sample, fc_error *error) {
+    FC_TRY(fc_input_convert(sample->stream.source, sample->dialect.encoding, error));
     fc_error cause;
     fc_status status = read_text(sample, &cause);
     if (status == FC_BAD_DATA)

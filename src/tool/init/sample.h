@@ -12,7 +12,15 @@ typedef struct {
     uint64_t line;
 } fc_sample_row;
 
-/* Set `dialect`, and zero the rest. */
+/* What the values of a typed column were, before they were spelt. */
+typedef struct {
+    featcol_kind kind; /* theirs, or their items' */
+    bool is_list;
+    bool is_of_folder; /* a partition, whose type nobody has stated */
+    const char *unfit; /* NULL, or why no field can read it, to follow its name */
+} fc_column_type;
+
+/* Set `name` and `dialect`, and zero the rest. */
 typedef struct {
     fc_dialect dialect;
     const char *name; /* of the file, for messages */
@@ -27,9 +35,11 @@ typedef struct {
     size_t row_count;
     bool is_whole; /* the file has no rows but these */
     fc_arena scratch;
+    const fc_column_type *types; /* NULL for CSV */
 } fc_sample;
 
-fc_status fc_sample_read(fc_sample *sample, const char *path, fc_error *error) FC_CHECKED;
+/* The stream's source is open. */
+fc_status fc_sample_read(fc_sample *sample, fc_error *error) FC_CHECKED;
 /* Cuts up to `most` rows anew, by the dialect as it stands. */
 fc_status fc_sample_scan(fc_sample *sample, size_t most, fc_error *error) FC_CHECKED;
 /* The whole sample: one row more than FC_SAMPLE_ROWS, for the header. */
