@@ -26,6 +26,7 @@ FUZZ_SECONDS ?= 10
 PYTHON ?= /usr/bin/python3
 
 export FEATCOL = $(abspath $(BUILD))/featcol
+export FEATCOL_ARROW = $(abspath $(ARROW_BUILD))/featcol
 
 # Configuring anew lets Meson see packages that were installed since the last time, such as Check.
 CONFIGURE = meson setup $(if $(wildcard $(BUILD)/build.ninja),--reconfigure) $(BUILD) $(MESON_OPTIONS)
@@ -75,10 +76,10 @@ fuzz:
 	@scripts/setup.sh build fuzz
 	tests/fuzz/run.sh $(FUZZ_SECONDS)
 
-interop: python
+interop: python arrow
 	scripts/interop.sh $(ARGS)
 
-bench: python
+bench: python arrow
 	@scripts/setup.sh bench
 	meson compile -C $(BUILD) serve featcol-timed
 	$(PYTHON) bench/run.py $(ARGS)

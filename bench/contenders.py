@@ -32,6 +32,7 @@ class Bench:
     """The settings of one run of the benchmark."""
 
     binary: Path
+    arrow_binary: Path
     rows: int
     runs: int
     slow_runs: int  # for DuckDB and TensorFlow
@@ -41,7 +42,8 @@ class Bench:
     scratch: Path
 
     def command(self, verb: str, spec: Path | str, files: list[Path], *options: str) -> Command:
-        return [self.binary, verb, spec, *files, *options]
+        binary = self.arrow_binary if files[0].suffix == ".parquet" else self.binary
+        return [binary, verb, spec, *files, *options]
 
     def run(self, name: str, spec: Path, files: list[Path], *options: str) -> Contender:
         command = self.command("run", spec, files, "-o", "out", *options)

@@ -3,6 +3,8 @@
 import gzip
 import hashlib
 import os
+import subprocess
+import tempfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -61,6 +63,18 @@ def gzipped(path: Path) -> Path:
         yield packer.flush()
 
     return cached(f"{path.name}.gz", packed())
+
+
+def as_parquet(python: Path, path: Path, writer: str, copies: int = 1) -> Path:
+    """Criteo's rows as that library writes them with snappy. `python` has the library."""
+
+    def packed() -> Iterator[bytes]:
+        script = Path(__file__).with_name("to_parquet.py")
+        with tempfile.NamedTemporaryFile(dir=CACHE) as file:
+            subprocess.run([python, script, writer, str(copies), path, file.name], check=True)
+            yield from blocks_of(Path(file.name))
+
+    return cached(f"{path.name}.{writer}.{copies}.parquet", packed())
 
 
 def criteo(rows: int) -> Path:
@@ -124,4 +138,8 @@ def tokens(rows: int, per_row: int, words: int, delimiter: str = ",") -> Path:
 
 def line_count(path: Path) -> int:
     """Count the lines, which also brings the file into the page cache before anyone is timed."""
-    return sum(block.count(b"\n") for block in blocks_of(path))
+    count = sum(block.count(b"\n") for block in blocks_of(path))
+    if path.suffix != ".parquet":
+        return count
+    source, _, copies = path.stem.rsplit(".", 2)
+    return line_count(path.with_name(source)) * int(copies)

@@ -52,6 +52,34 @@ def gzip_job(bench: Bench) -> Job:
     return against_peers(bench, "hash", title, ours, {"polars": 3.5}, agreement.hash_job)
 
 
+def parquet_job(writer: str, bench: Bench) -> Job:
+    file = inputs.as_parquet(bench.python("polars"), inputs.criteo(bench.rows), writer)
+    ours = bench.run("featcol", HASH_SPEC, [file])
+    title = f"Criteo hash, from {writer}'s Parquet"
+    return against_peers(bench, "hash", title, ours, {"polars": 1.2}, agreement.hash_job)
+
+
+def parquet_memory_job(bench: Bench) -> Job:
+    """The result is thrown away, to spare the tmpfs."""
+
+    def make(writer: str, copies: int) -> Contender:
+        file = inputs.as_parquet(bench.python("polars"), inputs.criteo(bench.rows), writer, copies)
+        command = bench.command("run", HASH_SPEC, [file], "-f", "raw")
+        return Contender(f"{writer}, {bench.rows * copies:,} rows", [command], [file], 1)
+
+    contenders = [make(writer, copies) for writer in ("polars", "pyarrow") for copies in (1, 10)]
+
+    def figures() -> list[Figure]:
+        peaks = [contender.peak_mib for contender in contenders]
+        growth = max(large / small for small, large in zip(peaks[::2], peaks[1::2]))
+        return [
+            Figure("highest peak", max(peaks), "MiB", at_most=256),
+            Figure("peak at ten times the rows", growth),
+        ]
+
+    return Job("Criteo hash: memory from Parquet", contenders, figures)
+
+
 def decimals_job(bench: Bench) -> Job:
     ours = bench.fit_and_run("featcol", DECIMALS_SPEC, inputs.decimals(bench.rows // 4))
     title = "Z-scores of 100 decimal columns, fit and run"
@@ -276,6 +304,9 @@ def items_job(bench: Bench) -> Job:
 JOBS: dict[str, Callable[[Bench], Job]] = {
     "hash": hash_job,
     "gzip": gzip_job,
+    "parquet": partial(parquet_job, "polars"),
+    "parquet-pyarrow": partial(parquet_job, "pyarrow"),
+    "parquet-memory": parquet_memory_job,
     "decimals": decimals_job,
     "census": census_job,
     "vocabulary": vocabulary_job,

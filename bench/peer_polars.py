@@ -25,6 +25,8 @@ from peer import (
 
 
 def scan_criteo(path: str) -> pl.LazyFrame:
+    if path.endswith(".parquet"):
+        return pl.scan_parquet(path).cast(dict.fromkeys(INTEGERS, pl.Float32))
     schema = {"label": pl.Int32}
     schema |= dict.fromkeys(INTEGERS, pl.Float32) | dict.fromkeys(TOKENS, pl.String)
     return pl.scan_csv(path, separator="\t", has_header=False, schema=schema, quote_char=None)

@@ -47,6 +47,8 @@ def parse_arguments() -> argparse.Namespace:
     add("--json", type=Path, default=ROOT / "build/bench.json", help="results (%(default)s)")
     binary = os.environ.get("FEATCOL", ROOT / "build/featcol")
     add("--featcol", type=Path, default=binary, help="the program (%(default)s)")
+    binary = os.environ.get("FEATCOL_ARROW", ROOT / "build-arrow/featcol")
+    add("--featcol-arrow", type=Path, default=binary, help="the one for Parquet (%(default)s)")
 
     arguments = parser.parse_args()
     if arguments.rows < 20 or (arguments.runs is not None and arguments.runs < 1):
@@ -114,6 +116,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory(prefix="featcol-bench-", dir=arguments.scratch) as scratch:
         bench = Bench(
             binary=binary,
+            arrow_binary=arguments.featcol_arrow.resolve(),
             rows=arguments.rows,
             runs=arguments.runs or 3,
             slow_runs=arguments.runs or 1,

@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
+ARROW_BINARY = Path(os.environ.get("FEATCOL_ARROW", ROOT / "build-arrow/featcol")).resolve()
 
 
 def pytest_addoption(parser):
@@ -37,6 +38,24 @@ def root():
 @pytest.fixture(scope="session")
 def binary():
     return Path(os.environ.get("FEATCOL", ROOT / "build/featcol")).resolve()
+
+
+@pytest.fixture
+def with_arrow(tmp_path, monkeypatch):
+    """Runs the build of `make arrow` in the test's folder, and requires an exit status."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, status=0, **options):
+        command = [str(part) for part in (ARROW_BINARY, *arguments)]
+        print(shlex.join(command))
+        options.setdefault("stdin", None if "input" in options else subprocess.DEVNULL)
+        done = subprocess.run(command, capture_output=True, timeout=120, **options)
+        done.stderr = done.stderr.decode()
+        assert done.returncode == status, done.stderr
+        return done
+
+    run.binary = ARROW_BINARY
+    return run
 
 
 @pytest.fixture(scope="session")

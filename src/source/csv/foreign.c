@@ -8,6 +8,8 @@
 #define THROUGH_PYTHON "read it with the Python package and pyarrow"
 
 static const fc_foreign XLSX = {"an Excel workbook (xlsx)", "save its sheet as CSV UTF-8", true};
+static const fc_foreign ENCRYPTED = {"encrypted Parquet", "write it again without encryption",
+                                     true};
 static const fc_foreign JSON_LINES = {"JSON lines", THROUGH_DUCKDB("read_json"), .is_json = true};
 static const fc_foreign JSON = {"JSON", THROUGH_DUCKDB("read_json"), .is_json = true};
 
@@ -79,6 +81,9 @@ const fc_foreign *fc_find_foreign(fc_text start) {
                        fc_text_holds(names, "_rels/") || fc_text_holds(names, "docProps/"));
         return is_workbook ? &XLSX : &SIGNATURES[i].foreign;
     }
+    if (fc_text_starts_with(start, fc_text_of("PARE")) &&
+        memchr(start.data, 0, FC_MIN(start.size, 8)) != NULL)
+        return &ENCRYPTED;
     return find_json(fc_text_without_mark(start));
 }
 

@@ -111,9 +111,14 @@ static fc_status guess_cells(fc_drafter *self, fc_error *error) {
                       (at->guess.useless == NULL || at == self->label || !has_feature);
         uses_any |= at->is_used;
     }
-    return uses_any ? FC_OK
-                    : fc_fail_in(error, FC_BAD_DATA, self->sample.name, 0,
-                                 "no column has a value in the sample");
+    if (uses_any)
+        return FC_OK;
+    if (self->sample.types == NULL || self->layout.width == 0)
+        return fc_fail_in(error, FC_BAD_DATA, self->sample.name, 0,
+                          "no column has a value in the sample");
+    return fc_fail_in(error, FC_BAD_DATA, self->sample.name, 0,
+                      "no column can be drafted: %s, for one, %s", FC_NAME(self->cells->name),
+                      self->cells->guess.useless);
 }
 
 /* Whether `run` can find each cell that is used by its name in the header. */
