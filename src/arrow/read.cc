@@ -116,15 +116,29 @@ namespace {
 
 using ColumnReader = std::function<ArrayResult(int64_t rows)>;
 
-int64_t size_of(std::span<const parquet::ByteArray> texts) {
-    int64_t bytes = 0;
+// Copies the texts, and notes where each ends.
+Status append_texts(std::span<const parquet::ByteArray> texts, arrow::BufferBuilder &bytes,
+                    int64_t *ends) {
+    int64_t end = bytes.length();
     for (const auto &text : texts)
-        bytes += text.len;
-    return bytes;
+        *ends++ = end += text.len;
+    ARROW_RETURN_NOT_OK(bytes.Reserve(end - bytes.length() + 1));
+    for (const auto &text : texts)
+        if (text.len > 0)
+            bytes.UnsafeAppend(text.ptr, text.len);
+    return Status::OK();
+}
+
+ArrayResult array_of(std::vector<int64_t> offsets, arrow::BufferBuilder &bytes) {
+    const int64_t count = std::ssize(offsets) - 1;
+    ARROW_ASSIGN_OR_RAISE(auto data, bytes.Finish(false));
+    return make_shared<arrow::LargeBinaryArray>(
+        count, arrow::Buffer::FromVector(std::move(offsets)), data);
 }
 
 // Arrow's own reader of strings would hash a dictionary's words into a table, and copy all of that
-// into every batch. This one takes the indices as they stand, and shares one dictionary.
+// into every batch. This one takes the indices as they stand, and shares one dictionary. It gives
+// a null as an empty text, which means the same.
 class TextReader {
   public:
     explicit TextReader(const shared_ptr<parquet::ColumnReader> &reader)
@@ -179,37 +193,29 @@ class TextReader {
                    : Status::Invalid("an index is outside its dictionary");
     }
 
+    // The dictionary's first word is the empty one.
     ArrayResult coded_array(int64_t rows) {
         if (dictionary_ == nullptr) {
             const std::span words(words_, static_cast<size_t>(word_count_));
-            arrow::BinaryBuilder texts(pool());
-            ARROW_RETURN_NOT_OK(texts.Reserve(word_count_) & texts.ReserveData(size_of(words)));
-            for (const auto &word : words)
-                texts.UnsafeAppend(std::string_view(word));
-            ARROW_ASSIGN_OR_RAISE(dictionary_, texts.Finish());
+            std::vector<int64_t> offsets(words.size() + 2);
+            arrow::BufferBuilder bytes(pool());
+            ARROW_RETURN_NOT_OK(append_texts(words, bytes, offsets.data() + 2));
+            ARROW_ASSIGN_OR_RAISE(dictionary_, array_of(std::move(offsets), bytes));
         }
         ARROW_ASSIGN_OR_RAISE(shared_ptr<arrow::Buffer> indices,
                               arrow::AllocateBuffer(rows * 4, pool()));
         const int32_t *next = indices_.data();
         int32_t *index = indices->mutable_data_as<int32_t>();
-        for (const int16_t level : levels_) {
-            *index++ = *next;
-            next += level == present_;
-        }
-        ARROW_ASSIGN_OR_RAISE(auto valid, validity(rows));
+        if (found_ == rows)
+            std::transform(next, next + rows, index, [](int32_t at) { return at + 1; });
+        else
+            for (const int16_t present = present_; const int16_t level : levels_) {
+                *index++ = (*next + 1) * (level == present);
+                next += level == present;
+            }
         return make_shared<arrow::DictionaryArray>(
             arrow::dictionary(arrow::int32(), dictionary_->type()),
-            make_shared<arrow::Int32Array>(rows, indices, valid, rows - found_), dictionary_);
-    }
-
-    Result<shared_ptr<arrow::Buffer>> validity(int64_t rows) const {
-        arrow::TypedBufferBuilder<bool> bits(pool());
-        if (found_ == rows)
-            return nullptr;
-        ARROW_RETURN_NOT_OK(bits.Reserve(rows));
-        const int16_t *level = levels_.data();
-        bits.UnsafeAppend<false>(rows, [&] { return *level++ == present_; });
-        return bits.Finish();
+            make_shared<arrow::Int32Array>(rows, indices), dictionary_);
     }
 
     // A page's values are copied before the next is read, since they point into it.
@@ -217,21 +223,22 @@ class TextReader {
         std::vector<parquet::ByteArray> values(levels_.size());
         for (int64_t i = 0; i < found_; i++)
             values.data()[i] = words_[indices_.data()[i]];
-        arrow::LargeBinaryBuilder texts(pool());
-        ARROW_RETURN_NOT_OK(texts.Reserve(rows));
+        std::vector<int64_t> offsets(levels_.size() + 1);
+        arrow::BufferBuilder bytes(pool());
         for (int64_t count = found_;;) {
-            ARROW_RETURN_NOT_OK(texts.ReserveData(size_of({values.data(), size_t(count)})));
-            for (const parquet::ByteArray *value = values.data(); texts.length() < done_;)
-                if (levels_.data()[texts.length()] == present_)
-                    texts.UnsafeAppend(std::string_view(*value++));
-                else
-                    texts.UnsafeAppendNull();
+            ARROW_RETURN_NOT_OK(append_texts({values.data(), size_t(count)}, bytes,
+                                             offsets.data() + 1 + found_ - count));
             if (done_ == rows)
-                return texts.Finish();
+                break;
             const int64_t read = reader_->ReadBatch(rows - done_, levels_.data() + done_, nullptr,
                                                     values.data(), &count);
             ARROW_RETURN_NOT_OK(advance(read, count));
         }
+        for (int64_t row = rows, value = found_; row > value; row--) { // make room for the nulls
+            offsets.data()[row] = offsets.data()[value];
+            value -= levels_.data()[row - 1] == present_;
+        }
+        return array_of(std::move(offsets), bytes);
     }
 
     shared_ptr<parquet::ByteArrayReader> reader_;

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -152,4 +153,12 @@ void fc_file_abandon(fc_file *file) {
     if (fc_file_is_open(file))
         close(file->descriptor);
     *file = (fc_file){0};
+}
+
+/* /tmp is often held in memory, and /var/tmp is not. */
+const char *fc_temporary_folder(void) {
+    const char *chosen = getenv("TMPDIR");
+    if (chosen != NULL && *chosen != '\0')
+        return chosen;
+    return access("/var/tmp", W_OK) == 0 ? "/var/tmp" : "/tmp";
 }

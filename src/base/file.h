@@ -12,6 +12,9 @@ int fc_hash_file(const char *path, uint64_t offset, uint64_t *hash) FC_CHECKED;
 /* A hash of 64 evenly spread pieces of 4 KiB, which in a small file are all of it. */
 int fc_hash_samples(const char *path, uint64_t size, uint64_t *hash) FC_CHECKED;
 
+/* For scratch files that have no result to lie beside. */
+const char *fc_temporary_folder(void);
+
 /* An unbuffered file open for writing. All zeros is a closed one. */
 typedef struct {
     const char *name; /* what messages call it; borrowed. NULL when closed. */

@@ -4,28 +4,42 @@
 
 typedef struct fc_answers {
     _Atomic(struct fc_answers *) next;
-    const void *asker, *question;
-    _Atomic uint64_t numbers[];
+    const void *question;
+    atomic_bool are_ready;
+    uint64_t numbers[];
 } answers;
 
-_Atomic uint64_t *fc_dictionary_answers(fc_dictionary *dictionary, const void *asker,
-                                        const void *question) {
-    for (_Atomic(answers *) *link = &dictionary->answers;;) {
-        answers *found = atomic_load(link);
-        if (found == NULL) {
-            answers *made = calloc(1, sizeof *made + (dictionary->count + 1) * sizeof(uint64_t));
-            if (made == NULL)
-                return NULL;
-            made->asker = asker;
-            made->question = question;
-            if (atomic_compare_exchange_strong(link, &found, made))
-                return made->numbers;
-            free(made);
-        }
-        if (found->asker == asker && found->question == question)
-            return found->numbers;
-        link = &found->next;
+static void answer_all(const fc_dictionary *dictionary, fc_answerer *answer, fc_simd simd,
+                       answers *made) {
+    enum { STEP = 256 };
+    for (size_t done = 0; done < dictionary->count; done += STEP) {
+        fc_text words[STEP];
+        const size_t count = FC_MIN(dictionary->count - done, STEP);
+        for (size_t i = 0; i < count; i++)
+            words[i] = fc_dictionary_word(dictionary, done + i);
+        answer(made->question, simd, words, count, made->numbers + done);
     }
+    made->are_ready = true;
+}
+
+bool fc_dictionary_ask(fc_dictionary *dictionary, fc_answerer *answer, const void *question,
+                       fc_simd simd, const uint64_t **numbers) {
+    answers *found = NULL;
+    for (_Atomic(answers *) *link = &dictionary->answers;
+         found == NULL || found->question != question; link = &found->next) {
+        if ((found = *link) != NULL)
+            continue;
+        answers *made = malloc(sizeof *made + dictionary->count * sizeof(uint64_t));
+        if (made == NULL)
+            return false;
+        *made = (answers){.question = question};
+        if (atomic_compare_exchange_strong(link, &found, made))
+            answer_all(dictionary, answer, simd, found = made);
+        else
+            free(made);
+    }
+    *numbers = found->are_ready ? found->numbers : NULL;
+    return true;
 }
 
 void fc_dictionary_free(fc_dictionary *dictionary) {

@@ -52,25 +52,52 @@ static bool usual_texts(const featcol_value *values, fc_batch *batch, fc_value *
     return true;
 }
 
+/* Takes small integers and nulls without a branch, since gaps come at random. Returns whether all
+ * were such. */
+FC_ALWAYS_INLINE bool store_integers(fc_kind kind, const fc_item fallback,
+                                     const featcol_value *values, size_t count,
+                                     void *restrict numbers, uint8_t *restrict missing) {
+    const int64_t filler = kind == FC_KIND_INT64
+                               ? fallback.integer
+                               : (int64_t)fmax(fmin(fallback.number, 0x1p24), -0x1p24);
+    uint64_t others = kind != FC_KIND_INT64 &&
+                      ((double)filler != fallback.number || signbit(fallback.number) != 0);
+    for (size_t i = 0; i < count; i++) {
+        const int64_t is_there = -(int64_t)(values[i].kind == FEATCOL_IS_INTEGER);
+        const int64_t integer = (values[i].as.integer & is_there) | (filler & ~is_there);
+        others |= (uint64_t)(values[i].kind & ~is_there);
+        others |= kind == FC_KIND_FLOAT32 ? ((uint64_t)integer + (1 << 23)) >> 24 : 0;
+        missing[i] = (uint8_t)(fallback.is_missing & ~is_there);
+        fc_store_number(kind, numbers, i,
+                        kind == FC_KIND_INT64 ? &(fc_item){.integer = integer}
+                                              : &(fc_item){.number = (double)integer});
+    }
+    return others == 0;
+}
+
 FC_ALWAYS_INLINE bool usual_numbers(const fc_field *field, fc_kind kind,
                                     const featcol_value *values, fc_batch *batch, fc_value *value) {
     void *numbers = fc_batch_alloc(batch, batch->rows, fc_kind_size(kind));
     uint8_t *missing = fc_batch_alloc(batch, batch->rows, 1);
     if (numbers == NULL || missing == NULL)
         return false;
-    bool has_gaps = false;
-    for (size_t row = 0, rows = batch->rows; row < rows; row++) {
+    const fc_item fallback =
+        field->default_count > 0 ? field->defaults[0] : (fc_item){.is_missing = true};
+    const size_t rows = batch->rows;
+    const bool are_stored = !field->is_time && field->base == 10 && !fc_is_float(&values[0]) &&
+                            store_integers(kind, fallback, values, rows, numbers, missing);
+    for (size_t row = 0; !are_stored && row < rows; row++) {
         fc_item item = {0};
         if (!convert(field, kind, &values[row], &item)) {
             if (values[row].kind != FEATCOL_IS_NULL && !fc_is_nan(&values[row]))
                 return false;
-            item = field->default_count > 0 ? field->defaults[0] : (fc_item){.is_missing = true};
+            item = fallback;
         }
-        has_gaps |= missing[row] = item.is_missing;
+        missing[row] = item.is_missing;
         fc_store_number(kind, numbers, row, &item);
     }
     *value = (fc_value){kind, batch->rows, .items = numbers, .stride = 1,
-                        .missing = has_gaps ? missing : NULL};
+                        .missing = memchr(missing, 1, rows) != NULL ? missing : NULL};
     return true;
 }
 

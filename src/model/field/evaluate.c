@@ -138,7 +138,7 @@ static bool evaluate(const fc_field *field, fc_batch *batch, fc_value *value) {
 }
 
 bool fc_field_evaluate(const fc_node *node, fc_batch *batch, fc_value *value) {
-    if (fc_takes_entries(node, batch))
+    if (fc_coded_of(node, batch) != NULL)
         return fc_words_of_entries(node, batch, value);
     if (!evaluate(fc_field_of(node), batch, value))
         return false;

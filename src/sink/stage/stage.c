@@ -282,21 +282,13 @@ const char *fc_stage_folder_path(const fc_folder *folder) {
     return folder->swap.hidden;
 }
 
-/* /tmp is often held in memory, and /var/tmp is not. */
-static const char *temporary_folder(void) {
-    const char *chosen = getenv("TMPDIR");
-    if (chosen != NULL && *chosen != '\0')
-        return chosen;
-    return access("/var/tmp", W_OK) == 0 ? "/var/tmp" : "/tmp";
-}
-
 static fc_status name_scratch(fc_stage *stage, const char *beside, const char **hidden,
                               fc_file *file, fc_error *error) {
     fc_place place = {.is_stream = true};
     if (beside != NULL)
         FC_TRY(find_place(beside, &place, error));
     if (place.is_stream) {
-        const char *folder = temporary_folder();
+        const char *folder = fc_temporary_folder();
         file->name = fc_arena_format(&stage->arena, "a scratch file in %s", folder);
         file->advice = "set TMPDIR to a folder with room";
         return name_hidden(stage, folder, true, hidden, error);

@@ -46,8 +46,7 @@ static size_t read_stream(void *context, void *bytes, size_t size) {
 }
 
 static fc_status open_copy(fc_file *copy, fc_error *error) {
-    const char *folder = getenv("TMPDIR");
-    folder = folder != NULL && *folder != '\0' ? folder : "/tmp";
+    const char *folder = fc_temporary_folder();
     char path[PATH_MAX];
     const fc_file made = {
         folder, fc_join_path(path, folder, "featcol-XXXXXX") == 0 ? mkostemp(path, O_CLOEXEC) : -1,

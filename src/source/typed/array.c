@@ -124,7 +124,7 @@ FC_ALWAYS_INLINE void read_rows(const fc_array view, fc_array_reader *read, size
     for (size_t i = 0; i < count; i++) {
         const size_t at = view.offset + first + rows[i];
         read(&view, at, arena, &out[i]);
-        out[i].kind = fc_array_is_null(&view, at) ? FEATCOL_IS_NULL : out[i].kind;
+        out[i].kind *= view.validity == NULL || (view.validity[at / 8] >> at % 8 & 1);
     }
 }
 
@@ -133,15 +133,17 @@ FC_ALWAYS_INLINE void read_rows(const fc_array view, fc_array_reader *read, size
 __attribute__((flatten)) void fc_array_read_rows(const fc_array *self, size_t first,
                                                  const uint32_t *rows, size_t count,
                                                  fc_arena *arena, featcol_value *out) {
-    if (self->read == read_int64)
+    _Static_assert(FEATCOL_IS_NULL == 0, "a kind is multiplied by its bit");
+    fc_array_reader *read = self->nulls == NULL ? self->read : NULL;
+    if (read == read_int64)
         read_rows(*self, read_int64, first, rows, count, arena, out);
-    else if (self->read == read_int32)
+    else if (read == read_int32)
         read_rows(*self, read_int32, first, rows, count, arena, out);
-    else if (self->read == read_float64)
+    else if (read == read_float64)
         read_rows(*self, read_float64, first, rows, count, arena, out);
-    else if (self->read == read_float32)
+    else if (read == read_float32)
         read_rows(*self, read_float32, first, rows, count, arena, out);
-    else if (self->read == fc_read_bytes)
+    else if (read == fc_read_bytes)
         read_rows(*self, fc_read_bytes, first, rows, count, arena, out);
     else
         for (size_t i = 0; i < count; i++)
