@@ -49,8 +49,7 @@ typedef struct {
                         fc_error *error);
     fc_status (*next)(fc_arrow_file *file, size_t most_rows, fc_arrow_slice *slice,
                       fc_error *error);
-    /* On any thread, even after `close`. It waits for the slices before, so none may be left out.
-     */
+    /* On any thread, even after `close`. */
     fc_status (*decode)(fc_arrow_rows *rows, struct ArrowSchema *schema, struct ArrowArray *batch,
                         fc_error *error);
     void (*release)(fc_arrow_rows *rows);

@@ -9,8 +9,9 @@
 #include <parquet/arrow/reader.h>
 #include <parquet/arrow/schema.h>
 #include <parquet/column_reader.h>
+#include <parquet/level_comparison.h>
 
-#include <condition_variable>
+#include <map>
 #include <mutex>
 
 #include "arrow/common.hh"
@@ -116,6 +117,58 @@ namespace {
 
 using ColumnReader = std::function<ArrayResult(int64_t rows)>;
 
+// Which of a batch's rows have a value, in a column without lists.
+struct Levels {
+    explicit Levels(const parquet::ColumnReader &reader)
+        : present(reader.descr()->max_definition_level()) {
+    }
+
+    void start(int64_t rows) {
+        each.assign(static_cast<size_t>(rows), 0);
+        done = found = 0;
+    }
+
+    int16_t *next() {
+        return each.data() + done;
+    }
+
+    Status advance(int64_t rows, int64_t values) {
+        int32_t counted = 0;
+        for (const int16_t level : std::span(next(), static_cast<size_t>(rows)))
+            counted += level == present;
+        done += rows;
+        found += values;
+        return rows > 0 && counted == values
+                   ? Status::OK()
+                   : Status::Invalid("a column has fewer values than rows");
+    }
+
+    // Moves each value to its row. A null gets the one before, which may be that at -1.
+    template <typename Value>
+    void spread(Value *values) const {
+        const int16_t *levels = each.data();
+        const int16_t full = present;
+        for (int64_t row = done - 1, value = found - 1; row > value; row--) {
+            values[row] = values[value];
+            value -= levels[row] == full;
+        }
+    }
+
+    shared_ptr<arrow::Buffer> validity() const {
+        if (found == done)
+            return nullptr;
+        std::vector<uint64_t> bits((each.size() + 63) / 64);
+        for (int64_t row = 0; row < done; row += 64)
+            bits.data()[row / 64] = parquet::internal::GreaterThanBitmap(
+                each.data() + row, std::min<int64_t>(done - row, 64), int16_t(present - 1));
+        return arrow::Buffer::FromVector(std::move(bits));
+    }
+
+    int16_t present; // the level of a value that is not null
+    std::vector<int16_t> each;
+    int64_t done = 0, found = 0; // rows, and values
+};
+
 // Copies the texts, and notes where each ends.
 Status append_texts(std::span<const parquet::ByteArray> texts, arrow::BufferBuilder &bytes,
                     int64_t *ends) {
@@ -142,17 +195,15 @@ ArrayResult array_of(std::vector<int64_t> offsets, arrow::BufferBuilder &bytes) 
 class TextReader {
   public:
     explicit TextReader(const shared_ptr<parquet::ColumnReader> &reader)
-        : reader_(std::static_pointer_cast<parquet::ByteArrayReader>(reader)),
-          present_(reader->descr()->max_definition_level()) {
+        : reader_(std::static_pointer_cast<parquet::ByteArrayReader>(reader)), levels_(*reader) {
     }
 
     ArrayResult operator()(int64_t rows) {
-        levels_.assign(static_cast<size_t>(rows), 0);
-        indices_.resize(levels_.size() + 1);
-        done_ = found_ = 0;
-        while (done_ < rows && has_coded_page())
+        levels_.start(rows);
+        indices_.resize(levels_.each.size() + 1);
+        while (levels_.done < rows && has_coded_page())
             ARROW_RETURN_NOT_OK(read_indices(rows));
-        return done_ == rows ? coded_array(rows) : plain_array(rows);
+        return levels_.done == rows ? coded_array(rows) : plain_array(rows);
     }
 
   private:
@@ -162,7 +213,7 @@ class TextReader {
             return false;
         try {
             int64_t none = 0;
-            reader_->ReadBatchWithDictionary(0, levels_.data(), nullptr, indices_.data(), &none,
+            reader_->ReadBatchWithDictionary(0, levels_.next(), nullptr, indices_.data(), &none,
                                              &words_, &word_count_);
         } catch (const parquet::ParquetException &) {
             is_plain_ = true;
@@ -170,23 +221,14 @@ class TextReader {
         return !is_plain_;
     }
 
-    Status advance(int64_t rows, int64_t values) {
-        done_ += rows;
-        found_ += values;
-        const auto end = levels_.begin() + done_;
-        return rows > 0 && std::count(end - rows, end, present_) == values
-                   ? Status::OK()
-                   : Status::Invalid("a column has fewer values than rows");
-    }
-
     Status read_indices(int64_t rows) {
         int64_t values = 0;
-        const int64_t read =
-            reader_->ReadBatchWithDictionary(rows - done_, levels_.data() + done_, nullptr,
-                                             indices_.data() + found_, &values, nullptr, nullptr);
-        ARROW_RETURN_NOT_OK(advance(read, values));
+        const int64_t read = reader_->ReadBatchWithDictionary(
+            rows - levels_.done, levels_.next(), nullptr, indices_.data() + levels_.found, &values,
+            nullptr, nullptr);
+        ARROW_RETURN_NOT_OK(levels_.advance(read, values));
         uint32_t highest = 0;
-        for (int64_t i = found_ - values; i < found_; i++)
+        for (int64_t i = levels_.found - values; i < levels_.found; i++)
             highest = std::max(highest, static_cast<uint32_t>(indices_.data()[i]));
         return values == 0 || highest < static_cast<uint32_t>(word_count_)
                    ? Status::OK()
@@ -206,10 +248,10 @@ class TextReader {
                               arrow::AllocateBuffer(rows * 4, pool()));
         const int32_t *next = indices_.data();
         int32_t *index = indices->mutable_data_as<int32_t>();
-        if (found_ == rows)
+        if (levels_.found == rows)
             std::transform(next, next + rows, index, [](int32_t at) { return at + 1; });
         else
-            for (const int16_t present = present_; const int16_t level : levels_) {
+            for (const int16_t present = levels_.present; const int16_t level : levels_.each) {
                 *index++ = (*next + 1) * (level == present);
                 next += level == present;
             }
@@ -220,39 +262,58 @@ class TextReader {
 
     // A page's values are copied before the next is read, since they point into it.
     ArrayResult plain_array(int64_t rows) {
-        std::vector<parquet::ByteArray> values(levels_.size());
-        for (int64_t i = 0; i < found_; i++)
+        std::vector<parquet::ByteArray> values(levels_.each.size());
+        for (int64_t i = 0; i < levels_.found; i++)
             values.data()[i] = words_[indices_.data()[i]];
-        std::vector<int64_t> offsets(levels_.size() + 1);
+        std::vector<int64_t> offsets(levels_.each.size() + 1);
         arrow::BufferBuilder bytes(pool());
-        for (int64_t count = found_;;) {
+        for (int64_t count = levels_.found;;) {
             ARROW_RETURN_NOT_OK(append_texts({values.data(), size_t(count)}, bytes,
-                                             offsets.data() + 1 + found_ - count));
-            if (done_ == rows)
+                                             offsets.data() + 1 + levels_.found - count));
+            if (levels_.done == rows)
                 break;
-            const int64_t read = reader_->ReadBatch(rows - done_, levels_.data() + done_, nullptr,
+            const int64_t read = reader_->ReadBatch(rows - levels_.done, levels_.next(), nullptr,
                                                     values.data(), &count);
-            ARROW_RETURN_NOT_OK(advance(read, count));
+            ARROW_RETURN_NOT_OK(levels_.advance(read, count));
         }
-        for (int64_t row = rows, value = found_; row > value; row--) { // make room for the nulls
-            offsets.data()[row] = offsets.data()[value];
-            value -= levels_.data()[row - 1] == present_;
-        }
+        levels_.spread(offsets.data() + 1);
         return array_of(std::move(offsets), bytes);
     }
 
     shared_ptr<parquet::ByteArrayReader> reader_;
-    int16_t present_; // the level of a value that is not null
     bool is_plain_ = false;
     const parquet::ByteArray *words_ = nullptr;
     int32_t word_count_ = 0;
     shared_ptr<arrow::Array> dictionary_;
 
     // The batch in the making.
-    std::vector<int16_t> levels_;
+    Levels levels_;
     std::vector<int32_t> indices_;
-    int64_t done_ = 0, found_ = 0; // rows, and values that are not null
 };
+
+// Arrow's own reader takes twice as long over gaps that come at random.
+template <typename Physical>
+ColumnReader number_reader(const shared_ptr<parquet::ColumnReader> &any,
+                           shared_ptr<arrow::DataType> type) {
+    using Number = typename Physical::c_type;
+    return [reader = std::static_pointer_cast<parquet::TypedColumnReader<Physical>>(any),
+            type = std::move(type), levels = Levels(*any)](int64_t rows) mutable -> ArrayResult {
+        ARROW_ASSIGN_OR_RAISE(shared_ptr<arrow::Buffer> buffer,
+                              arrow::AllocateBuffer((rows + 1) * int64_t{sizeof(Number)}, pool()));
+        Number *numbers = buffer->mutable_data_as<Number>() + 1;
+        numbers[-1] = 0;
+        for (levels.start(rows); levels.done < rows;) {
+            int64_t values = 0;
+            const int64_t read = reader->ReadBatch(rows - levels.done, levels.next(), nullptr,
+                                                   numbers + levels.found, &values);
+            ARROW_RETURN_NOT_OK(levels.advance(read, values));
+        }
+        levels.spread(numbers);
+        return arrow::MakeArray(arrow::ArrayData::Make(
+            type, rows, {levels.validity(), arrow::SliceBuffer(buffer, sizeof(Number))},
+            rows - levels.found));
+    };
+}
 
 // The reader gives the one column, within the structs that it is a member of.
 ColumnReader any_reader(shared_ptr<arrow::RecordBatchReader> reader, size_t depth) {
@@ -265,38 +326,48 @@ ColumnReader any_reader(shared_ptr<arrow::RecordBatchReader> reader, size_t dept
     };
 }
 
-// Each of a row group's columns must be read in order. So threads follow one another through the
-// columns, each with a batch of its own, and even a file of one group keeps them busy.
+// Each of a row group's columns must be read in order. A thread passes over those that are busy,
+// and reads for the batches before its own too. So even a file of one group keeps several threads
+// at work.
 struct RowGroup {
     struct Column {
         ColumnReader read;
-        int64_t turn = 0; // the first row of the batch that may read it next
+        std::mutex mutex; // guards the rest
+        int64_t next = 0;
+        std::map<int64_t, shared_ptr<arrow::Array>> waiting; // by their first rows
         Status status;
     };
 
-    // It goes on after a failure, since others wait for their turns.
-    Status decode(int64_t first, Batch &batch) noexcept {
-        Status status;
-        for (size_t i = 0; i < columns.size(); i++) {
-            Column &column = columns[i];
-            std::unique_lock lock(mutex);
-            passed.wait(lock, [&] { return column.turn == first; });
-            lock.unlock();
-            if (column.status.ok())
-                column.status =
-                    caught([&] { return column.read(batch.rows).Value(&batch.arrays[i]); });
-            status &= column.status;
-            lock.lock();
-            column.turn += batch.rows;
-            passed.notify_all();
+    ArrayResult take(Column &column, int64_t first) const {
+        while (column.next <= first && column.status.ok()) {
+            const int64_t count = std::min(batch_rows, rows - column.next);
+            column.status =
+                caught([&] { return column.read(count).Value(&column.waiting[column.next]); });
+            column.next += column.status.ok() ? count : 0;
         }
-        return status;
+        if (first >= column.next)
+            return column.status;
+        return std::move(column.waiting.extract(first).mapped());
     }
 
-    shared_ptr<parquet::arrow::FileReader> file;
+    // It reports the first column's failure, whichever it meets first.
+    Status decode(int64_t first, ArrayVector &arrays) {
+        for (const bool waits : {false, true}) {
+            for (size_t i = 0; i < columns.size(); i++) {
+                std::unique_lock lock(columns[i].mutex, std::defer_lock);
+                if (arrays[i] != nullptr || !(waits ? (lock.lock(), true) : lock.try_lock()))
+                    continue;
+                const Status status = take(columns[i], first).Value(&arrays[i]);
+                if (waits)
+                    ARROW_RETURN_NOT_OK(status);
+            }
+        }
+        return Status::OK();
+    }
+
+    shared_ptr<parquet::arrow::FileReader> file; // which the readers point into
+    int64_t rows, batch_rows;
     std::vector<Column> columns;
-    std::mutex mutex;
-    std::condition_variable passed;
 };
 
 void list_leaves(const parquet::arrow::SchemaField &field, std::vector<int> &leaves) {
@@ -310,6 +381,24 @@ bool holds_text(const arrow::DataType &type) {
     if (type.id() == arrow::Type::DICTIONARY)
         return holds_text(*static_cast<const arrow::DictionaryType &>(type).value_type());
     return arrow::is_base_binary_like(type.id()) || arrow::is_binary_view_like(type.id());
+}
+
+// Null unless the column is of a usual type, whose values need no conversion.
+ColumnReader quick_reader(parquet::RowGroupReader &group, int leaf,
+                          const shared_ptr<arrow::DataType> &type) {
+    using parquet::Type;
+    const Type::type stored = group.metadata()->schema()->Column(leaf)->physical_type();
+    if (stored == Type::BYTE_ARRAY && holds_text(*type))
+        return TextReader(group.Column(leaf));
+    if (stored == Type::INT32 && type->id() == arrow::Type::INT32)
+        return number_reader<parquet::Int32Type>(group.Column(leaf), type);
+    if (stored == Type::INT64 && type->id() == arrow::Type::INT64)
+        return number_reader<parquet::Int64Type>(group.Column(leaf), type);
+    if (stored == Type::FLOAT && type->id() == arrow::Type::FLOAT)
+        return number_reader<parquet::FloatType>(group.Column(leaf), type);
+    if (stored == Type::DOUBLE && type->id() == arrow::Type::DOUBLE)
+        return number_reader<parquet::DoubleType>(group.Column(leaf), type);
+    return nullptr;
 }
 
 class ParquetFile : public fc_arrow_file {
@@ -363,19 +452,16 @@ class ParquetFile : public fc_arrow_file {
         return bytes / double(std::max<int64_t>(group.num_rows(), 1));
     }
 
-    Status open_group(int number) {
-        group_ = make_shared<RowGroup>();
-        group_->file = file_;
+    Status open_group(int number, int64_t rows) {
+        group_ = make_shared<RowGroup>(
+            RowGroup{file_, rows, batch_rows_, std::vector<RowGroup::Column>(places.size())});
         const auto chunks = file_->parquet_reader()->RowGroup(number);
         for (size_t i = 0; i < places.size(); i++) {
-            const int leaf = leaves_[i][0];
-            if (holds_text(*places[i].field->type()) &&
-                metadata_->schema()->Column(leaf)->physical_type() == parquet::Type::BYTE_ARRAY) {
-                group_->columns.push_back({TextReader(chunks->Column(leaf))});
+            auto &read = group_->columns[i].read;
+            if ((read = quick_reader(*chunks, leaves_[i][0], places[i].field->type())) != nullptr)
                 continue;
-            }
             ARROW_ASSIGN_OR_RAISE(auto reader, file_->GetRecordBatchReader({number}, leaves_[i]));
-            group_->columns.push_back({any_reader(std::move(reader), places[i].path.size())});
+            read = any_reader(std::move(reader), places[i].path.size());
         }
         return Status::OK();
     }
@@ -388,7 +474,7 @@ class ParquetFile : public fc_arrow_file {
             group_start_ = row;
             group_end_ = row + rows;
             if (rows > 0 && is_selected(middle(row, rows, total_)))
-                ARROW_RETURN_NOT_OK(open_group(next_group_));
+                ARROW_RETURN_NOT_OK(open_group(next_group_, rows));
             else
                 row = group_end_;
         }
@@ -398,7 +484,7 @@ class ParquetFile : public fc_arrow_file {
         made->has_new_dictionaries = row == group_start_;
         made->arrays.resize(places.size());
         made->decode = [group = group_, first = row - group_start_](Batch &self) {
-            return group->decode(first, self);
+            return group->decode(first, self.arrays);
         };
         return made;
     }

@@ -36,6 +36,18 @@ static bool pull_cells(const fc_pass *self, const fc_node *node) {
     return true;
 }
 
+/* Whoever wants to know what a default stands for, or to show a cell, needs the values. */
+static bool takes_numbers(const fc_pass *self, const fc_node *node) {
+    fc_batch *batch = &self->rows->batch;
+    const fc_frame *frame = self->frame;
+    fc_value given;
+    return frame->numbers != NULL && self->outcomes == NULL && !self->program->keeps_cells &&
+           fc_may_take_numbers(node) &&
+           frame->numbers(frame->self, batch->slots.of_cells[node->cells[0]], self->row_numbers,
+                          batch->rows, batch->arena, &given) &&
+           fc_value_of_numbers(fc_field_of(node), &given, batch, fc_value_of(node, batch));
+}
+
 /* Gives a typed cell its texts, for those who copy it. */
 static bool spell(const fc_pass *self, size_t slot) {
     fc_batch *batch = &self->rows->batch;
@@ -84,6 +96,8 @@ static bool evaluate_step(const fc_pass *self, size_t slot) {
     for (size_t i = 0; self->outcomes != NULL && i < node->input_count; i++)
         if (is_held_back(self, slot, node->inputs[i]))
             return true;
+    if (takes_numbers(self, node))
+        return true;
     if (!pull_cells(self, node))
         return false;
     if (!(node->memo != NULL && fc_memo_serves(node, batch)

@@ -43,6 +43,9 @@ typedef struct {
     /* Optional, beside `values`: the same cell as entries of a dictionary, or else zeros. */
     fc_coded (*entries)(void *self, size_t slot, const uint32_t *rows, size_t count,
                         fc_arena *arena);
+    /* Likewise: as numbers of one kind, with `missing` set. Returns false if it cannot. */
+    bool (*numbers)(void *self, size_t slot, const uint32_t *rows, size_t count, fc_arena *arena,
+                    fc_value *numbers);
     bool lacks_odd_ends; /* optional: fc_lacks_odd_ends holds of the text that the cells are in */
 } fc_frame;
 

@@ -38,6 +38,7 @@ typedef struct fc_program {
     size_t joined_count;
     fc_slots slots;
     const bool *is_spared; /* NULL, or for each step whether its value is left out */
+    bool keeps_cells;      /* for a consumer that calls fc_field_without_default */
     /* Each is NULL, or has that choice of the model's as its last step. */
     struct fc_program *choosers[FC_CHOICE_KINDS];
     struct fc_program *whole; /* for one of those or a lookup: the program whose cells it reads */

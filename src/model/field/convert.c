@@ -52,52 +52,81 @@ static bool usual_texts(const featcol_value *values, fc_batch *batch, fc_value *
     return true;
 }
 
-/* Takes small integers and nulls without a branch, since gaps come at random. Returns whether all
- * were such. */
-FC_ALWAYS_INLINE bool store_integers(fc_kind kind, const fc_item fallback,
-                                     const featcol_value *values, size_t count,
-                                     void *restrict numbers, uint8_t *restrict missing) {
-    const int64_t filler = kind == FC_KIND_INT64
-                               ? fallback.integer
-                               : (int64_t)fmax(fmin(fallback.number, 0x1p24), -0x1p24);
-    uint64_t others = kind != FC_KIND_INT64 &&
-                      ((double)filler != fallback.number || signbit(fallback.number) != 0);
-    for (size_t i = 0; i < count; i++) {
-        const int64_t is_there = -(int64_t)(values[i].kind == FEATCOL_IS_INTEGER);
-        const int64_t integer = (values[i].as.integer & is_there) | (filler & ~is_there);
-        others |= (uint64_t)(values[i].kind & ~is_there);
-        others |= kind == FC_KIND_FLOAT32 ? ((uint64_t)integer + (1 << 23)) >> 24 : 0;
-        missing[i] = (uint8_t)(fallback.is_missing & ~is_there);
-        fc_store_number(kind, numbers, i,
-                        kind == FC_KIND_INT64 ? &(fc_item){.integer = integer}
-                                              : &(fc_item){.number = (double)integer});
-    }
-    return others == 0;
-}
-
 FC_ALWAYS_INLINE bool usual_numbers(const fc_field *field, fc_kind kind,
                                     const featcol_value *values, fc_batch *batch, fc_value *value) {
     void *numbers = fc_batch_alloc(batch, batch->rows, fc_kind_size(kind));
     uint8_t *missing = fc_batch_alloc(batch, batch->rows, 1);
     if (numbers == NULL || missing == NULL)
         return false;
-    const fc_item fallback =
-        field->default_count > 0 ? field->defaults[0] : (fc_item){.is_missing = true};
-    const size_t rows = batch->rows;
-    const bool are_stored = !field->is_time && field->base == 10 && !fc_is_float(&values[0]) &&
-                            store_integers(kind, fallback, values, rows, numbers, missing);
-    for (size_t row = 0; !are_stored && row < rows; row++) {
+    bool has_gaps = false;
+    for (size_t row = 0, rows = batch->rows; row < rows; row++) {
         fc_item item = {0};
         if (!convert(field, kind, &values[row], &item)) {
             if (values[row].kind != FEATCOL_IS_NULL && !fc_is_nan(&values[row]))
                 return false;
-            item = fallback;
+            item = fc_field_fallback(field);
         }
-        missing[row] = item.is_missing;
+        has_gaps |= missing[row] = item.is_missing;
         fc_store_number(kind, numbers, row, &item);
     }
     *value = (fc_value){kind, batch->rows, .items = numbers, .stride = 1,
-                        .missing = memchr(missing, 1, rows) != NULL ? missing : NULL};
+                        .missing = has_gaps ? missing : NULL};
+    return true;
+}
+
+/* Without a branch, since gaps come at random. Returns whether all were usual. */
+FC_ALWAYS_INLINE bool store_all(const fc_field *field, fc_kind kind, fc_kind given_kind,
+                                const fc_value *given, void *restrict numbers,
+                                uint8_t *restrict missing) {
+    static const fc_field PLAIN = {.base = 10};
+    const fc_item fallback = fc_field_fallback(field);
+    const fc_value from = {given_kind, given->count, .items = given->items,
+                           .missing = given->missing};
+    uint8_t has_others = 0;
+    for (size_t i = 0; i < from.count; i++) {
+        featcol_value value = {given_kind == FC_KIND_INT64     ? FEATCOL_IS_INTEGER
+                               : given_kind == FC_KIND_FLOAT32 ? FEATCOL_IS_FLOAT32
+                                                               : FEATCOL_IS_FLOAT64};
+        if (given_kind == FC_KIND_INT64)
+            value.as.integer = from.integers[i];
+        else
+            value.as.number = fc_value_number(&from, i);
+        fc_item item = {0};
+        const uint8_t is_gap = from.missing[i] | fc_is_nan(&value);
+        has_others |= !convert(&PLAIN, kind, &value, &item) & !is_gap;
+        missing[i] = is_gap & fallback.is_missing;
+        if (kind == FC_KIND_INT64)
+            item.integer = is_gap ? fallback.integer : item.integer;
+        else
+            item.number = is_gap ? fallback.number : item.number;
+        fc_store_number(kind, numbers, i, &item);
+    }
+    return !has_others;
+}
+
+#define STORE_IF(to, from)                                                                         \
+    if (field->node.kind == (to) && given->kind == (from))                                         \
+    return store_all(field, to, from, given, numbers, missing)
+
+FC_VECTORISED static bool store_numbers(const fc_field *field, const fc_value *given, void *numbers,
+                                        uint8_t *missing) {
+    STORE_IF(FC_KIND_INT64, FC_KIND_INT64);
+    STORE_IF(FC_KIND_FLOAT32, FC_KIND_INT64);
+    STORE_IF(FC_KIND_FLOAT32, FC_KIND_FLOAT32);
+    STORE_IF(FC_KIND_FLOAT32, FC_KIND_FLOAT64);
+    STORE_IF(FC_KIND_FLOAT64, FC_KIND_INT64);
+    STORE_IF(FC_KIND_FLOAT64, FC_KIND_FLOAT64);
+    return false;
+}
+
+bool fc_value_of_numbers(const fc_field *field, const fc_value *given, fc_batch *batch,
+                         fc_value *value) {
+    void *numbers = fc_batch_alloc(batch, given->count, fc_kind_size(field->node.kind));
+    uint8_t *missing = fc_batch_alloc(batch, given->count, 1);
+    if (numbers == NULL || missing == NULL || !store_numbers(field, given, numbers, missing))
+        return false;
+    *value = fc_value_like(given, field->node.kind, numbers);
+    value->missing = memchr(missing, 1, given->count) != NULL ? missing : NULL;
     return true;
 }
 

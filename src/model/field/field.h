@@ -67,6 +67,11 @@ static inline const char *fc_field_dtype(const fc_field *field) {
     return field->is_time ? "time" : FC_KIND_NAMES[field->node.kind];
 }
 
+/* What a missing item gives, in a field that has one default at most. */
+static inline fc_item fc_field_fallback(const fc_field *field) {
+    return field->default_count > 0 ? field->defaults[0] : (fc_item){.is_missing = true};
+}
+
 static inline bool fc_field_cuts_bytes(const fc_field *field) {
     return field->stated_separator != NULL && field->separator.size == 0;
 }
@@ -88,7 +93,8 @@ void fc_field_take_from(fc_field *field, fc_join *join, fc_arena *arena);
 /* Adds an array of strings to a set. Running out of memory shows in the arena. */
 void fc_read_word_list(fc_object *object, const fc_json *array, fc_words *words, fc_arena *arena);
 
-/* The value that it would have without its default. This tells what was missing. */
+/* The value that it would have without its default. This tells what was missing. The program
+ * `keeps_cells`. */
 bool fc_field_without_default(const fc_field *field, fc_batch *batch, fc_value *value) FC_CHECKED;
 
 /* The members of FC_FIELD that have files of their own. */

@@ -44,5 +44,13 @@ static inline bool fc_takes_values_as_they_are(const fc_field *field) {
 /* The quick way for the usual field and the usual values: texts that need no care, in a string
  * field, and else numbers and nulls. If it returns false, it has changed nothing but the arena. */
 bool fc_typed_usual_value(const fc_field *field, fc_batch *batch, fc_value *value);
+/* A still quicker way for such a field, from the `numbers` of a frame. Likewise if it fails. */
+static inline bool fc_may_take_numbers(const fc_node *node) {
+    const fc_field *field = fc_field_of(node);
+    return fc_is_field(node) && node->kind != FC_KIND_TEXT && field->join == NULL &&
+           !field->is_time && field->base == 10 && fc_takes_values_as_they_are(field);
+}
+bool fc_value_of_numbers(const fc_field *field, const fc_value *given, fc_batch *batch,
+                         fc_value *value);
 /* The value as a message shows it. */
 fc_text fc_typed_show(const featcol_value *value, fc_batch *batch);

@@ -7,10 +7,6 @@
 /* So many items tell which way is worth trying. */
 enum { SAMPLED_ITEMS = 8 };
 
-static fc_item fallback_of(const fc_field *field) {
-    return field->default_count > 0 ? field->defaults[0] : (fc_item){.is_missing = true};
-}
-
 /* Returns whether all were short integers, or empty. */
 FC_ALWAYS_INLINE bool store_integers_as(fc_kind kind, const fc_item fallback,
                                         const int32_t *restrict read, const fc_numbers *made) {
@@ -39,7 +35,7 @@ FC_ALWAYS_INLINE bool store_integers_as(fc_kind kind, const fc_item fallback,
 FC_VECTORISED static bool store_integers(const fc_field *field, const int32_t *read,
                                          const fc_numbers *made) {
     const fc_kind kind = field->node.kind;
-    const fc_item fallback = fallback_of(field);
+    const fc_item fallback = fc_field_fallback(field);
     return kind == FC_KIND_INT64     ? store_integers_as(FC_KIND_INT64, fallback, read, made)
            : kind == FC_KIND_FLOAT32 ? store_integers_as(FC_KIND_FLOAT32, fallback, read, made)
                                      : store_integers_as(FC_KIND_FLOAT64, fallback, read, made);
@@ -85,13 +81,13 @@ FC_ALWAYS_INLINE bool store_floats_as(fc_kind kind, const fc_item fallback,
 FC_VECTORISED static bool store_floats(const fc_field *field, const double *read,
                                        const fc_numbers *made) {
     return field->node.kind == FC_KIND_FLOAT32
-               ? store_floats_as(FC_KIND_FLOAT32, fallback_of(field), read, made)
-               : store_floats_as(FC_KIND_FLOAT64, fallback_of(field), read, made);
+               ? store_floats_as(FC_KIND_FLOAT32, fc_field_fallback(field), read, made)
+               : store_floats_as(FC_KIND_FLOAT64, fc_field_fallback(field), read, made);
 }
 
 /* "12.0" is an integer, but ".0" is not. With so few digits, no fraction is lost in a double. */
 static bool store_wholes(const fc_field *field, const double *read, const fc_numbers *made) {
-    const fc_item fallback = fallback_of(field);
+    const fc_item fallback = fc_field_fallback(field);
     bool has_others = false;
     for (size_t i = 0; i < made->count; i++) {
         const char *text = made->texts[i].data;

@@ -1,6 +1,6 @@
 #include "source/typed/array.h"
 
-#include "base/cpu.h"
+#include "base/hash.h"
 #include "base/limits.h"
 #include "tensor/dtype.h"
 
@@ -118,36 +118,59 @@ void fc_read_bytes(const fc_array *self, size_t at, fc_arena *arena, featcol_val
             FEATCOL_IS_TEXT, .as.text = {size > 0 ? (const char *)self->values + start : "", size}};
 }
 
-FC_ALWAYS_INLINE void read_rows(const fc_array view, fc_array_reader *read, size_t first,
-                                const uint32_t *rows, size_t count, fc_arena *arena,
-                                featcol_value *restrict out) {
-    for (size_t i = 0; i < count; i++) {
-        const size_t at = view.offset + first + rows[i];
-        read(&view, at, arena, &out[i]);
-        out[i].kind *= view.validity == NULL || (view.validity[at / 8] >> at % 8 & 1);
-    }
-}
-
-/* The usual types get loops without a call, or a branch on nulls: their readers do no harm there.
- */
+/* Texts, which are so usual, get a loop without a call. */
 __attribute__((flatten)) void fc_array_read_rows(const fc_array *self, size_t first,
                                                  const uint32_t *rows, size_t count,
-                                                 fc_arena *arena, featcol_value *out) {
-    _Static_assert(FEATCOL_IS_NULL == 0, "a kind is multiplied by its bit");
-    fc_array_reader *read = self->nulls == NULL ? self->read : NULL;
-    if (read == read_int64)
-        read_rows(*self, read_int64, first, rows, count, arena, out);
-    else if (read == read_int32)
-        read_rows(*self, read_int32, first, rows, count, arena, out);
-    else if (read == read_float64)
-        read_rows(*self, read_float64, first, rows, count, arena, out);
-    else if (read == read_float32)
-        read_rows(*self, read_float32, first, rows, count, arena, out);
-    else if (read == fc_read_bytes)
-        read_rows(*self, fc_read_bytes, first, rows, count, arena, out);
-    else
+                                                 fc_arena *arena, featcol_value *restrict out) {
+    fc_array view = *self;
+    if (self->read != fc_read_bytes) {
         for (size_t i = 0; i < count; i++)
             fc_array_read(self, first + rows[i], arena, &out[i]);
+        return;
+    }
+    view.read = fc_read_bytes;
+    for (size_t i = 0; i < count; i++)
+        fc_array_read(&view, first + rows[i], arena, &out[i]);
+}
+
+static void mark_nulls(const fc_array view, size_t at, size_t count, uint8_t *restrict nulls) {
+    size_t i = 0;
+    if (view.validity == NULL && view.nulls == NULL) {
+        memset(nulls, 0, count);
+        return;
+    }
+    for (; view.nulls == NULL && at % 8 == 0 && i + 8 <= count; i += 8) {
+        /* Each byte gets all eight bits, keeps its own, and carries that to its top. */
+        const uint64_t own =
+            FC_EACH_BYTE((uint8_t)~view.validity[(at + i) / 8]) & UINT64_C(0x8040201008040201);
+        memcpy(nulls + i, &(uint64_t){(own + FC_EACH_BYTE(0x7F)) >> 7 & FC_EACH_BYTE(1)}, 8);
+    }
+    for (; i < count; i++)
+        nulls[i] = fc_array_is_null(&view, at + i);
+}
+
+bool fc_array_numbers(const fc_array *self, size_t first, size_t count, fc_arena *arena,
+                      fc_value *numbers) {
+    const bool is_narrow = self->read == read_int32;
+    const fc_kind kind = self->read == read_int64 || is_narrow ? FC_KIND_INT64
+                         : self->read == read_float32          ? FC_KIND_FLOAT32
+                         : self->read == read_float64          ? FC_KIND_FLOAT64
+                                                               : FC_KIND_TEXT;
+    const size_t size = is_narrow ? sizeof(int32_t) : fc_kind_size(kind);
+    if (kind == FC_KIND_TEXT || (uintptr_t)self->values % size != 0)
+        return false;
+    const size_t at = self->offset + first;
+    const void *items = (const char *)self->values + at * size;
+    uint8_t *nulls = fc_arena_alloc(arena, count, 1);
+    int64_t *widened = fc_arena_alloc(arena, is_narrow ? count : 0, sizeof *widened);
+    if (nulls == NULL || widened == NULL)
+        return false;
+    for (size_t i = 0; is_narrow && i < count; i++)
+        widened[i] = ((const int32_t *)items)[i];
+    mark_nulls(*self, at, count, nulls);
+    *numbers = (fc_value){kind, count, .items = is_narrow ? widened : items, .stride = 1,
+                          .missing = nulls};
+    return true;
 }
 
 void fc_read_list(const fc_array *self, size_t at, fc_arena *arena, featcol_value *out) {

@@ -3,6 +3,7 @@
 
 #include "base/names.h"
 #include "tensor/typed.h"
+#include "tensor/value.h"
 
 typedef struct fc_array fc_array;
 
@@ -43,6 +44,10 @@ static inline void fc_array_read(const fc_array *self, size_t index, fc_arena *a
 /* The same for some rows, which count from `first`. */
 void fc_array_read_rows(const fc_array *self, size_t first, const uint32_t *rows, size_t count,
                         fc_arena *arena, featcol_value *out);
+
+/* Some values in a row as numbers, if they are of a usual type and the arena gives memory. */
+bool fc_array_numbers(const fc_array *self, size_t first, size_t count, fc_arena *arena,
+                      fc_value *numbers);
 
 /* The readers of the layouts that the library's own columns and Arrow's have in common. */
 extern fc_array_reader *const FC_READERS[FEATCOL_NOTHING + 1]; /* [featcol_type] */

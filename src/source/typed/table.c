@@ -119,6 +119,14 @@ static const featcol_value *gather(void *context, size_t slot, const uint32_t *r
     return arena->over_limit || arena->out_of_memory ? NULL : values;
 }
 
+static bool gather_numbers(void *context, size_t slot, const uint32_t *rows, size_t count,
+                           fc_arena *arena, fc_value *numbers) {
+    const fc_typed_rows *self = context;
+    const fc_array *column = &self->table->columns[self->positions[slot]];
+    return column->length > 1 && rows[count - 1] - rows[0] == count - 1 &&
+           fc_array_numbers(column, self->first + rows[0], count, arena, numbers);
+}
+
 static fc_coded gather_entries(void *context, size_t slot, const uint32_t *rows, size_t count,
                                fc_arena *arena) {
     const fc_typed_rows *self = context;
@@ -159,6 +167,10 @@ fc_text fc_typed_record(const fc_typed_rows *rows, const bool *is_shown, size_t 
 }
 
 fc_frame fc_typed_frame(fc_typed_rows *rows, size_t count) {
-    return (fc_frame){rows, count, .hash = hash_rows, .values = gather,
+    return (fc_frame){rows,
+                      count,
+                      .hash = hash_rows,
+                      .values = gather,
+                      .numbers = gather_numbers,
                       .entries = rows->shelf != NULL ? gather_entries : NULL};
 }

@@ -53,6 +53,7 @@ static fc_status make_program(survey *self, const fc_model *model, fc_error *err
     FC_TRY(fc_program_start(&self->needed, model, FC_TO_LIST, error));
     FC_TRY(fc_program_add_outputs(&self->needed, self->only, error));
     FC_TRY(fc_program_start(&self->program, model, FC_TO_RUN, error));
+    self->program.keeps_cells = true;
     for (size_t slot = 0; slot < self->needed.step_count; slot++)
         FC_TRY(add_if_ready(self, self->needed.steps[slot], error));
     for (size_t number = 0; number < self->needed.output_count; number++) {
