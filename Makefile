@@ -67,10 +67,10 @@ test:
 	$(PYTHON) -m pytest tests/cli $(ARGS)
 	$(if $(ARGS),,scripts/test-python.sh)
 
-lint:
+lint: arrow
 	@scripts/setup.sh build python test lint
 	$(CONFIGURE)
-	BUILD=$(BUILD) scripts/lint.sh $(FILES)
+	BUILD=$(BUILD) ARROW_BUILD=$(ARROW_BUILD) scripts/lint.sh $(FILES)
 
 fuzz:
 	@scripts/setup.sh build fuzz

@@ -75,4 +75,4 @@ py_piece *py_piece_of(PyObject *capsule);
 fc_piece *py_take_piece(PyObject *capsule);
 extern PyMethodDef PY_PIECE_METHODS[];
 
-extern PyMethodDef PY_SESSION_METHODS[], PY_JOB_METHODS[];
+extern PyMethodDef PY_SESSION_METHODS[], PY_JOB_METHODS[], PY_FILE_METHODS[];

@@ -19,7 +19,8 @@ typedef struct {
     fc_fit_job fit;
     fc_run run;
     py_mailbox mailbox;
-    fc_load load; /* the caller's */
+    const char *file; /* of the latest piece that had one */
+    fc_load load;     /* the caller's */
 
     pid_t process; /* a forked child has none of the threads */
     pthread_t thread;
@@ -268,6 +269,18 @@ static PyObject *wait_for_job(PyObject *module, PyObject *capsule) {
                                                  : Py_NewRef(Py_None));
 }
 
+/* A failure may name the file long after the piece is gone. */
+static bool keep_file_name(py_job *self, fc_piece *piece) {
+    if (piece->file == NULL)
+        return true;
+    if (self->file == NULL || strcmp(self->file, piece->file) != 0)
+        self->file = fc_arena_copy(&self->arena, fc_text_of(piece->file));
+    if ((piece->file = self->file) != NULL)
+        return true;
+    piece->release(piece);
+    return py_no_memory();
+}
+
 /* Answers PY_IS_HUNGRY with a piece, with None at the end of the pass, or with False if the source
  * has failed. */
 static PyObject *give(PyObject *module, PyObject *arguments) {
@@ -279,7 +292,8 @@ static PyObject *give(PyObject *module, PyObject *arguments) {
     if (self == NULL)
         return NULL;
     bool has_failed = capsules[1] == Py_False;
-    if (!has_failed && capsules[1] != Py_None && (piece = py_take_piece(capsules[1])) == NULL)
+    if (!has_failed && capsules[1] != Py_None &&
+        ((piece = py_take_piece(capsules[1])) == NULL || !keep_file_name(self, piece)))
         return NULL;
     py_mailbox_give(&self->mailbox, piece, has_failed);
     Py_RETURN_NONE;

@@ -132,7 +132,7 @@ PyMODINIT_FUNC PyInit__core(void);
 PyMODINIT_FUNC PyInit__core(void) {
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "featcol._core", NULL, -1};
     PyMethodDef *const lists[] = {PY_MODEL_METHODS, PY_PIECE_METHODS, PY_SESSION_METHODS,
-                                  PY_JOB_METHODS};
+                                  PY_JOB_METHODS, PY_FILE_METHODS};
     PyObject *module = import_all() ? PyModule_Create(&definition) : NULL;
     for (size_t i = 0; module != NULL && i < FC_COUNT(lists); i++)
         if (PyModule_AddFunctions(module, lists[i]) != 0)

@@ -78,11 +78,14 @@ static PyObject *piece_of_columns(PyObject *module, PyObject *arguments) {
     return capsule;
 }
 
-/* The structs are moved out of their capsules, as Arrow's protocol allows. */
+/* The structs are moved out of their capsules, as Arrow's protocol allows. A file's path and the
+ * rows before these in it may follow them. */
 static PyObject *piece_of_arrow(PyObject *module, PyObject *arguments) {
     (void)module;
     PyObject *capsules[2];
-    if (!PyArg_ParseTuple(arguments, "OO", &capsules[0], &capsules[1]))
+    const char *file = NULL;
+    unsigned long long rows_before = 0;
+    if (!PyArg_ParseTuple(arguments, "OO|yK", &capsules[0], &capsules[1], &file, &rows_before))
         return NULL;
     struct ArrowSchema *schema = PyCapsule_GetPointer(capsules[0], "arrow_schema");
     struct ArrowArray *array =
@@ -91,21 +94,36 @@ static PyObject *piece_of_arrow(PyObject *module, PyObject *arguments) {
         return PyErr_Format(PyExc_ValueError, "the Arrow array has been released");
     py_piece *self = NULL;
     PyObject *capsule = array != NULL ? new_piece(&self) : NULL;
-    if (capsule != NULL) {
-        self->arrow = (fc_arrow_batch){*schema, *array};
-        schema->release = NULL;
-        array->release = NULL;
+    if (capsule == NULL)
+        return NULL;
+    self->arrow = (fc_arrow_batch){*schema, *array};
+    schema->release = NULL;
+    array->release = NULL;
+    self->piece.rows_before = rows_before;
+    if (file == NULL || (self->piece.file = fc_arena_copy(&self->arena, fc_text_of(file))) != NULL)
+        return capsule;
+    Py_DECREF(capsule);
+    return py_no_memory();
+}
+
+/* Those of a struct's members follow its own. */
+static bool add_names(PyObject *names, PyObject *prefix, const struct ArrowSchema *schema) {
+    bool ok = true;
+    for (int64_t i = 0; ok && i < schema->n_children; i++) {
+        const struct ArrowSchema *child = schema->children[i];
+        const char *own = child->name != NULL ? child->name : "";
+        PyObject *name =
+            prefix != NULL ? PyUnicode_FromFormat("%U.%s", prefix, own) : py_string(own);
+        ok = py_append(names, name) &&
+             (strcmp(child->format, "+s") != 0 || add_names(names, name, child));
     }
-    return capsule;
+    return ok;
 }
 
 static PyObject *names_in(const struct ArrowSchema *schema) {
     PyObject *names = PyList_New(0);
-    for (int64_t i = 0; names != NULL && i < schema->n_children; i++)
-        if (!py_append(
-                names,
-                py_string(schema->children[i]->name != NULL ? schema->children[i]->name : "")))
-            Py_CLEAR(names);
+    if (names != NULL && !add_names(names, NULL, schema))
+        Py_CLEAR(names);
     return names;
 }
 

@@ -23,7 +23,7 @@ class BadRow(Error):
     """Data that the spec cannot read.
 
     `row` counts from 0. It is None if no one row is at fault, as when a name is absent. A row of a
-    file also has its `file` and, unless that is read in shards, its `line`.
+    file also has its `file` and, if that is CSV and not read in shards, its `line`.
     """
 
     def __init__(

@@ -15,6 +15,7 @@ import numpy as np
 from featcol import _core
 from featcol._columns import Input
 from featcol._errors import Error, Rejected, warn
+from featcol._files import Files, are_columnar
 from featcol._rows import PASSTHROUGH, Layout, Tensors
 from featcol._sources import Pieces, Wants, count_rows, is_one_shot, paths_of, pieces_of
 
@@ -146,6 +147,11 @@ class Job:
         paths = paths_of(source)
         if paths and kind == BATCHES:  # the caller may change its folder between two of them
             paths = [path if path == b"-" else os.path.join(os.getcwdb(), path) for path in paths]
+        if paths and "merge" not in settings and are_columnar(paths):
+            source = self.source = Files(paths)
+            paths = None
+            for option in settings.keys() & {"output", "rejects", "summary"}:
+                source.protect(settings[option])
         named = {*names_of(settings, "passthrough"), *names_of(settings, "split_by")}
         reads_all = "sample" in settings or ("split" in settings and "split_by" not in settings)
         wants = Wants(inputs, None if reads_all else {name.lower() for name in named})

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from featcol import _core
 from featcol._columns import NOTHING, Buffer, Column, Input, column_of, is_pandas, rows_of
 from featcol._errors import BadRow
+from featcol._files import Files
 from featcol._producers import batches_of, refuse_objects
 from featcol._values import ABSENT
 
@@ -31,6 +32,12 @@ class Wants(NamedTuple):
 
     def reads(self, name: str) -> bool:
         return self.names is None or name.lower() in self.names
+
+    def columns(self) -> Callable[[str], bool]:
+        """Whether it reads a column, or else perhaps a member of it."""
+        names = self.names or ()
+        structs = {name[:at] for name in names for at, mark in enumerate(name) if mark == "."}
+        return lambda name: self.reads(name) or name.lower() in structs
 
 
 def paths_of(source: Any) -> list[bytes] | None:
@@ -58,6 +65,8 @@ def is_one_shot(source: Any) -> bool:
 
 def count_rows(source: Any, wants: Wants) -> int:
     """0 if that is not known, or if the source cannot be cut."""
+    if isinstance(source, Files):
+        return source.rows
     if isinstance(source, Mapping):
         return common_length(arrange(source, wants))
     is_frame = (
@@ -149,7 +158,9 @@ def pieces_of_arrow(source: Any) -> Pieces:
 
 
 def pieces_of(source: Any, wants: Wants) -> Pieces:
-    """One pass over any source but files."""
+    """One pass over any source but CSV files."""
+    if isinstance(source, Files):
+        return source.pieces(wants.columns(), wants.first, wants.end)
     if isinstance(source, Mapping):
         return pieces_of_columns(arrange(source, wants), map(str, source), wants)
     if is_records(source):
@@ -159,7 +170,7 @@ def pieces_of(source: Any, wants: Wants) -> Pieces:
         return pieces_of_columns(named, map(str, source), wants)
     if is_pandas(source, "Series"):  # one row of a frame
         return pieces_of_records([source.to_dict()], wants)
-    if (batches := batches_of(source, wants.reads)) is not None:
+    if (batches := batches_of(source, wants.columns())) is not None:
         return (piece for batch in batches for piece in pieces_of(batch, wants))
     if is_arrow(source):
         refuse_objects(source, wants.reads)

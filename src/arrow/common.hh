@@ -2,8 +2,13 @@
 #pragma once
 
 #include <arrow/memory_pool.h>
-#include <arrow/status.h>
+#include <arrow/result.h>
 #include <parquet/exception.h>
+
+using arrow::Result;
+using arrow::Status;
+using std::make_shared;
+using std::shared_ptr;
 
 // Arrow's default allocator doubles the peak, and is no quicker here.
 inline arrow::MemoryPool *pool() {
@@ -16,10 +21,10 @@ auto caught(Work work) noexcept -> decltype(work()) {
     try {
         return work();
     } catch (const std::bad_alloc &) {
-        return arrow::Status::OutOfMemory("");
+        return Status::OutOfMemory("");
     } catch (const parquet::ParquetStatusException &failure) {
         return failure.status();
     } catch (const std::exception &failure) {
-        return arrow::Status::Invalid(failure.what());
+        return Status::Invalid(failure.what());
     }
 }

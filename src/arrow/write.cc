@@ -15,9 +15,6 @@ extern "C" {
 #include "tensor/dtype.h"
 }
 
-using arrow::Result;
-using arrow::Status;
-using std::shared_ptr;
 using Data = shared_ptr<arrow::ArrayData>;
 
 namespace {
@@ -153,7 +150,7 @@ struct fc_arrow_writer {
 
     fc_arrow_output output;
     Bytes bytes{output};
-    shared_ptr<arrow::KeyValueMetadata> metadata = std::make_shared<arrow::KeyValueMetadata>();
+    shared_ptr<arrow::KeyValueMetadata> metadata = make_shared<arrow::KeyValueMetadata>();
     std::unique_ptr<parquet::arrow::FileWriter> parquet;
     shared_ptr<arrow::ipc::RecordBatchWriter> ipc;
 };

@@ -50,3 +50,13 @@ const char *fc_place_text(const fc_location *where, char out[FC_PLACE_BYTES]) {
         (void)snprintf(out, FC_PLACE_BYTES, "row %" PRIu64 ": ", where->row - 1);
     return out;
 }
+
+void fc_error_absorb_place(fc_error *error) {
+    const fc_error placed = *error;
+    if (placed.where.file == NULL || placed.message[0] == '\0')
+        return;
+    const char *place = FC_PLACE(&placed.where);
+    fc_format_into(error->message, sizeof error->message, "%s%s", place, placed.message);
+    error->cause_size = FC_MIN(strlen(place) + placed.cause_size, strlen(error->message));
+    error->where = (fc_location){0};
+}

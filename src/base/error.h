@@ -51,6 +51,9 @@ enum { FC_PLACE_BYTES = 832 };
 const char *fc_place_text(const fc_location *where, char out[FC_PLACE_BYTES]);
 #define FC_PLACE(where) fc_place_text(where, (char[FC_PLACE_BYTES]){0})
 
+/* Makes the place a part of the message, for when the file's name is about to be freed. */
+void fc_error_absorb_place(fc_error *error);
+
 /* Returns from the calling function unless `call` gives FC_OK. */
 #define FC_TRY(call)                                                                               \
     do {                                                                                           \

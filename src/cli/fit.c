@@ -52,6 +52,8 @@ static fc_status fit(const cli_arguments *arguments, fc_error *error) {
     if (status == FC_OK)
         status = fit_spec(&self, arguments, &task, &warnings, error);
     cli_warn(&warnings);
+    if (status != FC_OK)
+        fc_error_absorb_place(error);
     fc_fit_job_free(&self);
     fc_task_free(&task);
     fc_model_free(&model);

@@ -86,6 +86,8 @@ fc_status cli_print_draft(fc_status status, fc_draft *draft, fc_error *error) {
         cli_say("note: %s", draft->notes[i]);
     if (status == FC_OK)
         status = cli_print(&draft->text, error);
+    if (status != FC_OK)
+        fc_error_absorb_place(error);
     fc_draft_free(draft);
     return status;
 }

@@ -23,8 +23,10 @@ static void prepare_process(void) {
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
         if (fcntl(stream, F_GETFD) < 0)
             (void)open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
-    /* Workers seldom allocate, and a heap for each would reserve 64 MiB of addresses. */
-    (void)mallopt(M_ARENA_MAX, 1);
+    /* Workers seldom allocate, unless Arrow does for them, and a heap for each would reserve 64 MiB
+     * of addresses. */
+    if (FC_ARROW_READING == NULL)
+        (void)mallopt(M_ARENA_MAX, 1);
 }
 
 static fc_status find_command(const char *name, const cli_command **command, fc_error *error) {
@@ -64,10 +66,11 @@ static fc_status dispatch(int argc, char **argv, fc_stage *stage, fc_error *erro
     if (strcmp(first, "--version") == 0) {
         fc_simd simd = FC_SIMD_SCALAR;
         FC_TRY(fc_choose_simd(&simd, error));
-        fc_buffer_format(&text, "featcol " FEATCOL_VERSION " (scanner: %s, %s %s)\n",
-                         fc_simd_name(simd), FC_ARROW_READING != NULL ? "Arrow" : "without",
-                         FC_ARROW_READING != NULL ? FC_ARROW_READING->version
-                                                  : "Arrow and Parquet");
+        fc_buffer_format(&text, "featcol " FEATCOL_VERSION " (scanner: %s, ", fc_simd_name(simd));
+        if (FC_ARROW_READING != NULL)
+            fc_buffer_format(&text, "Arrow %s)\n", FC_ARROW_READING->version);
+        else
+            fc_buffer_add(&text, "without Arrow and Parquet)\n");
         return cli_print(&text, error);
     }
     if (strcmp(first, "help") == 0 && argc > 2)

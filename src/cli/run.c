@@ -68,6 +68,8 @@ static fc_status run(const cli_arguments *arguments, fc_error *error) {
     fc_task task = {cli_settings(arguments), arguments->stage};
     fc_run self = {&task};
     fc_status status = transform(&self, arguments, &model, error);
+    if (status != FC_OK)
+        fc_error_absorb_place(error);
     fc_run_free(&self);
     fc_task_free(&task);
     fc_model_free(&model);

@@ -283,7 +283,7 @@ def test_any_other_path_is_an_npy_folder(featcol):
         ("-f npy -o -", ["-o PATH"]),
         ("-o out.npz.gz", [".gz", "jsonl"]),
         ("-o out.zst", [".zst", "jsonl"]),
-        ("-f parquet", ["parquet", "safetensors"]),
+        ("-f feather", ["feather", "safetensors"]),
         ("--fields", ["tfrecord"]),
         ("--index-base 1", ["libsvm"]),
         ("-f libsvm --index-base 2", ["--index-base"]),

@@ -14,7 +14,7 @@ LAYERS = re.findall(r"^  '([\w/]+)': \[", (SOURCE / "meson.build").read_text(), 
 FILES = {
     path.relative_to(SOURCE): path.read_text()
     for path in sorted(SOURCE.rglob("*"))
-    if path.suffix in (".c", ".cc", ".h")
+    if path.suffix in (".c", ".cc", ".h", ".hh")
 }
 COMMANDS = json.loads((BINARY.parent / "compile_commands.json").read_bytes())
 
@@ -71,6 +71,7 @@ def test_the_model_calls_nothing_of_files_threads_or_csv():
     ("pattern", "home"),
     [
         (r"(?i)\bcjson", "json"),
+        (r"#include <(?:arrow|parquet)/", "arrow"),
         (r'"[^"\n]*(?<!-dc )--[a-z%]', "cli"),  # One message has a command of zstd.
         (r"\bFC_(?:NUMERIC|BUCKETIZED|HASH_BUCKET|VOCABULARY|IDENTITY|CROSSED)\b", "model/column"),
         (r"\bFC_(?:WEIGHTED|INDICATOR|EMBEDDING)\b", "model/column"),

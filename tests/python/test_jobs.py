@@ -425,3 +425,10 @@ def test_options_may_be_any_collection(features, frame):
     (batch,) = features.batches(frame[:2], 9, only={"n": 0}.keys(), passthrough=frame.columns[:1])
     assert list(batch) == ["n", "passthrough.n"]
     assert list(next(features.batches(frame, 9, only=np.array(["n"]), passthrough=[]))) == ["n"]
+
+
+def test_parquet_needs_its_extra(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pyarrow", None)
+    (tmp_path / "rows").write_bytes(b"PAR1\x15\x04\x15\x10\x15")
+    with pytest.raises(featcol.Error, match=r"install featcol\[parquet\]"):
+        featcol.load(make_spec({"a": NUMERIC})).batches(tmp_path / "rows", 1)

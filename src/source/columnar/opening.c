@@ -35,10 +35,14 @@ fc_status fc_choose_source(const fc_source_request *request, const fc_source_typ
     const fc_foreign *found = NULL;
     FC_TRY(fc_input_take(request, 0, request->first, error));
     FC_TRY(find_columnar(*request->first, request->stop, &found, error));
-    *type = found != NULL ? &FC_COLUMNAR_SOURCE : &FC_CSV_SOURCE;
-    if (found == NULL || FC_ARROW_READING != NULL)
+    /* What a folder holds is never CSV, though it may be too damaged to tell. */
+    const bool is_of_folder =
+        request->inputs->folders != NULL && request->inputs->folders[0] != NULL;
+    *type = found != NULL || is_of_folder ? &FC_COLUMNAR_SOURCE : &FC_CSV_SOURCE;
+    if (*type == &FC_CSV_SOURCE || FC_ARROW_READING != NULL)
         return FC_OK;
     return fc_fail_in(error, FC_BAD_DATA, fc_input_name(request->inputs->paths[0]), 0,
-                      "the file is %s, and " FC_LACKS_ARROW ", or %s", found->what,
-                      found->how_to_read);
+                      "the file is %s, and " FC_LACKS_ARROW "%s%s",
+                      found != NULL ? found->what : "no CSV", found != NULL ? ", or " : "",
+                      found != NULL ? found->how_to_read : "");
 }

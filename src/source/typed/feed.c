@@ -24,6 +24,7 @@ typedef struct {
     fc_typed_rows rows; /* first, so that a frame's `self` is the part too */
     const fc_source_request *request;
     fc_piece *piece;
+    const char *file;
     size_t count;
     uint64_t before;
     fc_arena record;
@@ -101,8 +102,11 @@ static fc_status claim_rows(void *context, void *claimed, size_t bytes, fc_claim
     *claim = (fc_claim){.starts_epoch = !self->is_started && self->epoch > 0};
     if (!self->is_started)
         start_pass(self);
-    while (self->is_started && rows_left(self) == 0)
-        FC_TRY(take_piece(self, error));
+    fc_status status = FC_OK;
+    while (status == FC_OK && self->is_started && rows_left(self) == 0)
+        status = take_piece(self, error);
+    part->file = self->piece != NULL ? self->piece->file : NULL;
+    FC_TRY(status);
     if (!self->is_started) {
         claim->ends_input = self->epoch == self->request.inputs->epochs;
         return FC_OK;
@@ -174,9 +178,11 @@ static fc_location locate_row(void *context, size_t row, fc_text *text) {
     feed_part *part = context;
     *text = fc_text_of("");
     if (row == FC_START_OF_PART)
-        return (fc_location){0};
+        return (fc_location){part->file};
     *text = fc_typed_record(&part->rows, part->piece->binding.is_read, row, &part->record);
-    return (fc_location){.row = part->before + part->rows.first + row + 1};
+    const uint64_t number = part->rows.first + row + 1;
+    return (fc_location){part->file, .row = part->before + number,
+                         .row_in_file = part->file != NULL ? part->piece->rows_before + number : 0};
 }
 
 static void release_part(void *part) {

@@ -9,6 +9,8 @@ typedef struct fc_piece {
     fc_typed_table table;
     /* Called once, on any thread, when its rows are no longer needed. */
     void (*release)(struct fc_piece *self);
+    const char *file;     /* NULL, or where the rows are from; it outlives the job */
+    uint64_t rows_before; /* in that */
 
     /* The source's own, and zero at first. */
     size_t users;

@@ -125,6 +125,8 @@ fc_status fc_explain(const fc_program *program, const fc_row_query *query, bool 
         status =
             self.found.is_sound ? explain_sound(&self, error) : explain_malformed(&self, error);
     }
+    if (status != FC_OK)
+        fc_error_absorb_place(error);
     fc_window_free(&self.window);
     fc_found_row_free(&self.found);
     return status;

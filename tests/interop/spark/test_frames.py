@@ -17,6 +17,13 @@ import pytest
 from pyspark import TaskContext
 from pyspark.errors import PythonException
 from pyspark.sql import functions as F
+from twins import (
+    EVERY_OUTPUT,
+    assert_reads_as_twin,
+    write_csv,
+    write_every_output,
+    write_twin,
+)
 
 SPEC = {
     "version": 1,
@@ -132,12 +139,12 @@ def numbers(spark, expression, rows=400, partitions=2):
 
 
 def test_a_fit_of_two_rounds_is_one_machines(spec, frame, table):
-    assert_same_fit(spec, frame, table.flatten(), fan_in=2)
+    assert_same_fit(spec, frame, table, fan_in=2)
 
 
 def test_options_choose_the_same_rows_and_tables(spec, frame, table):
     options = {"where": "id >= 100", "sample": 0.7, "split": {"train": 0.8, "test": 0.2}, "seed": 5}
-    assert_same_fit(spec, frame, table.flatten(), join={"town": "newer.csv"}, **options)
+    assert_same_fit(spec, frame, table, join={"town": "newer.csv"}, **options)
     assert set(files("many")["land.txt"].split()) == {b"fr", b"it", b"es"}
 
 
@@ -190,16 +197,17 @@ def test_rows_that_differ_between_rounds_are_refused_and_the_old_fit_stays(spark
     assert files("many") == before
 
 
-def test_a_bad_row_is_raised_as_one_and_stops_the_other_tasks(spark):
+def test_a_bad_row_is_raised_as_one_and_stops_the_other_tasks(spark, tmp_path):
     def dawdle(batches):
-        time.sleep(60 if TaskContext.get().partitionId() == 0 else 0)
+        if TaskContext.get().partitionId() == 0:
+            time.sleep(100)
+            (tmp_path / "went-on").touch()
         yield from batches
 
     frame = numbers(spark, "if(id = 350, '4x', string(id))")
-    started = time.monotonic()
     with pytest.raises(featcol.BadRow) as caught:
         featcol.spark.fit(NUMBERS, frame.mapInArrow(dawdle, frame.schema), "many")
-    assert time.monotonic() - started < 50
+    assert not (tmp_path / "went-on").exists()
     assert str(caught.value).startswith('partition 1: row 150: field "n": "4x" is not a number')
     assert (caught.value.file, caught.value.row) == ("partition 1", 150)
     assert not Path("many").exists()
@@ -259,8 +267,8 @@ def cut(items, offsets):
 
 
 def test_a_transform_is_one_machines(spec, frame, table):
-    features = featcol.fit(spec, table.flatten(), "one")
-    want = features.transform(table.flatten())
+    features = featcol.fit(spec, table, "one")
+    want = features.transform(table)
     result = featcol.spark.transform(features, frame, passthrough=["id", "at", "user", "user.word"])
     got = result.toArrow().sort_by("id")
     bags = want["bag.offsets"]
@@ -288,7 +296,7 @@ def test_a_transform_is_one_machines(spec, frame, table):
 
 
 def test_spark_reads_only_what_the_outputs_need(spec, frame, table, capsys):
-    featcol.spark.transform(featcol.fit(spec, table.flatten(), "one"), frame, "ids").explain(
+    featcol.spark.transform(featcol.fit(spec, table, "one"), frame, "ids").explain(
         "formatted"
     )
     (read,) = re.findall(r"ReadSchema: (.*)", capsys.readouterr().out)
@@ -325,3 +333,23 @@ def test_the_example_in_the_manual_runs(spark, root):
     written = pq.read_table("features")
     assert written.column_names == ["user_id", "genres", "label"]
     assert len(written) == ratings.count()
+
+
+def test_a_folder_that_spark_wrote_reads_as_its_csv_twin(spark, with_arrow):
+    table = write_twin(2000)
+    spark.createDataFrame(table).write.partitionBy("city").parquet(os.path.abspath("data"))
+    files = sorted(Path("data").glob("*/*.parquet"))
+    order = [pq.ParquetFile(path).read()["row"] for path in files]
+    write_csv(table.take(np.concatenate(order)), "rows.csv")
+    assert Path("data/_SUCCESS").exists()
+    assert_reads_as_twin(with_arrow, "data")
+
+
+def test_spark_reads_the_commands_parquet_as_what_it_would_make_itself(spark, with_arrow):
+    expected = write_every_output(with_arrow, "out.parquet")
+    read = spark.read.parquet(os.path.abspath("out.parquet"))
+    assert read.toArrow().to_pydict() == expected
+    frame = spark.createDataFrame(write_twin(3000)).fillna({"token": ""})
+    made = featcol.spark.transform(featcol.load(EVERY_OUTPUT), frame, passthrough="token")
+    assert made.dtypes == read.dtypes
+    assert made.toArrow().to_pydict() == expected

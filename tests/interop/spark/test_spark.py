@@ -7,6 +7,8 @@ import shlex
 import subprocess
 
 import numpy as np
+import pyarrow.csv
+import pyarrow.parquet as pq
 import pytest
 from cluster import MASTER, SETTINGS, make_home
 from tensors import assert_same_tensors, load_folder
@@ -63,13 +65,13 @@ def days(job):
     return sorted(job.glob("day*.csv"))
 
 
-def submit(root, job, *settings):
+def submit(root, job, *settings, more=()):
     environment = os.environ | make_home(job)
     settings += tuple(f"{name}={value}" for name, value in SETTINGS.items())
     command = [f"{environment['SPARK_HOME']}/bin/spark-submit", "--master", MASTER]
     command += [word for setting in settings for word in ("--conf", setting)]
-    command += [root / "share/featcol_spark.py", "specs/spec.json", *days(job), "-o", "out"]
-    command += ["--shards=7", "--fan-in=2", "--featcol=./featcol"]
+    command += [root / "share/featcol_spark.py", "specs/spec.json", "-o", "out"]
+    command += ["--shards=7", "--fan-in=2", "--featcol=./featcol", *(more or days(job))]
     done = subprocess.run(
         command, cwd=job, env=environment, capture_output=True, text=True, timeout=600
     )
@@ -118,3 +120,17 @@ def test_a_bad_row_surfaces_as_featcols_message(root, job):
     assert f'day1.csv: byte {size}: field "price": "4x" is not a number' in said
     assert "Traceback" not in said
     assert not (job / "out/index.json").exists()
+
+
+def test_a_folder_of_parquet_becomes_parquet(featcol, with_arrow, root, job):
+    for number, day in enumerate(days(job)):
+        (job / f"data/day={number}").mkdir(parents=True)
+        pq.write_table(pyarrow.csv.read_csv(day), job / f"data/day={number}/rows", 1000)
+    status, said = submit(root, job, more=["data", "-fparquet", f"--featcol={with_arrow.binary}"])
+    assert status == 0, said
+    featcol("fit", job / "specs/spec.json", *days(job), "-o", job / "fitted")
+    featcol("run", job / "fitted/spec.json", *days(job), "-o", job / "whole")
+    shards = json.loads((job / "out/index.json").read_text())["shards"]
+    parts = pq.read_table([job / "out" / shard["path"] for shard in shards])
+    assert parts.to_pydict() == {n: t.tolist() for n, t in load_folder(job / "whole").items()}
+    assert all(shard["rows"] for shard in shards)
