@@ -9,7 +9,7 @@ static const cli_option OPTIONS[] = {
     {"output", 'o', "PATH", "The folder to write; with --partial, the state file."},
     {"extend", 0, NULL, "Keep what is fitted already, and append new words to vocabularies."},
     {"partial", 0, NULL, "Write the statistics as a state, for --merge."},
-    {"merge", 0, NULL, "Read states instead of CSV files."},
+    {"merge", 0, NULL, "Read states instead of rows."},
     {0},
 };
 

@@ -18,9 +18,10 @@ static void write_wrapped(const char *text, size_t indent, fc_buffer *out) {
 }
 
 void cli_write_overview(fc_buffer *out) {
-    fc_buffer_add(out, "usage: featcol COMMAND [ARGUMENT...]\n\n"
-                       "Turns CSV into tensors, with the ids of TensorFlow's feature columns.\n\n"
-                       "Commands:\n");
+    fc_buffer_add(
+        out, "usage: featcol COMMAND [ARGUMENT...]\n\n"
+             "Turns CSV and Parquet into tensors, with the ids of TensorFlow's feature columns.\n\n"
+             "Commands:\n");
     for (const cli_command *const *command = CLI_COMMANDS; *command != NULL; command++)
         fc_buffer_format(out, "  %-10s%s\n", (*command)->name, (*command)->summary);
     fc_buffer_add(out, "\nfeatcol COMMAND --help shows a command's options and examples.\n"

@@ -9,11 +9,13 @@ static const cli_option OUTPUT_OPTIONS[] = {
      "The file or folder to write; by default, standard output. A further ending of .gz or .zst "
      "compresses the formats that stream."},
     {"format", 'f', "FORMAT",
-     "npy, npz or safetensors; or, streaming: tfrecord, libsvm, jsonl, csv or raw. By default, "
+     "npy, npz or safetensors; or, streaming: tfrecord, libsvm, jsonl, csv, raw, parquet or arrow. "
+     "By default, "
      "what PATH's ending says, else npy; without -o, jsonl."},
     {"only", 0, "A,B", "Write just these outputs, and read just the fields that they need."},
     {"passthrough", 0, "A,B",
-     "Copy these cells row for row: inline in jsonl and csv, else into passthrough.csv in the "
+     "Copy these cells row for row: inline in jsonl, csv, parquet and arrow, else into "
+     "passthrough.csv in the "
      "folder, or PATH.passthrough.csv."},
     {"escape-formulas", 0, NULL,
      "In CSV, put ' before a copied cell or name that a spreadsheet would run, such as =3+3."},
@@ -80,7 +82,8 @@ const cli_command CLI_RUN = {
     .name = "run",
     .operands = "SPEC [FILE...]",
     .summary = "Transform rows into tensors.",
-    .description = "Applies the spec to CSV files, read in order as one data set. With no FILE, or "
+    .description = "Applies the spec to CSV files, or to Parquet or Arrow files and folders, read "
+                   "in order as one data set. With no FILE, or "
                    "with -, it reads standard input. gzip and zstd are unpacked.",
     .option_lists =
         (const cli_option *const[]){OUTPUT_OPTIONS, ROW_OPTIONS, CLI_SPLIT_OPTIONS, CLI_JOB_OPTIONS,

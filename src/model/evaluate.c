@@ -27,7 +27,8 @@ static bool pull_cells(const fc_pass *self, const fc_node *node) {
     const fc_frame *frame = self->frame;
     for (size_t i = 0; i < node->cell_count; i++) {
         const size_t slot = batch->slots.of_cells[node->cells[i]];
-        if (batch->coded != NULL && batch->coded[slot].entries == NULL && fc_may_take_entries(node))
+        if (frame->entries != NULL && batch->coded[slot].entries == NULL &&
+            fc_may_take_entries(node))
             batch->coded[slot] =
                 frame->entries(frame->self, slot, self->row_numbers, batch->rows, batch->arena);
         if ((self->outcomes != NULL || fc_coded_of(node, batch) == NULL) && !pull(self, slot))

@@ -258,13 +258,10 @@ static void close_columnar(fc_sink *sink) {
     fc_tensors_free(sink);
 }
 
-#define COLUMNAR_FORMAT(word)                                                                      \
-    {                                                                                              \
-        .name = word, .endings = FC_LIST("." word), .holds_passthrough = true,                     \
-        .is_columnar = true, .check = check_columnar, .vet = vet_cells,                            \
-        .state_size = sizeof(columnar), .open = open_columnar, .encode = encode_columnar,          \
-        .commit = commit_columnar, .finish = finish_columnar, .close = close_columnar              \
-    }
+#define COLUMNAR_MEMBERS                                                                           \
+    .holds_passthrough = true, .is_columnar = true, .check = check_columnar, .vet = vet_cells,     \
+    .state_size = sizeof(columnar), .open = open_columnar, .encode = encode_columnar,              \
+    .commit = commit_columnar, .finish = finish_columnar, .close = close_columnar
 
-const fc_format FC_PARQUET = COLUMNAR_FORMAT("parquet");
-const fc_format FC_ARROW = COLUMNAR_FORMAT("arrow");
+const fc_format FC_PARQUET = {"parquet", FC_LIST(".parquet"), COLUMNAR_MEMBERS};
+const fc_format FC_ARROW = {"arrow", FC_LIST(".arrow"), COLUMNAR_MEMBERS};

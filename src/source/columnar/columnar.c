@@ -173,9 +173,9 @@ static void close_columnar(void *context) {
     fc_cell_orders_free(&self->orders);
 }
 
-fc_columnar_tables fc_columnar_tables_of(const void *context) {
-    const columnar_part *part = context;
-    return (fc_columnar_tables){&part->table, &part->of_file->plan.all};
+fc_columnar_tables fc_columnar_tables_of(const void *part) {
+    const columnar_part *self = part;
+    return (fc_columnar_tables){&self->table, &self->of_file->plan.all};
 }
 
 const fc_source_type FC_COLUMNAR_SOURCE = {

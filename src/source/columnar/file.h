@@ -16,14 +16,14 @@ typedef struct {
 } fc_columnar_file;
 
 /* `portion` is NULL for all of it. Close the file whatever the outcome. */
-fc_status fc_columnar_open(fc_columnar_file *file, const fc_source_request *request, size_t path,
+fc_status fc_columnar_open(fc_columnar_file *self, const fc_source_request *request, size_t path,
                            const fc_portion *portion, fc_error *error) FC_CHECKED;
 /* As the library's functions of these names. */
-fc_status fc_columnar_select(fc_columnar_file *file, const uint32_t *positions, size_t count,
+fc_status fc_columnar_select(fc_columnar_file *self, const uint32_t *positions, size_t count,
                              fc_error *error) FC_CHECKED;
-fc_status fc_columnar_next(fc_columnar_file *file, size_t most_rows, fc_arrow_slice *slice,
+fc_status fc_columnar_next(fc_columnar_file *self, size_t most_rows, fc_arrow_slice *slice,
                            fc_error *error) FC_CHECKED;
-void fc_columnar_close(fc_columnar_file *file);
+void fc_columnar_close(fc_columnar_file *self);
 
 /* Words what the library has said of the file of that name. */
 fc_status fc_columnar_fail(const char *name, fc_error *error);

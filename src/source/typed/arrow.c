@@ -367,7 +367,7 @@ static void list_members(listing *listed, const owner *self) {
             name = fc_arena_format(arena, "%s.%s", self->name, name);
         fc_array view = view_of(schema, array, 0, arena);
         view = view.read != NULL ? within(self, view, arena) : view;
-        view.is_struct = view.read == NULL && is_whole(schema, array) &&
+        view.is_struct = schema != NULL && is_whole(schema, array) &&
                          strcmp(schema->format, "+s") == 0 && self->depth < MOST_NESTED;
         if (name == NULL ||
             !FC_APPEND(arena, listed->names, (size_t){listed->count}, fc_text_of(name)) ||

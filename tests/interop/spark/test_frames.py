@@ -296,9 +296,7 @@ def test_a_transform_is_one_machines(spec, frame, table):
 
 
 def test_spark_reads_only_what_the_outputs_need(spec, frame, table, capsys):
-    featcol.spark.transform(featcol.fit(spec, table, "one"), frame, "ids").explain(
-        "formatted"
-    )
+    featcol.spark.transform(featcol.fit(spec, table, "one"), frame, "ids").explain("formatted")
     (read,) = re.findall(r"ReadSchema: (.*)", capsys.readouterr().out)
     assert read == "struct<user:struct<word:string>,CITY:string,shop.price:double>"
 
