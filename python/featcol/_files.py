@@ -113,8 +113,13 @@ def open_file(path: bytes, partitions: list[tuple[str, str | None]]) -> File:
         else:
             opener = pyarrow.ipc.open_file if kind == ARROW_FILE else pyarrow.ipc.open_stream
             schema, rows = opener(file).schema, None
-        own = {name.lower() for name in schema.names}
-    return File(path, kind, {n: v for n, v in partitions if n.lower() not in own}, schema, rows)
+        taken = {name.lower() for name in schema.names}
+    added = {}
+    for name, value in partitions:
+        if name.lower() not in taken:
+            added[name] = value
+            taken.add(name.lower())
+    return File(path, kind, added, schema, rows)
 
 
 class Files:
@@ -163,6 +168,8 @@ def piece_of(file: File, row: int, batch: Any, order: list[str]) -> "_core.Piece
         array = pyarrow.repeat(pyarrow.scalar(text, pyarrow.binary()), batch.num_rows)
         columns.append((pyarrow.field(name, array.type), array))
     places = {name.lower(): place for place, name in enumerate(order)}
-    fields, arrays = zip(*sorted(columns, key=lambda column: places[column[0].name.lower()]))
-    rows = pyarrow.StructArray.from_arrays(arrays, fields=fields)
-    return _core.piece_of_arrow(*rows.__arrow_c_array__(), file.path, row)
+    columns.sort(key=lambda column: places[column[0].name.lower()])
+    fields = [field for field, _ in columns]
+    rows = pyarrow.StructArray.from_arrays([values for _, values in columns], fields=fields)
+    schema, array = rows.__arrow_c_array__()
+    return _core.piece_of_arrow(schema, array, file.path, row)

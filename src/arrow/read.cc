@@ -152,6 +152,15 @@ struct RowGroup {
     std::vector<Column> columns;
 };
 
+// Arrow cannot read a null into a list of fixed size, so such a list is read as any other.
+void loosen_lists(parquet::arrow::SchemaField &field) {
+    for (auto &child : field.children)
+        loosen_lists(child);
+    if (field.field->type()->storage_id() == arrow::Type::FIXED_SIZE_LIST &&
+        field.children.size() == 1)
+        field.field = field.field->WithType(arrow::list(field.children[0].field));
+}
+
 void list_leaves(const parquet::arrow::SchemaField &field, std::vector<int> &leaves) {
     if (field.is_leaf())
         leaves.push_back(field.column_index);
@@ -187,6 +196,9 @@ class ParquetFile : public fc_arrow_file {
     }
 
     Status start() override {
+        for (auto &field :
+             const_cast<parquet::arrow::SchemaManifest &>(file_->manifest()).schema_fields)
+            loosen_lists(field);
         for (const Place &place : places) {
             const auto *field = &file_->manifest().schema_fields.at(size_t(place.path[0]));
             for (const int member : std::span(place.path).subspan(1))

@@ -34,6 +34,14 @@ shared_ptr<arrow::Buffer> offsets_of(const fc_arrow_column &column, size_t rows)
     return arrow::Buffer::FromVector(std::move(offsets));
 }
 
+Data nested(const Data &items, std::span<const int64_t> dims) {
+    if (dims.empty())
+        return items;
+    const Data inner = nested(items, dims.subspan(1));
+    return arrow::ArrayData::Make(arrow::fixed_size_list(inner->type, int(dims[0])),
+                                  inner->length / dims[0], {nullptr}, {inner});
+}
+
 // It borrows the column's values.
 Result<Data> data_of(const fc_arrow_column &column, size_t rows) {
     const std::span bytes(static_cast<const uint8_t *>(column.values),
@@ -47,32 +55,28 @@ Result<Data> data_of(const fc_arrow_column &column, size_t rows) {
     if (column.dtype == FC_BOOL) {
         ARROW_ASSIGN_OR_RAISE(values, arrow::internal::BytesToBits(bytes, pool()));
     }
-    Data data = arrow::ArrayData::Make(type_of(column.dtype), int64_t(column.count),
-                                       {nullptr, std::move(values)});
+    const Data items =
+        arrow::ArrayData::Make(type_of(column.dtype), int64_t(column.count), {nullptr, values});
     if (column.layout == fc_arrow_column::FC_ARROW_LIST)
-        return arrow::ArrayData::Make(arrow::list(data->type), int64_t(rows),
-                                      {nullptr, offsets_of(column, rows)}, {data});
-    for (int depth = column.rank - 1; depth >= 0; depth--)
-        data = arrow::ArrayData::Make(arrow::fixed_size_list(data->type, int(column.dims[depth])),
-                                      data->length / column.dims[depth], {nullptr}, {data});
-    return data;
+        return arrow::ArrayData::Make(arrow::list(items->type), int64_t(rows),
+                                      {nullptr, offsets_of(column, rows)}, {items});
+    return nested(items, {column.dims, size_t(column.rank)});
 }
 
-class Bytes : public arrow::io::OutputStream {
-  public:
-    explicit Bytes(const fc_arrow_output &output) : output_(output) {
+struct Bytes : arrow::io::OutputStream {
+    explicit Bytes(const fc_arrow_output &to) : output(to) {
     }
 
     Status Write(const void *bytes, int64_t size) override {
-        position_ += size;
+        position += size;
         return !is_abandoned && failure.status == FC_OK &&
-                       output_.write(output_.context, bytes, size_t(size), &failure) == FC_OK
+                       output.write(output.context, bytes, size_t(size), &failure) == FC_OK
                    ? Status::OK()
                    : Status::IOError("");
     }
 
     Result<int64_t> Tell() const override {
-        return position_;
+        return position;
     }
     Status Close() override {
         return Status::OK();
@@ -83,10 +87,8 @@ class Bytes : public arrow::io::OutputStream {
 
     fc_error failure{};
     bool is_abandoned = false;
-
-  private:
-    fc_arrow_output output_;
-    int64_t position_ = 0;
+    fc_arrow_output output;
+    int64_t position = 0;
 };
 
 } // namespace

@@ -32,7 +32,8 @@ const fc_format *fc_format_of_path(const char *path, fc_packing *packing) {
 
 static bool can_hold(const fc_format *format, const fc_request *request, fc_error *why) {
     if (request->packing != FC_PACK_NONE && format->stream == NULL) {
-        fc_error_set(why, FC_BAD_USAGE, "it is never compressed, but the path ends in %s",
+        fc_error_set(why, FC_BAD_USAGE, "it is never compressed%s, but the path ends in %s",
+                     format->is_columnar ? " as a whole" : "",
                      FC_PACKING_ENDINGS[request->packing]);
         return false;
     }

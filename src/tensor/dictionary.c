@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 typedef struct fc_answers {
-    _Atomic(struct fc_answers *) next;
+    struct fc_answers *next;
     const void *question;
     atomic_bool are_ready;
     uint64_t numbers[];
@@ -24,21 +24,23 @@ static void answer_all(const fc_dictionary *dictionary, fc_answerer *answer, fc_
 
 bool fc_dictionary_ask(fc_dictionary *dictionary, fc_answerer *answer, const void *question,
                        fc_simd simd, const uint64_t **numbers) {
-    answers *found = NULL;
-    for (_Atomic(answers *) *link = &dictionary->answers;
-         found == NULL || found->question != question; link = &found->next) {
-        if ((found = *link) != NULL)
-            continue;
-        answers *made = malloc(sizeof *made + dictionary->count * sizeof(uint64_t));
-        if (made == NULL)
-            return false;
-        *made = (answers){.question = question};
-        if (atomic_compare_exchange_strong(link, &found, made))
-            answer_all(dictionary, answer, simd, found = made);
-        else
-            free(made);
+    answers *newest = dictionary->answers;
+    const answers *found = newest;
+    while (found != NULL && found->question != question)
+        found = found->next;
+    *numbers = found != NULL && found->are_ready ? found->numbers : NULL;
+    if (found != NULL)
+        return true;
+    answers *made = malloc(sizeof *made + dictionary->count * sizeof(uint64_t));
+    if (made == NULL)
+        return false;
+    *made = (answers){newest, question};
+    if (!atomic_compare_exchange_strong(&dictionary->answers, &newest, made)) {
+        free(made);
+        return true;
     }
-    *numbers = found->are_ready ? found->numbers : NULL;
+    answer_all(dictionary, answer, simd, made);
+    *numbers = made->numbers;
     return true;
 }
 

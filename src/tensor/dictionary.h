@@ -32,7 +32,7 @@ typedef void fc_answerer(const void *question, fc_simd simd, const fc_text *text
                          uint64_t *answers);
 
 /* The answer for each entry, worked out when the question is first asked. It is NULL while another
- * thread does that. Returns false if memory ran out. */
+ * thread is at such work. Returns false if memory ran out. */
 bool fc_dictionary_ask(fc_dictionary *dictionary, fc_answerer *answer, const void *question,
                        fc_simd simd, const uint64_t **answers) FC_CHECKED;
 /* Frees the dictionary itself too, unless it is NULL. */

@@ -432,3 +432,18 @@ def test_parquet_needs_its_extra(tmp_path, monkeypatch):
     (tmp_path / "rows").write_bytes(b"PAR1\x15\x04\x15\x10\x15")
     with pytest.raises(featcol.Error, match=r"install featcol\[parquet\]"):
         featcol.load(make_spec({"a": NUMERIC})).batches(tmp_path / "rows", 1)
+
+
+@pytest.mark.parametrize("kind", ["texts", "lists"])
+def test_a_sample_does_not_depend_on_how_many_large_values_a_window_has(kind, monkeypatch):
+    rows = np.arange(600)
+    wide = np.random.default_rng(0).random((600, 400))
+    wide = [f"{row}{'x' * 20000}" for row in rows] if kind == "texts" else wide
+    features = featcol.load(make_spec({"a": NUMERIC}, shape=[]))
+
+    def sample():
+        return next(features.batches({"a": rows, "wide": wide}, 600, sample=0.5))["x"].tolist()
+
+    together = sample()
+    monkeypatch.setenv("FEATCOL_CHUNK_BYTES", "1")
+    assert sample() == together and 250 < len(together) < 350

@@ -47,8 +47,7 @@ static inline fc_text copy_text(const reading *at, fc_text text) {
     return (fc_text){copy, text.size};
 }
 
-/* NULL, or why a value that is no text cannot be a word. */
-static const char *why_no_word(const featcol_value *value, fc_text text) {
+const char *fc_why_no_word(const featcol_value *value, fc_text text) {
     static const char FRACTION[] = "has a fraction, and the field is a string; pass it as text, or "
                                    "give the field a \"dtype\" of numbers";
     if (value->kind == FEATCOL_IS_TIME)
@@ -71,7 +70,7 @@ static fc_text word_of(const reading *at, const featcol_value *value, bool may_m
     if (value->kind == FEATCOL_IS_BOOL)
         fc_note_sign(&field->node, at->batch, FC_SIGN_BOOL);
     fc_text text = fc_spell(value, 0, at->batch->arena);
-    const char *fault = text.data != NULL ? why_no_word(value, text) : NULL;
+    const char *fault = text.data != NULL ? fc_why_no_word(value, text) : NULL;
     return fault != NULL ? reject(at, value, fault) : text.data != NULL ? text : MISSING;
 }
 

@@ -52,5 +52,7 @@ static inline bool fc_may_take_numbers(const fc_node *node) {
 }
 bool fc_value_of_numbers(const fc_field *field, const fc_value *given, fc_batch *batch,
                          fc_value *value);
+/* NULL, or why a value that is no text and not missing, and is spelt so, cannot be a word. */
+const char *fc_why_no_word(const featcol_value *value, fc_text text);
 /* The value as a message shows it. */
 fc_text fc_typed_show(const featcol_value *value, fc_batch *batch);

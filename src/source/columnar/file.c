@@ -58,12 +58,22 @@ static fc_status open_copy(fc_file *copy, fc_error *error) {
     return FC_OK;
 }
 
-/* A file's index is at its end. */
+/* A file's index is at its end. Of several that `cat` has joined, the last index alone would count.
+ */
 static fc_status copy_pipe(fc_columnar_file *self, fc_error *error) {
+    const fc_text seam =
+        self->kind == FC_PARQUET_FILE ? fc_text_of("PAR1PAR1\x15") : fc_text_of("ARROW1ARROW1");
+    fc_buffer *text = &self->stream.text;
     FC_TRY(open_copy(&self->copy, error));
-    for (fc_stream *stream = &self->stream; !fc_stream_is_done(stream); stream->text.size = 0) {
-        fc_stream_fill(stream, STEP_BYTES);
-        FC_TRY(fc_file_write_buffer(&self->copy, &stream->text, error));
+    while (!fc_stream_is_done(&self->stream)) {
+        const size_t kept = text->size;
+        fc_stream_fill(&self->stream, STEP_BYTES);
+        const fc_text read = fc_buffer_text(text);
+        if (memmem(read.data, read.size, seam.data, seam.size) != NULL)
+            return fc_fail(error, FC_BAD_DATA,
+                           "the pipe has several files, one after another; name them instead");
+        FC_TRY(fc_file_write(&self->copy, read.data + kept, read.size - kept, error));
+        fc_buffer_drop_front(text, read.size - FC_MIN(read.size, seam.size));
     }
     return fc_stream_status(&self->stream, error);
 }
@@ -73,7 +83,7 @@ fc_status fc_columnar_open(fc_columnar_file *self, const fc_source_request *requ
     self->name = fc_input_name(request->inputs->paths[path]);
     self->stream.stop = request->stop;
     FC_TRY(fc_input_take(request, path, &self->stream.source, error));
-    FC_TRY(fc_kind_of_input(self->stream.source, request->stop, &self->kind, error));
+    FC_TRY(fc_kind_of_input(self->stream.source, self->name, request->stop, &self->kind, error));
     if (self->kind == FC_NOT_COLUMNAR)
         return fc_fail(error, FC_BAD_DATA,
                        "the file is neither Parquet nor Arrow, as the others are; copy it again if "

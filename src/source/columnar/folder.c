@@ -33,7 +33,7 @@ static fc_status fail_no_data_set(const walk *self, const char *other, fc_error 
 /* One that only its name shows to be data is taken too, so that it is found damaged. */
 static fc_status add_file(walk *self, const char *path, fc_error *error) {
     fc_columnar kind = FC_PARQUET_FILE;
-    if (!fc_ends_with(path, ".parquet") && !fc_ends_with(path, ".arrow"))
+    if (!fc_is_named_columnar(path))
         FC_TRY(fc_kind_of_file(path, &kind, error));
     return kind != FC_NOT_COLUMNAR
                ? add_path(self, fc_arena_copy(self->arena, fc_text_of(path)), error)
@@ -43,11 +43,14 @@ static fc_status add_file(walk *self, const char *path, fc_error *error) {
 /* In such a folder, the files that are there are not the table's rows. */
 static fc_status check_mark(const fc_listing *entry, fc_error *error) {
     const fc_text name = fc_text_of(entry->name);
-    if (FC_SPELLS(name, "_delta_log", ".hoodie", "_spark_metadata"))
-        return fc_fail_in(error, FC_BAD_DATA, NULL, 0,
-                          "%s has a log, %s, which says which of its files count; read it with "
-                          "featcol.spark, or export it as plain Parquet",
-                          FC_PATH(entry->folder), FC_NAME(entry->name));
+    const bool is_of_iceberg =
+        fc_ends_with(entry->folder, "/metadata") &&
+        (fc_ends_with(entry->name, ".avro") || fc_ends_with(entry->name, ".metadata.json"));
+    if (is_of_iceberg || FC_SPELLS(name, "_delta_log", ".hoodie", "_spark_metadata"))
+        return fc_fail(error, FC_BAD_DATA,
+                       "%s has a log, %s, which says which of its files count; read it with "
+                       "featcol.spark, or export it as plain Parquet",
+                       FC_PATH(entry->folder), FC_NAME(entry->name));
     if (FC_SPELLS(name, "_temporary"))
         return fc_fail(error, FC_BAD_DATA,
                        "%s holds _temporary, so the job that writes it has not finished; wait for "

@@ -30,6 +30,7 @@ static const struct {
     {MAGIC("ARROW1\0"), {"an Arrow file", THROUGH_PYTHON, true, .columnar = FC_ARROW_FILE}},
     {MAGIC("\xFF\xFF\xFF\xFF"),
      {"an Arrow stream", THROUGH_PYTHON, true, .columnar = FC_ARROW_STREAM}},
+    {MAGIC("FEA1\0"), {"Feather 1", "save it again as Feather 2, which is Arrow", true}},
     {MAGIC("\xD0\xCF\x11\xE0"), {"an Excel workbook (xls)", "save its sheet as CSV UTF-8", true}},
     {MAGIC("SQLite format 3\0"),
      {"an SQLite database", PIPE_THROUGH("sqlite3 -csv -header FILE 'SELECT * FROM NAME'"), true}},

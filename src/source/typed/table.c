@@ -135,22 +135,33 @@ static fc_coded gather_entries(void *context, size_t slot, const uint32_t *rows,
                          count, arena);
 }
 
+/* A value is spelt in memory of its own, so that neither its size nor the window's limit counts. */
+static void hash_column(const fc_typed_rows *self, size_t position, const uint32_t *rows,
+                        size_t count, fc_arena *scratch, uint64_t *hashes) {
+    for (size_t at = 0; at < count && !scratch->out_of_memory; at++) {
+        if (scratch->used > FC_MIB)
+            fc_arena_reset(scratch, 2 * FC_MIB);
+        const featcol_value value = fc_typed_value(self, position, rows[at], scratch);
+        const fc_text text = value.kind == FEATCOL_IS_TEXT
+                                 ? fc_text_in(&value)
+                                 : fc_spell(&value, FC_MAX_RECORD_BYTES, scratch);
+        if (!scratch->out_of_memory)
+            hashes[at] = fc_xxh3(text.data, text.size, hashes[at]);
+    }
+}
+
 static bool hash_rows(void *context, size_t slot, const uint32_t *rows, size_t count,
                       fc_arena *arena, uint64_t *hashes) {
     const fc_typed_rows *self = context;
-    for (size_t i = 0; i < (slot != FC_WHOLE_ROW ? 1 : self->table->names.count); i++) {
-        if (slot == FC_WHOLE_ROW && self->table->columns[i].is_struct)
-            continue;
-        for (size_t at = 0; at < count; at++) {
-            featcol_value value = fc_typed_value(
-                self, slot != FC_WHOLE_ROW ? self->positions[slot] : i, rows[at], arena);
-            fc_text text = fc_spell(&value, FC_MAX_RECORD_BYTES, arena);
-            if (arena->out_of_memory)
-                return false;
-            hashes[at] = fc_xxh3(text.data, text.size, hashes[at]);
-        }
-    }
-    return true;
+    fc_arena scratch = {0};
+    if (slot != FC_WHOLE_ROW)
+        hash_column(self, self->positions[slot], rows, count, &scratch, hashes);
+    for (size_t i = 0; slot == FC_WHOLE_ROW && i < self->table->names.count; i++)
+        if (!self->table->columns[i].is_struct)
+            hash_column(self, i, rows, count, &scratch, hashes);
+    arena->out_of_memory |= scratch.out_of_memory;
+    fc_arena_free(&scratch);
+    return !arena->out_of_memory;
 }
 
 fc_text fc_typed_record(const fc_typed_rows *rows, const bool *is_shown, size_t row,

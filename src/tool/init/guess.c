@@ -365,27 +365,26 @@ static bool is_float_type(const fc_studied *self) {
 }
 
 /* Why the field that was guessed from a typed column's text could not read its values, or NULL. */
-static const char *why_unfit(const fc_studied *self, const fc_reading *numbers) {
+static const char *why_unfit(const fc_studied *self) {
     const fc_column_type *type = &self->sample->types[self->position];
-    const bool is_word = self->guess->kind == FC_GUESS_WORD;
     if (type->unfit != NULL || self->guess->kind == FC_GUESS_EMPTY)
         return type->unfit;
     if (type->is_list && !self->guess->is_printed)
-        return "holds lists that are all empty, are nested unevenly, or cannot be a label";
-    if (is_word && (type->kind == FEATCOL_IS_TIME ||
-                    (type->kind != FEATCOL_IS_TEXT && numbers->holds && numbers->has_fractions)))
-        return "holds times or fractions, which cannot be words";
+        return self->is_label ? "holds lists, which cannot be a label"
+                              : "holds lists that are all empty, or are nested unevenly";
+    if (type->is_no_word && self->guess->kind == FC_GUESS_WORD)
+        return "holds times, fractions or floats too large to be exact, which cannot be words";
     return NULL;
 }
 
-static fc_status heed_type(fc_studied *self, const fc_reading *numbers, fc_error *error) {
-    const char *unfit = why_unfit(self, numbers);
-    if (unfit == NULL)
-        return FC_OK;
-    *self->guess = (fc_guess){FC_GUESS_EMPTY, unfit};
-    return self->is_label || self->ruling != FC_UNRULED
-               ? fc_fail_in(error, FC_BAD_DATA, self->sample->name, 0, "%s %s", self->shown, unfit)
-               : FC_OK;
+/* The items of a typed list are what their type says. */
+static fc_ruling ruling_of_type(const fc_studied *self) {
+    if (self->sample->types == NULL || !self->sample->types[self->position].is_list ||
+        self->is_label)
+        return FC_UNRULED;
+    return is_float_type(self)               ? FC_RULED_NUMBERS
+           : has_type(self, FEATCOL_IS_TEXT) ? FC_RULED_WORDS
+                                             : FC_UNRULED;
 }
 
 static fc_status guess_kind(fc_studied *self, fc_error *error) {
@@ -395,8 +394,6 @@ static fc_status guess_kind(fc_studied *self, fc_error *error) {
     fc_reading numbers = fc_read_numbers(&self->histogram, &sample->dialect, &sample->scratch);
     guess->distinct = self->histogram.words.count;
     numbers.has_fractions |= is_float_type(self) && self->ruling != FC_RULED_WORDS;
-    if (is_float_type(self) && self->ruling == FC_UNRULED && sample->types[self->position].is_list)
-        self->ruling = FC_RULED_NUMBERS;
     if (numbers.holds && has_type(self, FEATCOL_IS_TEXT) && self->ruling != FC_RULED_NUMBERS)
         guess_words(self);
     else if (numbers.holds)
@@ -415,14 +412,20 @@ static fc_status guess_kind(fc_studied *self, fc_error *error) {
         guess->useless = "is the same in every row";
     if (self->ruling != FC_UNRULED && guess->kind != FC_GUESS_EMPTY)
         guess->useless = NULL;
-    if (sample->types != NULL)
-        FC_TRY(heed_type(self, &numbers, error));
     return sample->scratch.out_of_memory ? fc_fail_memory(error) : FC_OK;
 }
 
 fc_status fc_guess_column(fc_studied column, fc_error *error) {
     *column.guess = (fc_guess){0};
+    const bool is_asked_for = column.is_label || column.ruling != FC_UNRULED;
+    column.ruling = column.ruling != FC_UNRULED ? column.ruling : ruling_of_type(&column);
     fc_status status = guess_kind(&column, error);
     fc_histogram_free(&column.histogram);
-    return status;
+    const char *unfit = status == FC_OK && column.sample->types != NULL ? why_unfit(&column) : NULL;
+    if (unfit == NULL)
+        return status;
+    *column.guess = (fc_guess){FC_GUESS_EMPTY, unfit};
+    return is_asked_for ? fc_fail_in(error, FC_BAD_DATA, column.sample->name, 0, "%s %s",
+                                     column.shown, unfit)
+                        : FC_OK;
 }

@@ -139,7 +139,9 @@ static fc_status take_sample(fc_drafter *self, fc_error *error) {
     const fc_overrides *given = &self->options->overrides;
     fc_sample *sample = &self->sample;
     fc_inputs inputs = {&self->options->path, 1, 1};
-    const fc_source_request request = {&inputs, .first = &sample->stream.source};
+    /* As for hashing, each file's columns come in the order of the first's. */
+    const fc_source_request request = {&inputs, .hashes_whole_rows = true,
+                                       .first = &sample->stream.source};
     const fc_source_type *source = NULL;
     sample->name = fc_input_name(self->options->path);
     FC_TRY(fc_expand_folders(&inputs, &self->draft->arena, error));

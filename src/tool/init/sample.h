@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
     featcol_kind kind; /* theirs, or their items' */
     bool is_list;
+    bool is_no_word;   /* one was a time, a fraction, or a float too large to be exact */
     bool is_of_folder; /* a partition, whose type nobody has stated */
     const char *unfit; /* NULL, or why no field can read it, to follow its name */
 } fc_column_type;

@@ -1,10 +1,13 @@
 #include "tool/init/typed.h"
 
+#include "model/field/typed.h"
 #include "model/input.h"
 #include "source/columnar/columnar.h"
 #include "json/writer.h"
 
 enum { PART_BYTES = 1 << 16 };
+/* With its quotes doubled, and the commas of the most columns, a row is still one record. */
+#define LONGEST_ROW (FC_MAX_RECORD_BYTES - FC_MIB)
 
 typedef struct {
     fc_sample *sample;
@@ -46,8 +49,10 @@ static fc_status write_header(sampler *self, const fc_typed_table *table, fc_err
         names[i] = (fc_text){fc_arena_copy(arena, name), name.size};
         const bool can_be_named = positions[i] == i && name.size > 0 && fc_draft_can_hold(name);
         self->types[i].is_of_folder = table->columns[i].read == FC_READERS[FEATCOL_VALUE];
-        self->types[i].unfit =
-            can_be_named ? NULL : "has no name of its own that a spec could give";
+        self->types[i].unfit = fc_text_starts_with(name, fc_text_of("__index_level_"))
+                                   ? "is the index of a pandas frame"
+                               : can_be_named ? NULL
+                                              : "has no name of its own that a spec could give";
         add_cell(self->text, can_be_named ? name : fc_text_of(""));
     }
     fc_buffer_add(self->text, "\n");
@@ -78,6 +83,8 @@ static void spell(sampler *self, fc_column_type *type, const featcol_value *valu
         return;
     }
     const fc_text text = fc_spell(value, 0, &self->sample->scratch);
+    type->is_no_word |= text.data != NULL && text.size > 0 && value->kind != FEATCOL_IS_TEXT &&
+                        fc_why_no_word(value, text) != NULL;
     if (text.data == NULL)
         cell->failed = true;
     else if (is_item && (value->kind == FEATCOL_IS_TEXT || fc_is_time(value)))
@@ -97,13 +104,18 @@ static bool write_rows(sampler *self, const fc_typed_table *table) {
     for (size_t row = 0; row < table->rows; row++, self->rows++) {
         if (is_full(self))
             return false;
-        for (size_t i = 0; i < table->names.count; i++) {
+        for (size_t i = 0, start = self->text->size; i < table->names.count; i++) {
             fc_sample_reset_scratch(self->sample);
             self->cell.size = 0;
             const featcol_value value =
                 fc_typed_value(&(fc_typed_rows){table}, i, row, &self->sample->scratch);
             if (self->types[i].unfit == NULL)
                 spell(self, &self->types[i], &value, false);
+            if (self->cell.size > 0 &&
+                self->text->size - start + 2 * self->cell.size > LONGEST_ROW) {
+                self->types[i].unfit = "holds values too long to draft from";
+                self->cell.size = 0;
+            }
             add_cell(self->text, fc_buffer_text(&self->cell));
         }
         fc_buffer_add(self->text, "0\n");
@@ -111,7 +123,13 @@ static bool write_rows(sampler *self, const fc_typed_table *table) {
     return true;
 }
 
-/* It ends early at a file with other columns. */
+static bool has_names(fc_names names, const fc_layout *layout) {
+    bool has = names.count == layout->width;
+    for (size_t i = 0; has && i < names.count; i++)
+        has = fc_text_equal_ignoring_case(names.names[i], layout->names[i]);
+    return has;
+}
+
 static fc_status write_parts(sampler *self, void *source, void *part, fc_error *error) {
     for (fc_claim claim = {0}; !claim.ends_input;) {
         fc_frame frame;
@@ -124,9 +142,13 @@ static fc_status write_parts(sampler *self, void *source, void *part, fc_error *
             note_left_out(self, tables.all);
             FC_TRY(write_header(self, tables.read, error));
         }
-        if (!fc_names_equal(tables.read->names,
-                            (fc_names){self->layout->names, self->layout->width}) ||
-            !write_rows(self, tables.read))
+        if (!has_names(tables.read->names, self->layout)) {
+            fc_draft_note(self->draft,
+                          "the sample ends after %zu row(s), at a file with other columns",
+                          self->rows);
+            return FC_OK;
+        }
+        if (!write_rows(self, tables.read))
             return FC_OK;
     }
     self->sample->is_whole = true;

@@ -172,6 +172,7 @@ def test_a_folder_gives_its_partitions_as_columns(with_arrow, writer):
     ("name", "status", "said"),
     [
         ("_delta_log/0.json", 3, "says which of its files count"),
+        ("metadata/v1.metadata.json", 3, "says which of its files count"),
         ("day=1/_temporary/0", 3, "has not finished"),
         ("notes.txt", 4, "notes.txt is no Parquet or Arrow file"),
         ("part-0.parquet", 3, "data/part-0.parquet: the file is neither Parquet nor Arrow"),
@@ -181,7 +182,7 @@ def test_a_folder_gives_its_partitions_as_columns(with_arrow, writer):
 def test_a_folder_that_is_not_just_its_files_is_refused(with_arrow, name, status, said):
     write_spec()
     Path("data", name).parent.mkdir(parents=True)
-    Path("data", name).write_text("")
+    Path("data", name).write_text("a\n1\n")
     pq.write_table(pa.table({"a": [1]}), "data/part-1.parquet")
     assert said in with_arrow("run", "spec.json", "data", "-o", "out", status=status).stderr
 
@@ -254,11 +255,29 @@ def test_a_cut_file_exits_3_and_leaves_nothing(with_arrow, writer):
     assert not Path("out").exists()
 
 
-def test_two_streams_in_one_file_are_not_taken_for_the_first(with_arrow):
+@pytest.mark.parametrize("write", [pq.write_table, write_ipc, write_stream])
+def test_files_that_cat_has_joined_are_not_taken_for_one_of_them(with_arrow, write):
     write_spec()
-    write_stream(pa.table({"a": [1]}), "one")
+    write(pa.table({"a": [1]}), "one")
     said = with_arrow("run", "spec.json", input=Path("one").read_bytes() * 2, status=3).stderr
-    assert "more follows the end of the stream" in said
+    assert ("more follows the end" if write is write_stream else "several files") in said
+
+
+def test_an_empty_file_is_no_csv_if_it_is_named_parquet(with_arrow):
+    write_spec()
+    Path("rows.parquet").touch()
+    assert "the file is damaged" in with_arrow("run", "spec.json", "rows.parquet", status=3).stderr
+
+
+def test_a_vector_of_fixed_size_may_be_null(with_arrow):
+    columns = {"a": {"type": "numeric", "fill": 0}}
+    outputs = {"a": {"type": "dense", "columns": ["a"]}}
+    fields = {"a": {"from": "s.v", "list": True, "shape": [2, 2]}}
+    write_spec({"version": 1, "fields": fields, "columns": columns, "outputs": outputs})
+    vectors = pl.Series([[[1, 2], [3, 4]], None], dtype=pl.Array(pl.Float32, (2, 2)))
+    pl.DataFrame({"v": vectors}).select(s=pl.struct("v")).write_parquet("rows")
+    with_arrow("run", "spec.json", "rows", "-o", "out")
+    assert np.load("out/a.npy").tolist() == [[1, 2, 3, 4], [0, 0, 0, 0]]
 
 
 @pytest.mark.parametrize("writer", ["pyarrow, full dictionary", "file", "stream"])
@@ -334,6 +353,9 @@ def test_init_drafts_from_the_types(with_arrow):
         "postcode": [str(10000 + row % 7) for row in range(500)],
         "level": [[float(row % 3)] * (1 + row % 2) for row in range(500)],
         "phrases": [['a, "b"', "c"][: row % 3] for row in range(500)],
+        "digits": [[str(row % 3), "07"] for row in range(500)],
+        "big_id": [2.0**60 + 1024 * (row % 9) for row in range(500)],
+        "__index_level_0__": [row * 7 % 100 for row in range(500)],
         "blob": [b"\xff"] * 500,
         "nothing": pa.array([[]] * 500, pa.list_(pa.string())),
         "lasted": pa.array(range(500), pa.duration("s")),
@@ -343,14 +365,26 @@ def test_init_drafts_from_the_types(with_arrow):
     done = with_arrow("init", "-", input=Path("rows").read_bytes())
     draft = json.loads(done.stdout)
     types = {name: column["type"] for name, column in draft["columns"].items()}
-    assert {types[name] for name in ("postcode", "tags", "phrases", "user.name")} == {"vocabulary"}
+    assert {types[name] for name in ("postcode", "digits", "phrases", "user.name")} == {
+        "vocabulary"
+    }
     assert {types[name] for name in ("price", "cost", "paid", "level", "vector")} == {"numeric"}
     assert draft["fields"]["seen"] == draft["fields"]["born"] == {"dtype": "time"}
     assert draft["fields"]["vector"] == {"list": True, "shape": [2]}
     assert "dtype" not in draft["outputs"]["label"]
-    for name in ("row", "blob", "nothing", "lasted"):
+    for name in ("row", "blob", "nothing", "lasted", "big_id", "__index_level_0__"):
         assert f'left out: "{name}"' in done.stderr
     write_spec(draft)
     with_arrow("fit", "spec.json", "rows", "-o", "fitted")
     assert sorted(Path("fitted/phrases.txt").read_text().splitlines()) == ['a, "b"', "c"]
     assert "cannot be words" in with_arrow("init", "rows", "--words=price", status=3).stderr
+
+
+def test_init_samples_files_whose_columns_differ_in_order(with_arrow):
+    Path("data").mkdir()
+    pq.write_table(pa.table({"a": [None, None], "b": [1.5, 2]}), "data/0")
+    pq.write_table(pa.table({"B": [1.5], "a": ["x"]}), "data/1")
+    pq.write_table(pa.table({"c": [1]}), "data/2")
+    done = with_arrow("init", "data")
+    assert list(json.loads(done.stdout)["columns"]) == ["a", "b"]
+    assert "ends after 3 row(s), at a file with other columns" in done.stderr
