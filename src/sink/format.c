@@ -44,6 +44,8 @@ fc_status fc_format_check(const fc_format *format, const fc_request *request, fc
     fc_error why;
     if (can_hold(format, request, &why))
         return FC_OK;
+    if (why.status == FC_SYSTEM)
+        return (*error = why).status;
     fc_buffer others = {0};
     for (const fc_format *const *other = FC_FORMATS; *other != NULL; other++)
         if (fc_format_is_built(*other) && can_hold(*other, request, error))

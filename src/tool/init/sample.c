@@ -174,12 +174,15 @@ void fc_histogram_add(fc_histogram *histogram, fc_text word, fc_occurrences entr
     if (word.size == 0 || histogram->failed)
         return;
     size_t known = histogram->words.count;
-    int64_t number = fc_words_add(&histogram->words, word);
+    /* Room comes first, so that no word is ever without its entry. */
+    int64_t number = fc_buffer_reserve(&histogram->entries, sizeof entry) != NULL
+                         ? fc_words_add(&histogram->words, word)
+                         : -1;
     if (histogram->words.count > known)
         fc_buffer_append(&histogram->entries, &entry, sizeof entry);
     else if (number >= 0)
         ((fc_occurrences *)histogram->entries.data)[number].count += entry.count;
-    histogram->failed = number < 0 || histogram->entries.failed;
+    histogram->failed = number < 0;
     histogram->total += entry.count;
 }
 
