@@ -132,17 +132,16 @@ struct RowGroup {
         return std::move(column.waiting.extract(first).mapped());
     }
 
-    // It reports the first column's failure, whichever it meets first.
     Status decode(int64_t first, ArrayVector &arrays) {
-        for (const bool waits : {false, true}) {
-            for (size_t i = 0; i < columns.size(); i++) {
-                std::unique_lock lock(columns[i].mutex, std::defer_lock);
-                if (arrays[i] != nullptr || !(waits ? (lock.lock(), true) : lock.try_lock()))
-                    continue;
-                const Status status = take(columns[i], first).Value(&arrays[i]);
-                if (waits)
-                    ARROW_RETURN_NOT_OK(status);
-            }
+        for (size_t i = 0; i < columns.size(); i++)
+            if (const std::unique_lock lock(columns[i].mutex, std::try_to_lock); lock.owns_lock())
+                arrays[i] = take(columns[i], first).ValueOr(nullptr);
+        // A failure is met again here, so the one reported is the first column's.
+        for (size_t i = 0; i < columns.size(); i++) {
+            if (arrays[i] != nullptr)
+                continue;
+            const std::lock_guard lock(columns[i].mutex);
+            ARROW_ASSIGN_OR_RAISE(arrays[i], take(columns[i], first));
         }
         return Status::OK();
     }

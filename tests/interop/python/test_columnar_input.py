@@ -47,6 +47,14 @@ def write_changing_dictionaries(table, path):
             writer.write_table(coded(table.slice(start, 700)))
 
 
+def write_growing_dictionaries(table, path):
+    options = pa.ipc.IpcWriteOptions(emit_dictionary_deltas=True)
+    with pa.ipc.new_stream(path, coded(table).schema, options=options) as writer:
+        for start in range(0, len(table), 700):
+            writer.write_table(coded(table[: start + 700])[start:])
+        assert writer.stats.num_dictionary_deltas > 0
+
+
 def duckdb_writer(options):
     def write(table, path):
         with duckdb.connect() as connection:
@@ -82,6 +90,7 @@ WRITERS = {
     "file": lambda table, path: write_ipc(coded(table), path, compression="lz4"),
     "stream": write_stream,
     "stream, changing dictionaries": write_changing_dictionaries,
+    "stream, growing dictionaries": write_growing_dictionaries,
     "polars file": lambda table, path: categorical(table).write_ipc(path, compression="zstd"),
     "polars stream": lambda table, path: categorical(table).write_ipc_stream(path),
 }
@@ -300,14 +309,13 @@ def test_changed_bytes_never_crash_it(with_arrow, writer):
 
 def test_a_batch_from_a_slow_pipe_is_passed_on_at_once(with_arrow):
     write_spec()
-    command = [with_arrow.binary, "run", "spec.json", "-q"]
+    command = [with_arrow.binary, "run", "spec.json", "-q", "-j2", "--limit=3"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as run:
-        with pa.ipc.new_stream(run.stdin, pa.schema({"a": pa.int64()})) as writer:
-            for number in range(3):
-                writer.write_table(pa.table({"a": [number]}))
-                assert json.loads(run.stdout.readline()) == {"a": number}
-        run.stdin.close()
-    assert run.returncode == 0
+        writer = pa.ipc.new_stream(run.stdin, pa.schema({"a": pa.int64()}))
+        for number in range(3):
+            writer.write_table(pa.table({"a": [number]}))
+            assert json.loads(run.stdout.readline()) == {"a": number}
+        assert run.wait(30) == 0  # At its limit, though the stream is still open.
 
 
 @pytest.mark.parametrize(
