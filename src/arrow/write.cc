@@ -20,6 +20,8 @@ using Data = shared_ptr<arrow::ArrayData>;
 namespace {
 
 const char MANIFEST_KEY[] = "featcol";
+// Enough for one-hots and small ids. Hashed ids soon outgrow it, and are then written as they are.
+constexpr int64_t DICTIONARY_BYTES = 64 << 10;
 
 shared_ptr<arrow::DataType> type_of(int dtype) {
     static_assert(FC_DTYPE_COUNT == 9, "they are listed in their order");
@@ -119,6 +121,7 @@ struct fc_arrow_writer {
                                                     .memory_pool(pool())
                                                     ->compression(arrow::Compression::SNAPPY)
                                                     ->enable_page_checksum()
+                                                    ->dictionary_pagesize_limit(DICTIONARY_BYTES)
                                                     ->build())
             .Value(&parquet);
     }

@@ -20,8 +20,7 @@ static bool pull(const fc_pass *self, size_t slot) {
     return batch->cells[slot] != NULL;
 }
 
-/* A field that takes its words from a dictionary needs no values, unless a trace is to show them.
- */
+/* A field that takes its words from a dictionary needs no values, except in a trace. */
 static bool pull_cells(const fc_pass *self, const fc_node *node) {
     fc_batch *batch = &self->rows->batch;
     const fc_frame *frame = self->frame;

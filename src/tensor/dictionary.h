@@ -6,8 +6,7 @@
 #include "base/buffer.h"
 #include "base/cpu.h"
 
-/* Any number of threads may use one. Its words are UTF-8 within the limit, with no blanks around.
- */
+/* Any number of threads may use one. Its words are UTF-8 within the limit, and are trimmed. */
 typedef struct {
     size_t count;     /* entry 0 is the empty word of a null */
     fc_buffer words;  /* each with a line end after it, so that all can be looked at as one text */

@@ -5,8 +5,7 @@
 #include "source/columnar/plan.h"
 #include "source/typed/coded.h"
 
-/* The pipeline sizes chunks in bytes. A row has no such size before it is read, and counts as this.
- */
+/* The pipeline sizes chunks in bytes. A row that is yet to be read counts as this. */
 enum { ROW_BYTES = 64 };
 
 /* What the parts in flight share: a file's plan, or a row group's dictionaries. Claims come one at

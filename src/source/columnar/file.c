@@ -58,8 +58,7 @@ static fc_status open_copy(fc_file *copy, fc_error *error) {
     return FC_OK;
 }
 
-/* A file's index is at its end. Of several that `cat` has joined, the last index alone would count.
- */
+/* A file's index is at its end. Of several that `cat` joins, only the last would count. */
 static fc_status copy_pipe(fc_columnar_file *self, fc_error *error) {
     const fc_text seam =
         self->kind == FC_PARQUET_FILE ? fc_text_of("PAR1PAR1\x15") : fc_text_of("ARROW1ARROW1");

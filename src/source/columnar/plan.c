@@ -9,8 +9,7 @@ static bool has_name(fc_names names, fc_text name) {
     return false;
 }
 
-/* Some writers keep a partition's column in the files too. That one has its type, and so it wins.
- */
+/* Some writers keep a partition's column in the files too. That one has a type, so it wins. */
 static fc_status list_columns(fc_read_plan *self, const fc_arrow_batch *empty,
                               const fc_inputs *inputs, size_t path, fc_error *error) {
     fc_arena *arena = &self->arena;

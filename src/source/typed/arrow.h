@@ -4,8 +4,7 @@
 #include "source/typed/table.h"
 
 /* Makes views of the batch's columns, which borrow from it, its schema and the arena. A struct's
- * members are named "a.b". A column of a type that no field takes is refused only once it is bound.
- */
+ * members are named "a.b". A type that no field takes is refused only once it is bound. */
 fc_status fc_arrow_table(const struct ArrowSchema *schema, const struct ArrowArray *batch,
                          fc_arena *arena, fc_typed_table *table, fc_error *error) FC_CHECKED;
 
