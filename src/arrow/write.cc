@@ -30,10 +30,13 @@ shared_ptr<arrow::DataType> type_of(int dtype) {
         arrow::int32(),   arrow::int64(),   arrow::uint8(),   arrow::boolean()}[size_t(dtype)];
 }
 
-shared_ptr<arrow::Buffer> offsets_of(const fc_arrow_column &column, size_t rows) {
+// A list's or a text's first two buffers: no nulls, and the offsets.
+arrow::BufferVector offsets_of(const fc_arrow_column &column, size_t rows) {
     std::vector<uint32_t> offsets(rows + 1);
     std::partial_sum(column.lengths, column.lengths + rows, offsets.begin() + 1);
-    return arrow::Buffer::FromVector(std::move(offsets));
+    arrow::BufferVector buffers(2);
+    buffers[1] = arrow::Buffer::FromVector(std::move(offsets));
+    return buffers;
 }
 
 Data nested(const Data &items, std::span<const int64_t> dims) {
@@ -50,10 +53,13 @@ Result<Data> data_of(const fc_arrow_column &column, size_t rows) {
                           column.count * fc_dtype_size(fc_dtype(column.dtype)));
     auto values = arrow::Buffer::Wrap(bytes.data(), bytes.size());
     if (column.layout == fc_arrow_column::FC_ARROW_TEXT ||
-        column.layout == fc_arrow_column::FC_ARROW_BYTES)
+        column.layout == fc_arrow_column::FC_ARROW_BYTES) {
+        arrow::BufferVector buffers = offsets_of(column, rows);
+        buffers.push_back(values);
         return arrow::ArrayData::Make(
             column.layout == fc_arrow_column::FC_ARROW_TEXT ? arrow::utf8() : arrow::binary(),
-            int64_t(rows), {nullptr, offsets_of(column, rows), values});
+            int64_t(rows), std::move(buffers));
+    }
     if (column.dtype == FC_BOOL) {
         ARROW_ASSIGN_OR_RAISE(values, arrow::internal::BytesToBits(bytes, pool()));
     }
@@ -61,7 +67,7 @@ Result<Data> data_of(const fc_arrow_column &column, size_t rows) {
         arrow::ArrayData::Make(type_of(column.dtype), int64_t(column.count), {nullptr, values});
     if (column.layout == fc_arrow_column::FC_ARROW_LIST)
         return arrow::ArrayData::Make(arrow::list(items->type), int64_t(rows),
-                                      {nullptr, offsets_of(column, rows)}, {items});
+                                      offsets_of(column, rows), {items});
     return nested(items, {column.dims, size_t(column.rank)});
 }
 
