@@ -34,7 +34,8 @@ static bool is_asked_for(const fc_program *program, const fc_output *output) {
 static bool list_served(const fc_program *program, const supply *self, fc_buffer *list) {
     const fc_model *model = program->model;
     bool leaves_some = false;
-    for (const fc_output *at = model->outputs; at < model->outputs + model->output_count; at++) {
+    for (size_t number = 0; number < model->output_count; number++) { /* a table's has none */
+        const fc_output *at = &model->outputs[number];
         bool has_all = true;
         for (size_t i = 0; i < at->column_count; i++)
             has_all &= is_served(self, at->columns[i].column);
