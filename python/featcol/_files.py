@@ -151,7 +151,8 @@ class Files:
             empty = [pyarrow.nulls(0, kind) for kind in file.schema.types]
             yield piece_of(file, 0, pyarrow.record_batch(empty, schema=file.schema), order)
             read = list(filter(reads, file.schema.names)) or file.schema.names[:1]
-            for row, batch in file.batches(read, first, end) if end > 0 else ():
+            is_wanted = end > 0 and (file.rows is None or first < file.rows)
+            for row, batch in file.batches(read, first, end) if is_wanted else ():
                 start = max(first - row, 0)
                 if start < (stop := min(end - row, batch.num_rows)):
                     yield piece_of(file, row + start, batch.slice(start, stop - start), order)

@@ -84,6 +84,7 @@ typedef struct {
     fc_arrow_writer *(*open)(const fc_arrow_output *output);
     /* Writes what the columns now hold, as one row group or record batch. */
     fc_status (*write)(fc_arrow_writer *writer, size_t rows, fc_error *error);
+    /* The columns hold nothing. */
     fc_status (*finish)(fc_arrow_writer *writer, const char *manifest, fc_error *error);
     /* Writes nothing more, so an unfinished result cannot pass for a whole one. */
     void (*close)(fc_arrow_writer *writer);

@@ -316,16 +316,21 @@ class IpcFile : public IpcInput {
         return reader_->schema();
     }
 
-    // Only a batch knows its rows, so one column of those before a shard's is read.
     Status start() override {
         const std::vector<int> fields = narrow();
-        ARROW_ASSIGN_OR_RAISE(auto counter,
-                              Reader::Open(bytes_, reading({fields.empty() ? 0 : fields[0]})));
-        for (; input.from < input.to && has_batch_before(input.from); next_++) {
+        if (input.from < input.to && has_batch_before(input.from))
+            ARROW_RETURN_NOT_OK(pass_over_batches(fields.empty() ? 0 : fields[0]));
+        return Reader::Open(bytes_, reading(fields)).Value(&reader_);
+    }
+
+    // Only a batch knows its rows, so one field of those before a shard's is read.
+    Status pass_over_batches(int field) {
+        ARROW_ASSIGN_OR_RAISE(auto counter, Reader::Open(bytes_, reading({field})));
+        for (; has_batch_before(input.from); next_++) {
             ARROW_ASSIGN_OR_RAISE(auto passed, counter->ReadRecordBatch(next_));
             row += passed->num_rows();
         }
-        return Reader::Open(bytes_, reading(fields)).Value(&reader_);
+        return Status::OK();
     }
 
     bool has_batch_before(uint64_t end) const {

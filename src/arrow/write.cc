@@ -105,8 +105,7 @@ struct fc_arrow_writer {
     Result<shared_ptr<arrow::RecordBatch>> batch_of(size_t rows) const {
         arrow::FieldVector fields;
         std::vector<Data> columns;
-        for (fc_arrow_column column : std::span(output.columns, output.column_count)) {
-            column.count = rows > 0 ? column.count : 0;
+        for (const fc_arrow_column &column : std::span(output.columns, output.column_count)) {
             ARROW_ASSIGN_OR_RAISE(columns.emplace_back(), data_of(column, rows));
             fields.push_back(arrow::field(column.name, columns.back()->type));
         }

@@ -42,3 +42,9 @@ int fc_listing_close(fc_listing *listing) {
     free(listing->entries);
     return listing->code;
 }
+
+fc_status fc_listing_finish(fc_listing *listing, fc_status status, fc_error *error) {
+    int code = fc_listing_close(listing);
+    return status != FC_OK || code == 0 ? status
+                                        : fc_fail_errno(error, code, "read", listing->folder);
+}

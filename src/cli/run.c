@@ -10,13 +10,11 @@ static const cli_option OUTPUT_OPTIONS[] = {
      "compresses the formats that stream."},
     {"format", 'f', "FORMAT",
      "npy, npz or safetensors; or, streaming: tfrecord, libsvm, jsonl, csv, raw, parquet or arrow. "
-     "By default, "
-     "what PATH's ending says, else npy; without -o, jsonl."},
+     "By default, what PATH's ending says, else npy; without -o, jsonl."},
     {"only", 0, "A,B", "Write just these outputs, and read just the fields that they need."},
     {"passthrough", 0, "A,B",
      "Copy these cells row for row: inline in jsonl, csv, parquet and arrow, else into "
-     "passthrough.csv in the "
-     "folder, or PATH.passthrough.csv."},
+     "passthrough.csv in the folder, or PATH.passthrough.csv."},
     {"escape-formulas", 0, NULL,
      "In CSV, put ' before a copied cell or name that a spreadsheet would run, such as =3+3."},
     {"fields", 0, NULL, "For tfrecord: write the parsed fields instead of the outputs."},
@@ -83,8 +81,8 @@ const cli_command CLI_RUN = {
     .operands = "SPEC [FILE...]",
     .summary = "Transform rows into tensors.",
     .description = "Applies the spec to CSV files, or to Parquet or Arrow files and folders, read "
-                   "in order as one data set. With no FILE, or "
-                   "with -, it reads standard input. gzip and zstd are unpacked.",
+                   "in order as one data set. With no FILE, or with -, it reads standard input. "
+                   "gzip and zstd are unpacked.",
     .option_lists =
         (const cli_option *const[]){OUTPUT_OPTIONS, ROW_OPTIONS, CLI_SPLIT_OPTIONS, CLI_JOB_OPTIONS,
                                     CLI_JOIN_OPTIONS, CLI_INPUT_OPTIONS, NULL},

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/threads.h"
 #include "run/worker.h"
+#include "source/csv/input.h"
 #include "source/csv/unpack.h"
 
 typedef struct {
@@ -30,8 +31,8 @@ static void end(void *context, void *local) {
 
 static bool is_packed(const char *path) {
     fc_buffer start = {0};
-    bool packed = fc_read_file(path, FC_UNPACK_MAGIC_BYTES, &start) == 0 &&
-                  fc_is_packed(fc_buffer_text(&start));
+    bool packed =
+        fc_read_file(path, FC_MAGIC_BYTES, &start) == 0 && fc_is_packed(fc_buffer_text(&start));
     fc_buffer_free(&start);
     return packed;
 }

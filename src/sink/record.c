@@ -24,12 +24,6 @@ static fc_status mark_file(const fc_folder_kind *kind, const fc_listing *entry,
     return code == 0 ? FC_OK : fc_fail_errno(error, code, "read", entry->path);
 }
 
-static fc_status close_listing(fc_listing *listing, fc_status status, fc_error *error) {
-    int code = fc_listing_close(listing);
-    return status != FC_OK || code == 0 ? status
-                                        : fc_fail_errno(error, code, "read", listing->folder);
-}
-
 static fc_status add_marks(const fc_folder_kind *kind, const char *folder, fc_json_builder *builder,
                            fc_json *marks, fc_error *error) {
     fc_status status = FC_OK;
@@ -40,7 +34,7 @@ static fc_status add_marks(const fc_folder_kind *kind, const char *folder, fc_js
             (status = mark_file(kind, &entry, mark, error)) == FC_OK)
             fc_json_add_string(builder, marks, entry.name, mark);
     }
-    return close_listing(&entry, status, error);
+    return fc_listing_finish(&entry, status, error);
 }
 
 static fc_status print_record(const fc_folder_kind *kind, const char *folder, fc_names shares,
@@ -206,5 +200,5 @@ fc_status fc_record_vet(const fc_folder_kind *kind, const char *folder, fc_error
     fc_words_free(&self.names);
     fc_words_free(&self.marks);
     fc_buffer_free(&self.key);
-    return close_listing(&entry, status, error);
+    return fc_listing_finish(&entry, status, error);
 }

@@ -1,6 +1,7 @@
 /* Reading a field's declaration. */
 #include <math.h>
 
+#include "arrow/library.h"
 #include "base/digits.h"
 #include "model/field/parse.h"
 #include "model/field/time.h"
@@ -308,7 +309,8 @@ static void bind_field(fc_node *node, fc_scope *scope) {
         return;
     read_default(field, &scope->object, scope->arena);
     read_map(field, &scope->object, scope->arena);
-    if (scope->object.failed)
+    /* A command with Arrow does not yet know whether its rows will be typed. */
+    if (scope->object.failed || !(field->dialect->is_typed || FC_ARROW_READING != NULL))
         return;
     field->na_index = fc_index_by_value(field, field->na_values, false, scope->arena);
     field->map_index = fc_index_by_value(field, &field->map,

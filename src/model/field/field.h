@@ -44,7 +44,7 @@ typedef struct fc_field {
     bool lower;
     fc_words map; /* its keys */
     fc_item *map_values;
-    fc_value_index *na_index, *map_index; /* NULL unless there are words */
+    fc_value_index *na_index, *map_index; /* NULL without words, or if no row can be typed */
     fc_item *defaults; /* one for all elements, one for each, or a list's items */
     size_t default_count;
     int64_t base;

@@ -78,8 +78,7 @@ static fc_status add_folder(walk *self, const char *folder, fc_error *error) {
     fc_listing entry;
     for (fc_listing_open(&entry, folder); status == FC_OK && fc_listing_next(&entry);)
         status = add_entry(self, &entry, error);
-    const int code = fc_listing_close(&entry);
-    return status != FC_OK || code == 0 ? status : fc_fail_errno(error, code, "read", folder);
+    return fc_listing_finish(&entry, status, error);
 }
 
 static fc_status add_named(walk *self, const char *path, fc_error *error) {

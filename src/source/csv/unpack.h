@@ -5,8 +5,6 @@
 
 typedef struct fc_unpacker fc_unpacker;
 
-enum { FC_UNPACK_MAGIC_BYTES = 4 };
-
 /* Whether a file that begins with these bytes is compressed. */
 bool fc_is_packed(fc_text start);
 /* The unpacker for such a file; NULL if it is not compressed. */

@@ -7,8 +7,7 @@
 #include "source/typed/arrow.h"
 
 typedef struct fc_shelf_place {
-    atomic_bool
-        is_taken; /* by a thread that makes the dictionary; the others do without, meanwhile */
+    atomic_bool is_taken; /* by the thread that makes it; the others do without, meanwhile */
     _Atomic(fc_dictionary *) dictionary;
 } shelf_place;
 

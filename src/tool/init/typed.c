@@ -1,5 +1,7 @@
 #include "tool/init/typed.h"
 
+#include <csv.h>
+
 #include "model/field/typed.h"
 #include "model/input.h"
 #include "source/columnar/columnar.h"
@@ -27,11 +29,11 @@ static void note_left_out(const sampler *self, const fc_typed_table *all) {
 }
 
 static void add_cell(fc_buffer *text, fc_text cell) {
-    fc_buffer_add(text, "\"");
-    for (size_t i = 0; i < cell.size; i++)
-        fc_buffer_append(text, cell.data[i] == '"' ? "\"\"" : &cell.data[i],
-                         1 + (cell.data[i] == '"'));
-    fc_buffer_add(text, "\",");
+    const size_t size = csv_write(NULL, 0, cell.data, cell.size);
+    char *room = fc_buffer_extend(text, size);
+    if (room != NULL)
+        csv_write(room, size, cell.data, cell.size);
+    fc_buffer_add(text, ",");
 }
 
 /* A last cell that is never drafted keeps any row from being empty, or like the header. */
