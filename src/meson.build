@@ -1,9 +1,9 @@
 # A folder includes only from those above it, and the tools from no tool but `common`.
 layers = {
   'public': [],
-  'base': ['arena.c', 'buffer.c', 'cpu.c', 'digits.cc', 'error.c', 'farmhash.cc', 'file.c',
-    'hash.c', 'hash_avx2.c', 'hash_avx512.c', 'listing.c', 'names.c', 'normal.c', 'quota.c',
-    'text.c', 'threads.c', 'words.c'],
+  'base': ['arena.c', 'buffer.c', 'cpu.c', 'digits.cc', 'error.c', 'farmhash.cc', 'figures.c',
+    'file.c', 'hash.c', 'hash_avx2.c', 'hash_avx512.c', 'listing.c', 'names.c', 'normal.c',
+    'quota.c', 'text.c', 'threads.c', 'words.c'],
   'tensor': ['batch.c', 'cast.c', 'dictionary.c', 'dtype.c', 'npy.c', 'shape.c', 'typed.c',
     'value.c'],
   'arrow': ['absent.c'],

@@ -4,6 +4,7 @@
 #include "cli/progress.h"
 #include "cli/summary.h"
 #include "task/fit.h"
+#include "tool/common/grid.h"
 
 static const cli_option OPTIONS[] = {
     {"output", 'o', "PATH", "The folder to write; with --partial, the state file."},
@@ -23,6 +24,31 @@ static void say_summary(const fc_fit_job *self, double seconds, fc_buffer *warni
     fc_warn_of_values(&self->fit.program, &self->report, warnings);
 }
 
+static void add_gist(const fc_gist *gist, const char *name, fc_buffer *rows) {
+    fc_buffer_format(rows, "%s\t%s\t%s%s\t%s\t%s\n", FC_NAME(name), FC_GROUPED(gist->size),
+                     gist->unit, fc_plural(gist->size),
+                     gist->seen > 0 ? FC_PERCENT(fc_rate(gist->covered, gist->seen)) : "-",
+                     gist->details);
+}
+
+static void say_gists(const fc_fit *fit) {
+    enum { MOST_COLUMNS = 100 };
+    fc_buffer rows = {0};
+    size_t count = 0;
+    for (size_t i = 0; i < fit->model->column_count; i++) {
+        if (fit->gists[i].unit == NULL || count++ >= MOST_COLUMNS)
+            continue;
+        if (count == 1)
+            fc_buffer_add(&rows, "column\tsize\t\tcoverage\tlearnt\n");
+        add_gist(&fit->gists[i], fit->model->columns[i]->name, &rows);
+    }
+    if (count > MOST_COLUMNS)
+        fc_buffer_format(&rows, "and %s more\n", FC_GROUPED(count - MOST_COLUMNS));
+    fc_buffer lines = {0};
+    fc_grid_write(&rows, "  ", "lrlrl", &lines);
+    cli_say_lines("", &lines);
+}
+
 static fc_status fit_spec(fc_fit_job *self, const cli_arguments *arguments, fc_task *task,
                           fc_buffer *warnings, fc_error *error) {
     double start = fc_now();
@@ -36,8 +62,10 @@ static fc_status fit_spec(fc_fit_job *self, const cli_arguments *arguments, fc_t
         fc_warn_of_skipped(&self->report, NULL, warnings);
     FC_TRY(status);
     FC_TRY(fc_task_publish(task, error));
-    if (cli_value(arguments, "quiet") == NULL)
+    if (cli_value(arguments, "quiet") == NULL) {
         say_summary(self, fc_now() - start, warnings);
+        say_gists(&self->fit);
+    }
     fc_warn_of_fit(self, warnings);
     fc_warn_of_skipped(&self->report, task->given.rejects, warnings);
     return FC_OK;

@@ -265,6 +265,14 @@ static fc_counted entry_of(const table *self, const slot *at) {
                         .stored = self->texts.data + at->key};
 }
 
+uint64_t fc_counts_total(const fc_counts *counts) {
+    uint64_t total = 0;
+    for (const table *self = counts->tables; self < counts->tables + counts->table_count; self++)
+        for (size_t i = 0; i < slot_count(self); i++)
+            total += self->slots[i].tagged_count >> TAG_BITS;
+    return total;
+}
+
 size_t fc_counts_drain(fc_counts *counts, uint64_t least, fc_counted *entries) {
     size_t listed = 0;
     for (table *self = counts->tables; self < counts->tables + counts->table_count; self++) {

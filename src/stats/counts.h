@@ -52,6 +52,8 @@ bool fc_counts_add(fc_counts *counts, const fc_text *words, const uint64_t *amou
                    const uint8_t *passed_over, size_t count) FC_CHECKED;
 /* The number of distinct words. */
 size_t fc_counts_size(const fc_counts *counts);
+/* The sum of their counts. */
+uint64_t fc_counts_total(const fc_counts *counts);
 /* Ends the counting: lists the words that came at least `least` times, in no order, and gives the
  * tables' memory back as it goes. `entries` has room for all words, and is valid as long as the
  * counts. Returns how many it listed. */

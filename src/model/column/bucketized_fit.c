@@ -71,6 +71,8 @@ static fc_status finish(fc_learner *learner, fc_error *error) {
     bool found = fc_quantiles_find(summary, positions, asked - 1, keys);
     size_t buckets = found ? add_boundaries(learner, keys, asked - 1) + 1 : 0;
     free(positions);
+    learner->gist = (fc_gist){"bucket", buckets};
+    fc_learner_tell_of(learner, "boundaries");
     if (buckets == 1)
         fc_learner_warn(learner, "it is constant, so it has 1 bucket, not the %zu asked", asked);
     else if (buckets < asked)

@@ -1,4 +1,5 @@
 /* The sums of an encoding: those of the rows, and those that it has if it is being extended. */
+#include "base/figures.h"
 #include "model/column/encoding.h"
 
 static const fc_encoding *options_of(const fc_node *column) {
@@ -81,6 +82,19 @@ static bool spans_folds(const fc_sums *sums) {
     return spanning > 1;
 }
 
+/* Each row is among the others of all folds but its own, unless there is only one. */
+static void tell_gist(fc_learner *learner, const fc_subtotal *others) {
+    const fc_sums *sums = learner->statistics;
+    fc_subtotal all = {0};
+    for (size_t fold = 0; fold < sums->folds; fold++)
+        all = (fc_subtotal){all.count + others[fold].count, all.sum + others[fold].sum};
+    const uint64_t rows = (uint64_t)all.count / FC_MAX(sums->folds - 1, 1);
+    learner->gist = (fc_gist){"id", sums->ids.count - 1};
+    fc_learner_tell(learner, "%s row%s", FC_GROUPED(rows), fc_plural(rows));
+    if (learner->column->target != NULL)
+        fc_learner_tell(learner, "mean %s", FC_ROUNDED(all.sum / all.count, FC_USUAL_DIGITS));
+}
+
 static fc_status check_rows(fc_learner *learner, fc_error *error) {
     const fc_sums *sums = learner->statistics;
     const fc_node *column = learner->column;
@@ -97,6 +111,7 @@ static fc_status check_rows(fc_learner *learner, fc_error *error) {
                            "learn from; fit on rows with more values of %s, or choose another "
                            "\"fold_by\"",
                            FC_NAME(column->name), FC_NAME(column->inputs[1]->name));
+    tell_gist(learner, others);
     if (sums->ids.count == 1)
         fc_learner_warn(learner, "no row has an id of %s, so it tells no ids apart",
                         FC_NAME(column->inputs[0]->name));

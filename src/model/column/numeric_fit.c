@@ -186,6 +186,10 @@ static fc_status finish(fc_learner *learner, fc_error *error) {
     size_t constants = 0;
     for (size_t element = 0; element < self->width; element++)
         FC_TRY(finish_element(learner, element, &constants, error));
+    learner->gist = (fc_gist){"number", self->width};
+    fc_learner_tell_of(learner, "center");
+    fc_learner_tell_of(learner, "scale");
+    fc_learner_tell_of(learner, "fill");
     const char *outcome = options_of(learner->column)->fit_method != FC_SCALE_UNFITTED
                               ? ", which gives a \"scale\" of 1"
                               : "";

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/digits.h"
+#include "base/figures.h"
 #include "base/hash.h"
 #include "model/column/vocabulary.h"
 #include "stats/ranking.h"
@@ -110,7 +111,7 @@ static bool fits_a_line(fc_text word) {
     return fits;
 }
 
-/* Keeps the words that are new and that a file can hold, and returns how many those are. */
+/* Keeps the words that are new and common enough, and that a file can hold. Returns their count. */
 static size_t keep_writable(fc_learner *learner, fc_counted *entries, size_t count) {
     const fc_vocabulary *vocabulary = vocabulary_of(learner->column);
     size_t kept = 0;
@@ -118,7 +119,9 @@ static size_t keep_writable(fc_learner *learner, fc_counted *entries, size_t cou
     fc_counted example = {0};
     for (size_t i = 0; i < count; i++) {
         fc_text word = fc_counted_word_at(entries, i, count);
-        if (fc_words_find(&vocabulary->words, word) >= 0)
+        const bool is_known = fc_words_find(&vocabulary->words, word) >= 0;
+        learner->gist.covered += is_known ? entries[i].count : 0;
+        if (is_known || entries[i].count < (uint64_t)vocabulary->min_count)
             continue;
         if (vocabulary->kind == FC_KIND_INT64 || fits_a_line(word))
             entries[kept++] = entries[i];
@@ -216,6 +219,17 @@ static const char *show_word(fc_kind kind, const fc_counted *entry, char out[96]
         out);
 }
 
+static void tell_gist(fc_learner *learner, const fc_counted *added, size_t count, size_t distinct) {
+    fc_gist *gist = &learner->gist;
+    gist->unit = "word";
+    gist->size = vocabulary_of(learner->column)->words.count + count;
+    for (size_t i = 0; i < count; i++)
+        gist->covered += added[i].count;
+    if (!learner->column->awaits_fit)
+        fc_learner_tell(learner, "%s new", FC_GROUPED(count));
+    fc_learner_tell(learner, "%s distinct in the data", FC_GROUPED(distinct));
+}
+
 static fc_status finish(fc_learner *learner, fc_error *error) {
     const fc_node *column = learner->column;
     const fc_vocabulary *vocabulary = vocabulary_of(column);
@@ -225,7 +239,10 @@ static fc_status finish(fc_learner *learner, fc_error *error) {
     fc_counted *entries = room_for_words(learner->statistics);
     if (entries == NULL)
         return fc_fail_memory(error);
-    size_t count = fc_counts_drain(learner->statistics, (uint64_t)vocabulary->min_count, entries);
+    learner->gist.seen = fc_counts_total(learner->statistics);
+    /* A word that it has already covers its values, however few they are. */
+    const uint64_t least = vocabulary->words.count > 0 ? 1 : (uint64_t)vocabulary->min_count;
+    size_t count = fc_counts_drain(learner->statistics, least, entries);
     count = keep_writable(learner, entries, count);
     fc_rank_words(entries, count, vocabulary->kind == FC_KIND_INT64);
     size_t most = vocabulary->max_size > 0
@@ -240,6 +257,7 @@ static fc_status finish(fc_learner *learner, fc_error *error) {
                         entries[room].count);
     count = FC_MIN(count, room);
     warn_of_size(learner, distinct, count);
+    tell_gist(learner, entries, count, distinct);
     offer_shortcut(learner, (int64_t)(vocabulary->words.count + count));
 
     word_file out = {vocabulary->kind, learner};

@@ -1,7 +1,10 @@
 #include "model/node/learner.h"
 
+#include <math.h>
+
 #include "base/c_locale.h"
 #include "base/digits.h"
+#include "base/figures.h"
 #include "stats/quantiles.h"
 
 const fc_node *fc_fit_owner(const fc_node *column) {
@@ -51,6 +54,36 @@ void fc_learner_warn(fc_learner *learner, const char *format, ...) {
     va_end(arguments);
     fc_buffer_format(&learner->warnings, "column %s: %s%c", FC_NAME(learner->column->name), message,
                      '\0');
+}
+
+void fc_learner_tell(fc_learner *learner, const char *format, ...) {
+    char *details = learner->gist.details;
+    size_t size = strlen(details);
+    if (size > 0 && size + sizeof ", " < sizeof learner->gist.details)
+        size = (size_t)(stpcpy(details + size, ", ") - details);
+    va_list arguments;
+    va_start(arguments, format);
+    (void)fc_vformat(details + size, sizeof learner->gist.details - size, format, arguments);
+    va_end(arguments);
+}
+
+void fc_learner_tell_of(fc_learner *learner, const char *member) {
+    const fc_json *learnt = fc_json_member(learner->learnt, member);
+    const bool is_array = fc_json_is_array(learnt);
+    double low = INFINITY, high = -INFINITY;
+    for (const fc_json *at = is_array ? learnt->child : learnt; at != NULL;
+         at = is_array ? at->next : NULL) {
+        int64_t whole = 0;
+        const bool is_long =
+            fc_json_is_string(at) && fc_string_is_integer(fc_json_string(at), &whole);
+        const double number = is_long ? (double)whole : fc_json_number(at);
+        low = fmin(low, number);
+        high = fmax(high, number);
+    }
+    const int digits = fc_digits_to_tell(low, high);
+    if (low <= high)
+        fc_learner_tell(learner, low < high ? "%s %s to %s" : "%s %s", member,
+                        FC_ROUNDED(low, digits), FC_ROUNDED(high, digits));
 }
 
 fc_status fc_learner_fail_empty(const fc_learner *learner, const char *part, fc_error *error) {

@@ -44,6 +44,14 @@ typedef struct fc_learner_type {
     void (*release)(fc_learner *learner);
 } fc_learner_type;
 
+/* What a column has learnt, in brief. */
+typedef struct {
+    const char *unit; /* of `size`, such as "word"; NULL if the column has learnt nothing */
+    uint64_t size;
+    uint64_t seen, covered; /* the values that taught it, and those that it has a word for */
+    char details[192];
+} fc_gist;
+
 struct fc_learner {
     const fc_learner_type *type;
     const fc_node *column;
@@ -55,6 +63,7 @@ struct fc_learner {
     fc_json *shortcut;
     fc_json_builder builder;
     fc_buffer warnings; /* each ends with a NUL byte */
+    fc_gist gist;
 };
 
 /* The column with the `fit` member that learns from this one's values; NULL if there is none. */
@@ -81,6 +90,9 @@ void fc_foresee_fit(fc_node *column);
 fc_change fc_change_of_sources(const fc_node *column);
 
 void fc_learner_warn(fc_learner *learner, const char *format, ...) FC_PRINTF(2);
+/* Each adds to the gist's details: a phrase, or the range of a learnt member, if it has that. */
+void fc_learner_tell(fc_learner *learner, const char *format, ...) FC_PRINTF(2);
+void fc_learner_tell_of(fc_learner *learner, const char *member);
 /* `part` is "" or names a part of the column, such as " in element 3". */
 fc_status fc_learner_fail_empty(const fc_learner *learner, const char *part, fc_error *error);
 /* The value of a quantile's key, in the fewest digits that read back as it in that kind. */

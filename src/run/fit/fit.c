@@ -108,6 +108,8 @@ fc_status fc_fit_start(fc_fit *fit, fc_error *error) {
     for (size_t i = 0; i < model->column_count; i++)
         fit->extends |= model->columns[i]->is_counted;
     FC_TRY(fc_rewrite_start(&fit->rewrite, model, error));
+    if ((fit->gists = calloc(model->column_count + 1, sizeof *fit->gists)) == NULL)
+        return fc_fail_memory(error);
     bool has_changed = false;
     for (size_t i = 0; i < model->column_count; i++) {
         const fc_node *column = model->columns[i];
@@ -375,6 +377,7 @@ fc_status fc_fit_finish_pass(fc_fit *fit, const fc_fit_target *target, fc_error 
         if (learner->type == NULL)
             continue;
         fc_rewrite_fill(&fit->rewrite, i, learner);
+        fit->gists[i] = learner->gist;
         FC_TRY(fc_buffer_status(&learner->warnings, error));
         fc_buffer_append(&fit->warnings, learner->warnings.data, learner->warnings.size);
     }
@@ -416,4 +419,5 @@ void fc_fit_free(fc_fit *fit) {
     fc_program_free(&fit->program);
     fc_rewrite_free(&fit->rewrite);
     fc_buffer_free(&fit->warnings);
+    free(fit->gists);
 }

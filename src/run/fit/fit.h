@@ -27,6 +27,7 @@ typedef struct {
     fc_rewrite rewrite;
     const char *staged; /* the folder with the files of earlier passes, under its hidden name */
     fc_buffer warnings; /* each ends with a NUL byte */
+    fc_gist *gists;     /* of all passes so far: one for each of the model's columns */
 
     /* The current pass. */
     fc_program program;

@@ -2,7 +2,6 @@
 
 #include <utf8proc.h>
 
-#include "base/digits.h"
 #include "base/settings.h"
 
 /* A wider cell pushes the rest of its own line aside, instead of widening every line. */
@@ -74,17 +73,4 @@ bool fc_grid_shows(size_t index, size_t count, bool all, const char *prefix, fc_
         fc_buffer_format(rows, "%s... %s more; see %s\n", prefix, FC_GROUPED(count - HEAD - TAIL),
                          FC_SETTINGS.all);
     return false;
-}
-
-char *fc_grouped(uint64_t count, char out[FC_GROUPED_BYTES]) {
-    char digits[FC_DIGITS_BYTES];
-    const char *end = fc_print_int64(digits, (int64_t)FC_MIN(count, INT64_MAX));
-    char *to = out;
-    for (const char *at = digits; at < end; at++) {
-        if (at > digits && (end - at) % 3 == 0)
-            *to++ = ',';
-        *to++ = *at;
-    }
-    *to = '\0';
-    return out;
 }
