@@ -13,6 +13,7 @@ if not headers.found() or get_option('fuzz')
 endif
 
 module_sources = files(
+  'core/check.c',
   'core/files.c',
   'core/job.c',
   'core/mailbox.c',

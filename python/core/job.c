@@ -1,9 +1,10 @@
-/* `fit`, `run` and `batches`: the command line's tasks, on a thread of their own. */
+/* `fit`, `run`, `batches` and `check`: the command line's tasks, on a thread of their own. */
 #include "core.h"
 
 #include <signal.h>
 #include <unistd.h>
 
+#include "check.h"
 #include "mailbox.h"
 #include "task/fit.h"
 #include "task/warnings.h"
@@ -11,13 +12,14 @@
 static const char JOB[] = "featcol.job";
 
 typedef struct {
-    enum { FIT, RUN, BATCHES } kind; /* featcol._jobs has the same numbers */
+    enum { FIT, RUN, BATCHES, CHECK } kind; /* featcol._jobs has the same numbers */
     PyObject *model;
     fc_arena arena;
     fc_stage stage;
     fc_task task;
     fc_fit_job fit;
     fc_run run;
+    py_check check;
     py_mailbox mailbox;
     const char *file; /* of the latest piece that had one */
     fc_load load;     /* the caller's */
@@ -36,6 +38,8 @@ static const fc_report *report_of(const py_job *self) {
 
 static fc_status prepare(py_job *self, fc_model *model, fc_inputs inputs, fc_error *error) {
     self->run.task = &self->task;
+    if (self->kind == CHECK)
+        return py_check_prepare(&self->check, &self->task, model, inputs, error);
     if (self->kind == FIT) {
         FC_TRY(fc_fit_choose(&self->fit, &self->task, model, inputs.path_count, error));
         return fc_fit_prepare(&self->fit, &self->task, inputs, error);
@@ -58,6 +62,8 @@ static void word_warnings(py_job *self) {
 }
 
 static fc_status work(py_job *self, fc_error *error) {
+    if (self->kind == CHECK)
+        return py_check_run(&self->check, self->task.job, error);
     FC_TRY(self->kind == FIT ? fc_fit_job_run(&self->fit, error)
            : self->kind == RUN
                ? fc_run_write(&self->run, error)
@@ -111,6 +117,7 @@ static void drop_job(PyObject *capsule) {
     fc_load_free(&self->load);
     fc_fit_job_free(&self->fit);
     fc_run_free(&self->run);
+    py_check_free(&self->check);
     fc_task_free(&self->task);
     fc_buffer_free(&self->warnings);
     fc_arena_free(&self->arena);
@@ -165,7 +172,9 @@ static PyObject *start_job(PyObject *module, PyObject *arguments) {
     PyObject *model = NULL;
     PyObject *settings = NULL;
     PyObject *source = NULL;
-    if (!PyArg_ParseTuple(arguments, "IOO!O", &kind, &model, &PyDict_Type, &settings, &source) ||
+    PyObject *extras = Py_None;
+    if (!PyArg_ParseTuple(arguments, "IOO!O|O", &kind, &model, &PyDict_Type, &settings, &source,
+                          &extras) ||
         py_model_of(model) == NULL)
         return NULL;
     py_job *self = malloc(sizeof *self);
@@ -177,7 +186,8 @@ static PyObject *start_job(PyObject *module, PyObject *arguments) {
     *self = (py_job){kind, Py_NewRef(model), .stage = FC_STAGE_INIT, .task.stage = &self->stage,
                      .process = getpid()};
     py_mailbox_start(&self->mailbox);
-    if (!start(self, py_model_of(model), settings, source))
+    if ((kind == CHECK && !py_check_start(&self->check, extras)) ||
+        !start(self, py_model_of(model), settings, source))
         Py_CLEAR(capsule);
     return capsule;
 }
@@ -229,6 +239,8 @@ static PyObject *describe_joins(const py_job *self) {
 static PyObject *describe_outcome(py_job *self) {
     if (self->status != FC_OK)
         return py_raise_failure(&self->error);
+    if (self->kind == CHECK)
+        return py_check_outcome(&self->check);
     const fc_report *report = report_of(self);
     PyObject *shares = PyList_New(0);
     for (size_t i = 0; shares != NULL && self->task.share_names != NULL && i < report->share_count;

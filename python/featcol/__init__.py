@@ -9,6 +9,7 @@ from featcol import _core
 from featcol._errors import BadRow, Error, FeatcolWarning, Rejected, SpecError
 from featcol._features import Features, Result, fit, load
 from featcol._jobs import Batches, Summary
+from featcol._report import Report
 from featcol._stored import Stored, read
 
 __version__: str = _core.VERSION
@@ -19,6 +20,7 @@ __all__ = [
     "FeatcolWarning",
     "Features",
     "Rejected",
+    "Report",
     "Result",
     "SpecError",
     "Stored",

@@ -9,6 +9,8 @@ Piece = NewType("Piece", object)
 Job = NewType("Job", object)
 # Each bad row's index, reason and code; and the warnings.
 Notes = tuple[list[tuple[int, str, str]], str]
+# The spec without overrides, the baseline's text unless it is a file, and whether warnings fail.
+Checking = tuple[Model, bytes | None, bool]
 
 VERSION: str
 
@@ -45,6 +47,7 @@ def start(
     model: Model,
     settings: dict[str, bytes],
     source: list[bytes] | tuple[int, bool, int],
+    checking: Checking | None = ...,
     /,
 ) -> Job: ...
 def wait(job: Job, /) -> tuple[int, Any]: ...

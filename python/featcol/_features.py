@@ -12,6 +12,7 @@ from featcol import _core, _jobs
 from featcol._columns import Column, Input, column_of, rows_of
 from featcol._errors import BadRow, Error, Rejected, warn
 from featcol._jobs import Batches, Job, Summary
+from featcol._report import Baseline, Report, name_of, text_of
 from featcol._rows import Layout
 from featcol._sources import Wants, pieces_of
 from featcol._spec import Files, PathLike, Spec, SpecLike, open_spec
@@ -136,13 +137,19 @@ class Features:
         result.rejected = rejected
         return result
 
-    def _start(self, kind: int, source: Any, settings: dict[str, bytes]) -> Job:
+    def _start(
+        self,
+        kind: int,
+        source: Any,
+        settings: dict[str, bytes],
+        checking: "_core.Checking | None" = None,
+    ) -> Job:
         # A table keeps only the cells that its model was told of.
         names_cells = settings.keys() & {"passthrough", "split_by"} and "joins" in self._description
         if not (names_cells or settings.keys() & _jobs.MODEL_OPTIONS):
-            return Job(kind, self._model, self._inputs, source, settings)
+            return Job(kind, self._model, self._inputs, source, settings, checking=checking)
         model = self._spec.compile(settings)
-        return Job(kind, model, inputs_of(model), source, settings)
+        return Job(kind, model, inputs_of(model), source, settings, checking=checking)
 
     def batches(
         self, source: Any, batch_size: int, *, drop_last: bool = False, **options: Any
@@ -162,6 +169,27 @@ class Features:
         """Writes the source's tensors as `featcol run` does, whose options are keywords here."""
         settings = _jobs.settings_of(_jobs.RUN, options) | {"output": os.fsencode(output)}
         return self._start(_jobs.RUN, source, settings).finish()
+
+    def check(
+        self, source: Any, baseline: Baseline | None = None, *, strict: bool = False, **options: Any
+    ) -> Report:
+        """Holds the source against the spec and a baseline, as `featcol check --data` does.
+
+        `baseline` is an earlier report, or its file. Each of `max_missing`, `max_oov` and
+        `max_drift` is a number, a dict of columns' numbers, or a list of both. A gate that fails
+        raises nothing: see the report's `ok`.
+        """
+        settings = _jobs.settings_of(_jobs.CHECK, options) | {"data": name_of(source)}
+        text = None
+        if isinstance(baseline, Mapping):
+            settings["baseline"], text = b"<baseline>", text_of(baseline)
+        elif baseline is not None:
+            settings["baseline"] = os.fsencode(baseline)
+        elif "max_drift" in settings:
+            raise Error("max_drift needs a baseline")
+        job = self._start(_jobs.CHECK, source, settings, (self._model, text, strict))
+        job.finish()
+        return Report(*job.report)
 
 
 def names_in(only: str | Iterable[str]) -> tuple[str, ...]:

@@ -19,7 +19,7 @@ from featcol._files import Files, are_columnar
 from featcol._rows import PASSTHROUGH, Layout, Tensors
 from featcol._sources import Pieces, Wants, count_rows, is_one_shot, paths_of, pieces_of
 
-FIT, RUN, BATCHES = range(3)
+FIT, RUN, BATCHES, CHECK = range(4)
 IDLE, STARTS_PASS, IS_HUNGRY, HAS_ROWS, IS_DONE = range(5)
 
 INPUT_OPTIONS = {"delimiter", "encoding", "decimal", "thousands", "skip_lines"}
@@ -28,12 +28,14 @@ MODEL_OPTIONS = INPUT_OPTIONS | {"where", "sample", "join"}
 COMMON_OPTIONS = MODEL_OPTIONS | {"threads", "on_error", "max_errors", "rejects", "shard", "quiet"}
 COMMON_OPTIONS |= {"split", "split_by", "seed"}
 ROW_OPTIONS = COMMON_OPTIONS | {"only", "passthrough", "limit", "epochs", "shuffle", "shuffle_seed"}
+GATES = {"max_missing", "max_oov", "max_drift"}
 OPTIONS = {
     FIT: COMMON_OPTIONS | {"extend", "partial", "merge"},
     RUN: ROW_OPTIONS | {"format", "escape_formulas", "fields", "index_base", "summary"},
     BATCHES: ROW_OPTIONS | {"share"},
+    CHECK: INPUT_OPTIONS | {"join", "threads", "only", "quiet", *GATES},
 }
-MAY_BE_EMPTY = {"passthrough", "join"}
+MAY_BE_EMPTY = {"passthrough", "join", *GATES}
 FLAGS = {"quiet", "extend", "partial", "merge", "escape_formulas", "fields", "pad_rows", "shuffle"}
 
 
@@ -53,10 +55,20 @@ class Summary:
     unmatched: dict[str, float] = field(default_factory=dict)
 
 
+def spell_gates(gates: Any) -> list[str]:
+    if isinstance(gates, Mapping):
+        return [f"{columns}={limit}" for columns, limit in gates.items()]
+    if isinstance(gates, list | tuple):
+        return [line for each in gates for line in spell_gates(each)]
+    return [str(gates)]
+
+
 def spell(name: str, value: Any) -> bytes:
     """An option's value as the command line would have it."""
     if name in {"where", "sample"} and (isinstance(value, bool) or np.ndim(value) > 0):
         raise TypeError(f"{name} takes an expression, such as 'age >= 18', and no bool or mask")
+    if name in GATES:
+        value = "\n".join(spell_gates(value))
     if name == "join" and isinstance(value, Mapping):
         value = [f"{join}={os.fsdecode(path)}" for join, path in value.items()]
     if name == "join" and isinstance(value, list | tuple):
@@ -138,10 +150,13 @@ class Job:
         settings: dict[str, bytes],
         part: int = 0,
         heed: Callable[[str], object] = warn,
+        checking: "_core.Checking | None" = None,
     ) -> None:
         self.model, self.inputs, self.source, self.heed = model, inputs, source, heed
         self.wants = Wants(inputs, None)  # of the latest pass
+        self.kind = kind
         self.summary = Summary()
+        self.report = ("", "")  # of a check: its JSON and its page
         self.pieces: Pieces = iter(())
         self.failure: Exception | None = None
         paths = paths_of(source)
@@ -158,7 +173,8 @@ class Job:
         rows = 0 if paths else count_rows(source, wants)
         is_one_pass = not settings.keys() & {"shard", "epochs"}
         self.progress = Progress("quiet" in settings, rows if is_one_pass else 0)
-        self.handle = _core.start(kind, model, settings, paths or (rows, is_one_shot(source), part))
+        origin = paths or (rows, is_one_shot(source), part)
+        self.handle = _core.start(kind, model, settings, origin, checking)
         # Also at exit, while a producer can still take the GIL to free its arrays.
         self.close = weakref.finalize(self, _core.close, self.handle)
 
@@ -195,8 +211,14 @@ class Job:
             self.close()
             self.progress.wipe()
             self.pieces, self.failure = iter(()), None
+        self.take_outcome(told[1])
+
+    def take_outcome(self, outcome: Any) -> None:
+        if self.kind == CHECK:
+            self.report = outcome
+            return
         summary = self.summary
-        summary.rows, summary.skipped, summary.left_out, joins, shares, rejects, warnings = told[1]
+        summary.rows, summary.skipped, summary.left_out, joins, shares, rejects, warnings = outcome
         summary.unmatched, summary.shares = dict(joins), dict(shares)
         summary.rejected = [Rejected._make([*each, line or None]) for *each, line in rejects]
         self.heed(warnings)

@@ -11,8 +11,8 @@ shared_module(
 
 sources = [
   '__init__.py', '_columns.py', '_core.pyi', '_errors.py', '_features.py', '_files.py',
-  '_jobs.py', '_producers.py', '_rows.py', '_sources.py', '_spec.py', '_stored.py', '_values.py',
-  'py.typed', 'sklearn.py', 'torch.py',
+  '_jobs.py', '_producers.py', '_report.py', '_rows.py', '_sources.py', '_spec.py', '_stored.py',
+  '_values.py', 'py.typed', 'sklearn.py', 'torch.py',
 ]
 if wheel
   python.install_sources(sources, subdir: 'featcol')

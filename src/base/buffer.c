@@ -31,6 +31,11 @@ void fc_buffer_append(fc_buffer *buffer, const void *bytes, size_t size) {
         memcpy(room, bytes, size);
 }
 
+void fc_buffer_join(fc_buffer *buffer, const fc_buffer *other) {
+    fc_buffer_append(buffer, fc_buffer_text(other).data, other->size);
+    buffer->failed |= other->failed;
+}
+
 void fc_buffer_add(fc_buffer *buffer, const char *string) {
     fc_buffer_append(buffer, string, strlen(string));
 }

@@ -17,6 +17,8 @@ char *fc_buffer_reserve(fc_buffer *buffer, size_t extra) FC_CHECKED;
 void *fc_buffer_extend(fc_buffer *buffer, size_t extra) FC_CHECKED;
 void fc_buffer_append(fc_buffer *buffer, const void *bytes, size_t size);
 void fc_buffer_add(fc_buffer *buffer, const char *string);
+/* Appends another's contents, and takes on its failure. */
+void fc_buffer_join(fc_buffer *buffer, const fc_buffer *other);
 void fc_buffer_format(fc_buffer *buffer, const char *format, ...) FC_PRINTF(2);
 /* The contents with a NUL byte after them; "" if the buffer has failed. */
 const char *fc_buffer_string(fc_buffer *buffer);

@@ -16,7 +16,7 @@
     X(output) X(format) X(only) X(fields) X(escape_formulas) X(index_base)                         \
     X(limit) X(epochs) X(summary) X(share) X(partial) X(merge) X(extend) X(format_in_brief)        \
     X(shuffle) X(shuffle_seed)                                                                     \
-    X(data) X(max_missing) X(max_oov) X(all) X(slice)                                              \
+    X(data) X(max_missing) X(max_oov) X(max_drift) X(baseline) X(allow) X(all) X(slice)            \
     X(label) X(dates) X(words) X(numbers) X(lists) X(separator) X(length)
 /* clang-format on */
 

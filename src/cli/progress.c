@@ -11,14 +11,14 @@
 
 enum { BAR_COLUMNS = 20, USUAL_TERMINAL_COLUMNS = 80 };
 
-static bool is_capable_terminal(void) {
+bool cli_is_capable_terminal(int descriptor) {
     const char *terminal = getenv("TERM");
-    return isatty(STDERR_FILENO) && (terminal == NULL || strcmp(terminal, "dumb") != 0);
+    return isatty(descriptor) && (terminal == NULL || strcmp(terminal, "dumb") != 0);
 }
 
 bool cli_has_colour(void) {
     const char *refusal = getenv("NO_COLOR");
-    return (refusal == NULL || *refusal == '\0') && is_capable_terminal();
+    return (refusal == NULL || *refusal == '\0') && cli_is_capable_terminal(STDERR_FILENO);
 }
 
 static size_t terminal_columns(void) {
@@ -90,7 +90,7 @@ static void draw(void *context, const fc_report *report) {
 }
 
 void cli_progress_start(cli_progress *progress, const cli_arguments *arguments, fc_job *job) {
-    if (cli_value(arguments, "quiet") != NULL || !is_capable_terminal())
+    if (cli_value(arguments, "quiet") != NULL || !cli_is_capable_terminal(STDERR_FILENO))
         return;
     double now = fc_now();
     uint64_t bytes = job->inputs.bytes * job->inputs.epochs;

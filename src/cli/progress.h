@@ -20,5 +20,7 @@ void cli_progress_start(cli_progress *progress, const cli_arguments *arguments, 
 /* Wipes the bar. Call it before anything else is said, whatever the outcome. */
 void cli_progress_end(cli_progress *progress);
 
+/* Whether it is a terminal that can show more than plain text. */
+bool cli_is_capable_terminal(int descriptor);
 /* Whether standard error is a terminal and NO_COLOR allows colour on it. */
 bool cli_has_colour(void);

@@ -198,6 +198,19 @@ static fc_status parse(fc_text text, const char **stopped, fc_json **tree, fc_er
     return out_of_memory ? fc_fail_memory(error) : FC_OK;
 }
 
+void fc_json_replace_stray_bytes(fc_buffer *text) {
+    enum { ESCAPE_BYTES = sizeof "\\u0000" - 1 };
+    for (size_t at = 0; at + ESCAPE_BYTES <= text->size; at += text->data[at] == '\\' ? 2 : 1) {
+        const fc_text rest = fc_text_after(fc_buffer_text(text), at);
+        const bool ends_pair = at >= ESCAPE_BYTES &&
+                               memcmp(rest.data - ESCAPE_BYTES, "\\ud", 3) == 0 &&
+                               fc_hex_value(rest.data[3 - ESCAPE_BYTES]) / 4 == 2;
+        if (fc_text_starts_with(rest, fc_text_of("\\u0000")) ||
+            (fc_text_starts_with(rest, fc_text_of("\\udc")) && !ends_pair))
+            memcpy(text->data + at, "\\ufffd", ESCAPE_BYTES);
+    }
+}
+
 fc_status fc_json_parse_plainly(fc_text text, fc_json **tree, fc_error *error) {
     return parse(text, NULL, tree, error);
 }

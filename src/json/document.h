@@ -22,6 +22,10 @@ typedef struct {
 fc_status fc_json_parse(fc_json_document *document, fc_error *error) FC_CHECKED;
 void fc_json_document_free(fc_json_document *document);
 
+/* The writer escapes zero bytes and invalid UTF-8, and cJSON reads neither. In a text whose strings
+ * are only to be shown, this makes each of them U+FFFD. */
+void fc_json_replace_stray_bytes(fc_buffer *text);
+
 /* For files that featcol wrote: no places and no messages. The tree is NULL if the text is not
  * JSON. */
 fc_status fc_json_parse_plainly(fc_text text, fc_json **tree, fc_error *error) FC_CHECKED;

@@ -89,11 +89,11 @@ bool fc_bins_add(fc_bins *bins, fc_bins more) {
     return true;
 }
 
-void fc_bins_drop_byte(fc_bins *bins) {
+void fc_bins_drop_bits(fc_bins *bins, int bits) {
     if (bins->count == 0)
         return;
-    joiner out = start_joining(bins->items, bins->items[0].key >> 8);
+    joiner out = start_joining(bins->items, bins->items[0].key >> bits);
     for (size_t i = 0, count = bins->count; i < count; i++)
-        join(&out, (fc_bin){bins->items[i].key >> 8, bins->items[i].count});
+        join(&out, (fc_bin){bins->items[i].key >> bits, bins->items[i].count});
     bins->count = (size_t)(out.at - bins->items) + 1;
 }

@@ -24,5 +24,5 @@ typedef struct {
 /* Counts at least one key, and leaves the keys in any state. */
 bool fc_bins_of_keys(uint64_t *keys, size_t count, fc_bins *bins) FC_CHECKED;
 bool fc_bins_add(fc_bins *bins, fc_bins more) FC_CHECKED;
-/* Takes the last byte off each key. */
-void fc_bins_drop_byte(fc_bins *bins);
+/* Takes the last bits off each key. */
+void fc_bins_drop_bits(fc_bins *bins, int bits);

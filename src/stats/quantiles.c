@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/digits.h"
 #include "base/hash.h"
 
 enum { FEWEST_WAITING = 128, BYTE_VALUES = 256 };
@@ -41,13 +42,26 @@ double fc_number_of_key(fc_kind kind, uint64_t key) {
     return number + 0.0;
 }
 
+double fc_short_number_of_key(fc_kind kind, uint64_t key) {
+    const double number = fc_number_of_key(kind, key);
+    if (kind != FC_KIND_FLOAT32)
+        return number;
+    /* JSON's numbers are read as doubles first, which very rarely changes the rounding. */
+    char digits[FC_DIGITS_BYTES];
+    double shorter = 0;
+    size_t size = (size_t)(fc_print_float32(digits, (float)number) - digits);
+    return fc_read_float64(digits, size, &shorter) == FC_DIGITS_OK && (float)shorter == number
+               ? shorter
+               : number;
+}
+
 static bool drop_byte(fc_quantiles *summary) {
     fc_sketch *sketch = calloc(1, sizeof *sketch);
     if (sketch == NULL)
         return false;
     summary->sketches[summary->dropped++] = sketch;
     fc_sketch_add(sketch, summary->table);
-    fc_bins_drop_byte(&summary->table);
+    fc_bins_drop_bits(&summary->table, 8);
     return true;
 }
 
@@ -56,7 +70,7 @@ static bool drop_byte(fc_quantiles *summary) {
 static bool absorb(fc_quantiles *summary, fc_bins bins, size_t dropped) {
     for (; dropped < summary->dropped; dropped++) {
         fc_sketch_add(summary->sketches[dropped], bins);
-        fc_bins_drop_byte(&bins);
+        fc_bins_drop_bits(&bins, 8);
     }
     bool ok = fc_bins_add(&summary->table, bins);
     free(bins.items);

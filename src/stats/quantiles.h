@@ -29,6 +29,8 @@ typedef struct {
 /* The key of a finite number of a kind that is a float, and back. -0 counts as 0. */
 uint64_t fc_key_of_number(fc_kind kind, double number);
 double fc_number_of_key(fc_kind kind, uint64_t key);
+/* The double with the fewest digits that has that key, for writing. */
+double fc_short_number_of_key(fc_kind kind, uint64_t key);
 
 static inline uint64_t fc_key_of_integer(int64_t integer) {
     return (uint64_t)integer ^ UINT64_C(1) << 63;

@@ -187,10 +187,22 @@ static void state_embedding(const fc_node *column, fc_part_meaning *part) {
     } else if (part->lender != NULL) {
         fc_borrow_fact(part, "weights");
     } else { /* Before a fit, `rows` need not be the file's. */
-        fc_state_items(part, "weights",
-                       (fc_value){FC_KIND_FLOAT32, table->storage.size / sizeof(float),
-                                  .floats = table->numbers});
+        fc_add_fact(part, (fc_fact){"weights",
+                                    .items = {FC_KIND_FLOAT32, table->storage.size / sizeof(float),
+                                              .floats = table->numbers},
+                                    .may_grow = true});
     }
+}
+
+static bool has_gained_rows(const fc_node *column, const fc_node *before, fc_growth *growth) {
+    const fc_embedding_table *now = ((const embedding *)column->options)->table;
+    const fc_embedding_table *then = ((const embedding *)before->options)->table;
+    if (column->is_provisional || before->is_provisional || now->dimension != then->dimension ||
+        now->rows <= then->rows)
+        return false;
+    *growth = (fc_growth){"table row", (uint64_t)(now->rows - then->rows)};
+    return memcmp(now->numbers, then->numbers,
+                  (size_t)(then->rows * then->dimension) * sizeof(float)) == 0;
 }
 
 static void release_embedding(fc_node *column) {
@@ -210,5 +222,6 @@ const fc_node_type FC_EMBEDDING = {
     .expand = expand_embedding,
     .stand_in = stand_in_embedding,
     .state = state_embedding,
+    .has_grown = has_gained_rows,
     .release = release_embedding,
 };

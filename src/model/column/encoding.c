@@ -183,6 +183,15 @@ bool fc_encoding_totals(const fc_sums *sums, fc_subtotal *totals) {
     return place >= 0;
 }
 
+/* Each row is among the others of all folds but its own, unless there is only one. */
+fc_subtotal fc_encoding_total(const fc_sums *sums) {
+    fc_subtotal others[FC_MOST_FOLDS], all = {0};
+    const double times = (double)FC_MAX(sums->folds - 1, 1);
+    for (size_t fold = fc_encoding_totals(sums, others) ? sums->folds : 0; fold-- > 0;)
+        all = (fc_subtotal){all.count + others[fold].count, all.sum + others[fold].sum};
+    return (fc_subtotal){all.count / times, all.sum / times};
+}
+
 /* Returns whether all are in range. */
 static bool work_out_means(const fc_encoding *options) {
     const fc_sums *sums = &options->sums;
@@ -263,13 +272,46 @@ static bool evaluate_encoding(const fc_node *column, fc_batch *batch, fc_value *
 static void state_encoding(const fc_node *column, fc_part_meaning *part) {
     const fc_encoding *options = column->options;
     if (!column->awaits_fit)
-        fc_add_fact(part,
-                    (fc_fact){options->file->string, "the table of sums",
-                              fc_arena_format(part->arena, "checksum %s", options->checksum)});
+        fc_add_fact(part, (fc_fact){options->file->string, "the table of sums",
+                                    fc_arena_format(part->arena, "checksum %s", options->checksum),
+                                    .may_grow = true});
     if (column->target != NULL)
         fc_add_fact(part,
                     (fc_fact){"fit", "\"smoothing\"",
                               fc_arena_format(part->arena, "%s", FC_NUMBER(options->smoothing))});
+}
+
+/* Whether each id has at least the rows that it had, and the same sum where it has no more. */
+static bool holds_sums(const fc_sums *sums, const fc_sums *earlier, fc_id_move move) {
+    fc_subtotal now[FC_MOST_FOLDS], then[FC_MOST_FOLDS];
+    for (size_t place = 0; place < earlier->ids.count; place++) {
+        uint64_t id = fc_load64(fc_words_at(&earlier->ids, place).data);
+        id += id >= move.first && id < move.end ? move.step : 0;
+        const int64_t found = fc_words_find(&sums->ids, (fc_text){(const char *)&id, sizeof id});
+        if (found < 0)
+            return false;
+        fc_sums_of_other_folds(sums, (size_t)found, now);
+        fc_sums_of_other_folds(earlier, place, then);
+        for (size_t fold = 0; fold < sums->folds; fold++)
+            if (now[fold].count < then[fold].count ||
+                (now[fold].count == then[fold].count && now[fold].sum != then[fold].sum))
+                return false;
+    }
+    return true;
+}
+
+static bool has_gained_rows(const fc_node *column, const fc_node *before, fc_growth *growth) {
+    const fc_sums *now = &((const fc_encoding *)column->options)->sums;
+    const fc_sums *then = &((const fc_encoding *)before->options)->sums;
+    const fc_node *earlier_ids = fc_id_source(before->inputs[0]);
+    fc_growth of_ids = {0};
+    const bool has_more_ids = fc_has_grown(fc_id_source(column->inputs[0]), earlier_ids, &of_ids);
+    const uint64_t end = (uint64_t)earlier_ids->num_ids;
+    *growth = (fc_growth){"row", (uint64_t)fc_encoding_total(now).count -
+                                     (uint64_t)fc_encoding_total(then).count};
+    return now->folds == then->folds &&
+           holds_sums(now, then,
+                      (fc_id_move){end - of_ids.moved_ids, end, has_more_ids ? of_ids.gain : 0});
 }
 
 static void release_encoding(fc_node *column) {
@@ -279,7 +321,7 @@ static void release_encoding(fc_node *column) {
 #define ENCODING_TYPE                                                                              \
     .role = FC_ROLE_NUMERIC, .options_size = sizeof(fc_encoding), .evaluate = evaluate_encoding,   \
     .stand_in = stand_in_encoding, .learner = &FC_ENCODING_LEARNER, .state = state_encoding,       \
-    .release = release_encoding
+    .has_grown = has_gained_rows, .release = release_encoding
 
 const fc_node_type FC_ID_COUNT = {
     .name = "count",

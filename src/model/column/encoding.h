@@ -25,6 +25,8 @@ extern const fc_learner_type FC_ENCODING_LEARNER;
 const uint64_t *fc_encoding_folds(const fc_node *column, fc_batch *batch);
 /* Gives, for each fold, what all rows have in the others. Returns false if there are no rows. */
 bool fc_encoding_totals(const fc_sums *sums, fc_subtotal *totals) FC_CHECKED;
+/* What all rows have in all folds. */
+fc_subtotal fc_encoding_total(const fc_sums *sums);
 
 enum { FC_MOST_FOLDS = 1000, FC_CHECKSUM_BYTES = 17 };
 

@@ -82,13 +82,10 @@ static bool spans_folds(const fc_sums *sums) {
     return spanning > 1;
 }
 
-/* Each row is among the others of all folds but its own, unless there is only one. */
-static void tell_gist(fc_learner *learner, const fc_subtotal *others) {
+static void tell_gist(fc_learner *learner) {
     const fc_sums *sums = learner->statistics;
-    fc_subtotal all = {0};
-    for (size_t fold = 0; fold < sums->folds; fold++)
-        all = (fc_subtotal){all.count + others[fold].count, all.sum + others[fold].sum};
-    const uint64_t rows = (uint64_t)all.count / FC_MAX(sums->folds - 1, 1);
+    const fc_subtotal all = fc_encoding_total(sums);
+    const uint64_t rows = (uint64_t)all.count;
     learner->gist = (fc_gist){"id", sums->ids.count - 1};
     fc_learner_tell(learner, "%s row%s", FC_GROUPED(rows), fc_plural(rows));
     if (learner->column->target != NULL)
@@ -111,7 +108,6 @@ static fc_status check_rows(fc_learner *learner, fc_error *error) {
                            "learn from; fit on rows with more values of %s, or choose another "
                            "\"fold_by\"",
                            FC_NAME(column->name), FC_NAME(column->inputs[1]->name));
-    tell_gist(learner, others);
     if (sums->ids.count == 1)
         fc_learner_warn(learner, "no row has an id of %s, so it tells no ids apart",
                         FC_NAME(column->inputs[0]->name));
@@ -129,6 +125,7 @@ static fc_status finish(fc_learner *learner, fc_error *error) {
     if (add_written(learner, &bytes) != FC_OK)
         return fc_fail_memory(error);
     FC_TRY(check_rows(learner, error));
+    tell_gist(learner);
     char checksum[FC_CHECKSUM_BYTES];
     fc_encoding_write(learner->column, learner->statistics, &bytes, checksum);
     fc_json_add_string(&learner->builder, learner->learnt, "checksum", checksum);

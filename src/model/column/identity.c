@@ -78,6 +78,22 @@ static bool evaluate_identity(const fc_node *column, fc_batch *batch, fc_value *
     return true;
 }
 
+static bool observe_identity(const fc_node *column, fc_batch *batch, fc_value *value) {
+    const identity *options = column->options;
+    if (options->default_value < 0)
+        return true;
+    fc_value words;
+    int64_t *ids = fc_batch_alloc(batch, value->count, sizeof *ids);
+    if (ids == NULL || !fc_input_words(column, batch, &words))
+        return false;
+    for (size_t i = 0; i < words.count; i++) {
+        const bool is_outside = words.integers[i] < 0 || words.integers[i] >= options->num_buckets;
+        ids[i] = is_outside && !fc_value_is_missing(&words, i) ? FC_UNKNOWN_ID : value->integers[i];
+    }
+    value->integers = ids;
+    return true;
+}
+
 static void name_identity(const fc_node *column, int64_t id, fc_buffer *out) {
     fc_buffer_format(out, "%" PRId64, id - column->reserves_zero);
 }
@@ -94,5 +110,6 @@ const fc_node_type FC_IDENTITY = {
     .evaluate = evaluate_identity,
     .stand_in = fc_stand_in_ids,
     .name_id = name_identity,
+    .observe = observe_identity,
     .fingerprints = fc_fingerprint_words,
 };

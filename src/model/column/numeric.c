@@ -200,12 +200,23 @@ static void bind_numeric(fc_node *column, fc_scope *scope) {
     bind_per_element(column, scope, "scale", &options->scale);
 }
 
-bool fc_numeric_input(const fc_node *column, fc_batch *batch, fc_operand *input) {
+static bool compute_input(const fc_node *column, fc_batch *batch, fc_operand *input) {
     const fc_numeric_options *options = column->options;
     uint64_t *rounded = &fc_tally_of(column, batch)->rounded;
     return options->expr.count > 0
                ? fc_expr_evaluate(&options->expr, column->name, batch, rounded, input)
                : fc_operand_of(fc_value_of(column->inputs[0], batch), batch, rounded, input);
+}
+
+bool fc_numeric_unscaled(const fc_node *column, fc_batch *batch, fc_value *values) {
+    fc_operand input;
+    if (!compute_input(column, batch, &input))
+        return false;
+    *values = column->kind == FC_KIND_INT64
+                  ? *fc_value_of(column->inputs[0], batch)
+                  : fc_value_like(&input.layout, FC_KIND_FLOAT64, input.numbers);
+    values->missing = input.missing;
+    return true;
 }
 
 static bool has_fill(const fc_numeric_options *options) {
@@ -355,7 +366,7 @@ static bool evaluate_numeric(const fc_node *column, fc_batch *batch, fc_value *v
             return evaluate_integers(column, batch, value);
     }
     fc_operand input;
-    if (!fc_numeric_input(column, batch, &input))
+    if (!compute_input(column, batch, &input))
         return false;
     fill_missing(column, batch, &input);
     rescale(column, FC_OP_SUBTRACT, &options->center, &input);
@@ -383,7 +394,7 @@ static bool has_branches(const fc_expr *expr) {
  * no bad row. */
 static bool pass_stand_in(const fc_node *column, fc_batch *batch, fc_value *value) {
     fc_operand input;
-    if (!fc_numeric_input(column, batch, &input))
+    if (!compute_input(column, batch, &input))
         return false;
     if (has_branches(&((const fc_numeric_options *)column->options)->expr))
         input.missing = NULL;
@@ -448,4 +459,5 @@ const fc_node_type FC_NUMERIC = {
     .stand_in = stand_in_numeric,
     .learner = &FC_NUMERIC_LEARNER,
     .state = state_numeric,
+    .observe = fc_numeric_unscaled,
 };

@@ -29,4 +29,4 @@ typedef struct {
 extern const fc_learner_type FC_NUMERIC_LEARNER;
 
 /* The column's numbers before `fill`, `center` and `scale`. */
-bool fc_numeric_input(const fc_node *column, fc_batch *batch, fc_operand *input) FC_CHECKED;
+fc_kernel fc_numeric_unscaled;

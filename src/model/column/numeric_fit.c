@@ -37,17 +37,6 @@ static bool start(fc_learner *learner, size_t callers) {
     return true;
 }
 
-static bool gather(const fc_node *column, fc_batch *batch, fc_value *values) {
-    fc_operand input;
-    if (!fc_numeric_input(column, batch, &input))
-        return false;
-    *values = column->kind == FC_KIND_INT64
-                  ? *fc_value_of(column->inputs[0], batch)
-                  : fc_value_like(&input.layout, FC_KIND_FLOAT64, input.numbers);
-    values->missing = input.missing;
-    return true;
-}
-
 /* One element's numbers that are present. They may be copied to `room`. */
 static const double *numbers_of(const fc_value *values, size_t element, size_t width, double *room,
                                 size_t *count) {
@@ -214,7 +203,7 @@ const fc_learner_type FC_NUMERIC_LEARNER = {
     .fills = fills,
     .size = sizeof(statistics),
     .start = start,
-    .gather = gather,
+    .gather = fc_numeric_unscaled,
     .add = add,
     .save = save,
     .merge = merge,

@@ -249,6 +249,19 @@ static bool evaluate_vocabulary(const fc_node *column, fc_batch *batch, fc_value
     return true;
 }
 
+static bool observe_words(const fc_node *column, fc_batch *batch, fc_value *value) {
+    fc_value words;
+    int64_t *ids =
+        fc_input_words(column, batch, &words) ? find_positions(column, words, batch) : NULL;
+    const int64_t first = first_word_id(column->options);
+    for (size_t i = 0; ids != NULL && i < words.count; i++)
+        ids[i] = !fc_word_counts(&words, i, column->missing) ? FC_NO_ID
+                 : ids[i] < 0                                ? FC_UNKNOWN_ID
+                                                             : first + ids[i];
+    value->integers = ids;
+    return ids != NULL;
+}
+
 static void name_word(const fc_node *column, int64_t id, fc_buffer *out) {
     const fc_vocabulary *vocabulary = column->options;
     int64_t position = id - first_word_id(vocabulary);
@@ -276,8 +289,17 @@ static void state_vocabulary(const fc_node *column, fc_part_meaning *part) {
     } else if (!column->awaits_fit) {
         fc_add_fact(part, (fc_fact){is_listed ? "vocabulary_list" : "vocabulary_file", WORDS,
                                     .items = fc_word_items(part->arena, vocabulary->kind,
-                                                           &vocabulary->words)});
+                                                           &vocabulary->words),
+                                    .may_grow = true});
     }
+}
+
+static bool has_gained_words(const fc_node *column, const fc_node *before, fc_growth *growth) {
+    const fc_id_stamp then = FC_VOCABULARY_LEARNER.stamp(before, UINT64_MAX);
+    const fc_id_stamp now = FC_VOCABULARY_LEARNER.stamp(column, then.words);
+    *growth = (fc_growth){"word", now.later_words, now.ids_after_words};
+    return now.later_words > 0 && now.digest == then.digest && !before->is_provisional &&
+           fc_word_kind(column) == fc_word_kind(before);
 }
 
 static void warn_of_vocabulary(const fc_node *column, fc_object *object, fc_arena *arena) {
@@ -336,6 +358,8 @@ const fc_node_type FC_VOCABULARY = {
     .learner = &FC_VOCABULARY_LEARNER,
     .name_id = name_word,
     .state = state_vocabulary,
+    .has_grown = has_gained_words,
+    .observe = observe_words,
     .warn = warn_of_vocabulary,
     .fingerprints = fingerprint_unknown,
     .knows = knows_word,

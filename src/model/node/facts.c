@@ -31,6 +31,22 @@ static uint64_t digest_items(const fc_value *items) {
     return digest;
 }
 
+static uint64_t lasting_term(const fc_fact *fact, uint64_t digest) {
+    return digest_text(fc_text_of(fc_fact_key(fact)), digest);
+}
+
+uint64_t fc_lasting_digest(const fc_part_meaning *part, uint64_t most_items) {
+    uint64_t digest = part->lasting_digest;
+    for (const fc_fact *fact = part->facts; fact < part->facts + part->fact_count; fact++) {
+        if (!fact->may_grow || fact->items.count <= most_items)
+            continue;
+        fc_value first = fact->items;
+        first.count = most_items;
+        digest += lasting_term(fact, digest_items(&first)) - lasting_term(fact, fact->digest);
+    }
+    return digest;
+}
+
 void fc_add_fact(fc_part_meaning *part, fc_fact fact) {
     if (part->arena->out_of_memory)
         return;
@@ -40,11 +56,13 @@ void fc_add_fact(fc_part_meaning *part, fc_fact fact) {
     FC_APPEND(part->arena, part->facts, part->fact_count, fact);
     part->digest =
         fc_fingerprint_cat(digest_text(fc_text_of(fc_fact_key(&fact)), part->digest), fact.digest);
+    part->lasting_digest += lasting_term(&fact, fact.digest);
 }
 
 void fc_add_source(fc_part_meaning *part, const fc_part_meaning *source) {
     FC_APPEND(part->arena, part->sources, part->source_count, source);
     part->digest = fc_fingerprint_cat(part->digest, source->digest);
+    part->lasting_digest += fc_fingerprint_cat(part->source_count, source->lasting_digest);
 }
 
 void fc_state_as(fc_part_meaning *part, const char *member, const char *format, ...) {
@@ -90,10 +108,13 @@ void fc_state_member(fc_part_meaning *part, const fc_member_row *rows, const cha
     const char *shown = row->kind == FC_STRING
                             ? *(const char *const *)((const char *)source + row->offset)
                             : show_member(row, source, part->arena);
+    const uint64_t without = part->lasting_digest;
     if (shown != NULL && (row->kind == FC_STRING || row->kind == FC_CHOICE))
         fc_state_text(part, row->name, fc_text_of(shown));
     else if (shown != NULL)
         fc_add_fact(part, (fc_fact){row->name, .shown = shown});
+    if (row->kind != FC_STRING && fc_member_value(row, source) == row->usual)
+        part->lasting_digest = without;
 }
 
 /* What is no member of the table comes first. */

@@ -13,6 +13,7 @@ typedef struct {
     fc_value items;
     uint64_t digest;  /* of its value; worked out unless given */
     const char *note; /* how it can change without being edited; may be NULL */
+    bool may_grow;    /* an append changes it */
 } fc_fact;
 
 /* The input, a field, a column or an output. Lack of memory shows in the arena. */
@@ -22,12 +23,15 @@ typedef struct fc_part_meaning {
     const char *name; /* NULL for the input */
     const char *code; /* of the diagnostic for a change in it */
     const fc_json *node;
+    const struct fc_node *subject;  /* NULL for the input and for outputs */
+    const struct fc_output *output; /* NULL for the rest */
     fc_fact *facts;
     size_t fact_count;
     const struct fc_part_meaning **sources; /* what it reads, in order */
     size_t source_count;
     const struct fc_part_meaning *lender; /* that of the node's lender */
     uint64_t digest; /* of its facts and its sources' digests, but of no name */
+    uint64_t lasting_digest;
 } fc_part_meaning;
 
 /* What tells one fact of a part from the others. */
@@ -37,6 +41,10 @@ static inline const char *fc_fact_key(const fc_fact *fact) {
 
 /* NULL if the part has none with that key. */
 const fc_fact *fc_find_fact(const fc_part_meaning *part, const char *key);
+/* The digest that baselines hold, of the part as it was with only the first so many items in a fact
+ * that may grow. A member with its usual value does not count, so that a later release can add one.
+ * Nothing else may change in the keys and digests of facts. */
+uint64_t fc_lasting_digest(const fc_part_meaning *part, uint64_t most_items);
 /* The bytes of one item. */
 fc_text fc_item_bytes(const fc_value *items, size_t item);
 

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "base/c_locale.h"
-#include "base/digits.h"
 #include "base/figures.h"
 #include "stats/quantiles.h"
 
@@ -96,14 +95,5 @@ fc_status fc_learner_fail_empty(const fc_learner *learner, const char *part, fc_
 fc_json *fc_json_of_key(fc_kind kind, uint64_t key) {
     if (kind == FC_KIND_INT64)
         return fc_json_integer(fc_integer_of_key(key));
-    double number = fc_number_of_key(kind, key);
-    if (kind == FC_KIND_FLOAT32) {
-        /* A spec's numbers are read as doubles first, which very rarely changes the rounding. */
-        char digits[FC_DIGITS_BYTES];
-        double shorter = 0;
-        size_t size = (size_t)(fc_print_float32(digits, (float)number) - digits);
-        if (fc_read_float64(digits, size, &shorter) == FC_DIGITS_OK && (float)shorter == number)
-            number = shorter;
-    }
-    return fc_json_new_number(number);
+    return fc_json_new_number(fc_short_number_of_key(kind, key));
 }

@@ -45,6 +45,13 @@ typedef enum { FC_MISSING_DROP, FC_MISSING_RESERVE, FC_MISSING_KEEP } fc_missing
 /* What a fit of the spec as it stands does to a column's values. */
 typedef enum { FC_SETTLED, FC_TO_BE_EXTENDED, FC_TO_BE_FITTED } fc_change;
 
+/* What a column has gained at its end. */
+typedef struct {
+    const char *unit; /* such as "word" */
+    uint64_t gain;
+    uint64_t moved_ids; /* so many of its last ids have moved up to make room */
+} fc_growth;
+
 typedef bool fc_kernel(const fc_node *node, fc_batch *batch, fc_value *value);
 
 typedef struct {
@@ -83,6 +90,12 @@ typedef struct {
     bool (*knows)(const fc_node *node, fc_text word);
     /* Adds the facts that its values depend on, but for its inputs and what the table states. */
     void (*state)(const fc_node *node, fc_part_meaning *part);
+    /* For one with a fact that `may_grow`: whether that fact has only gained since `before`, a node
+     * of the same type. */
+    bool (*has_grown)(const fc_node *node, const fc_node *before, fc_growth *growth);
+    /* Turns a copy of its value into what statistics should see: numbers before they are filled and
+     * scaled, or ids with FC_UNKNOWN_ID for every unknown value. */
+    fc_kernel *observe;
     /* Reports what is valid, but likely not meant. */
     void (*warn)(const fc_node *node, fc_object *object, fc_arena *arena);
     /* For one that `is_hashed`: beside each of its ids, a wide hash of the value that gave it, or
@@ -176,6 +189,11 @@ static inline const fc_node *fc_id_source(const fc_node *node) {
     while (node->type->role == FC_ROLE_ENCODED || node->is_weighted)
         node = node->inputs[0];
     return node;
+}
+
+static inline bool fc_has_grown(const fc_node *node, const fc_node *before, fc_growth *growth) {
+    return node->type == before->type && node->type->has_grown != NULL &&
+           node->type->has_grown(node, before, growth);
 }
 
 /* These two are for a node of the batch's program. */

@@ -5,6 +5,7 @@
 #include "run/load.h"
 #include "run/survey.h"
 #include "tool/check/compare.h"
+#include "tool/check/data.h"
 #include "tool/check/warnings.h"
 
 typedef struct {
@@ -18,6 +19,8 @@ typedef struct {
     fc_status worst;
     bool has_read_standard_input;
     older *olds;
+    fc_baseline baseline;
+    bool has_baseline;    /* one that is sound */
     fc_diagnostics found; /* and not yet reported */
     fc_arena arena;
 } checker;
@@ -41,6 +44,30 @@ static fc_status load_old(checker *self, const char *path, older *old, fc_error 
     if (status == FC_OK && (status = fc_meaning_of(&old->model, &old->meaning, error)) != FC_OK)
         old->meaning.model = NULL;
     return status;
+}
+
+static fc_status load_baseline(checker *self, fc_text text, fc_error *error) {
+    const char *path = self->request->baseline;
+    if (path == NULL)
+        return FC_OK;
+    const fc_status status = fc_baseline_load(&self->baseline, path, text, &self->found, error);
+    fc_report_diagnostics(self->report, path, &self->found);
+    self->has_baseline = status == FC_OK;
+    return status;
+}
+
+/* Distributions take time, so they are gathered only if something will show or compare them. */
+static bool wants_distributions(const checker *self) {
+    return self->has_baseline || self->report->format->has_distributions;
+}
+
+static fc_status ask_of_data(const checker *self, const fc_meaning *meaning, fc_data_request *asked,
+                             fc_error *error) {
+    *asked = (fc_data_request){self->request->only, self->request->gates,
+                               wants_distributions(self) ? meaning : NULL};
+    return self->has_baseline ? fc_baseline_choose(&self->baseline, meaning->model->document.file,
+                                                   &asked->baseline, error)
+                              : FC_OK;
 }
 
 /* One file against one spec. */
@@ -78,8 +105,8 @@ static fc_status prepare_trial(checker *self, const fc_model *model, trial *made
 
 /* Trials that run at once. */
 typedef struct {
-    const fc_check_request *request;
-    const fc_model *model;
+    const fc_data_request *asked;
+    const fc_model *model; /* NULL if each has its own */
     trial *trials;
     size_t count;
     atomic_size_t next;
@@ -91,10 +118,10 @@ static void *run_trials(void *context) {
         trial *at = &group->trials[i];
         if (at->status != FC_OK)
             continue;
-        const fc_model *model = group->request->overrides != NULL ? &at->overridden : group->model;
+        const fc_model *model = group->model != NULL ? group->model : &at->overridden;
         fc_json_document document = fc_model_document(model, &at->found);
-        at->status = fc_check_data(model, &document, at->job, group->request->only,
-                                   group->request->gates, &at->summary, &at->error);
+        at->status =
+            fc_check_data(model, &document, at->job, group->asked, &at->summary, &at->error);
     }
     return NULL;
 }
@@ -121,7 +148,10 @@ static size_t count_at_once(checker *self, fc_job *job) {
 }
 
 /* Each file is judged alone, so that a good one cannot make up for a bad one. */
-static fc_status check_data(checker *self, const fc_model *model, fc_error *error) {
+static fc_status check_data(checker *self, const fc_model *model, const fc_meaning *meaning,
+                            fc_error *error) {
+    fc_data_request asked;
+    FC_TRY(ask_of_data(self, meaning, &asked, error));
     const fc_paths *data = &self->request->data;
     fc_job job;
     const size_t at_once = count_at_once(self, &job);
@@ -129,7 +159,8 @@ static fc_status check_data(checker *self, const fc_model *model, fc_error *erro
     fc_status status = trials != NULL ? FC_OK : fc_fail_memory(error);
     for (size_t done = 0; trials != NULL && status == FC_OK && done < data->count;
          done += at_once) {
-        trial_group group = {self->request, model, trials, FC_MIN(at_once, data->count - done)};
+        trial_group group = {&asked, self->request->overrides == NULL ? model : NULL, trials,
+                             FC_MIN(at_once, data->count - done)};
         for (size_t i = 0; i < group.count; i++) {
             trials[i] = (trial){data->paths[done + i], job};
             trials[i].status = prepare_trial(self, model, &trials[i]);
@@ -144,33 +175,77 @@ static fc_status check_data(checker *self, const fc_model *model, fc_error *erro
     return status;
 }
 
-static fc_status check_text(checker *self, const char *path, fc_model *model, fc_error *error) {
-    size_t old_count = self->request->olds.count;
+/* Between which specs an append is. */
+typedef struct {
+    fc_check_report *report;
+    const char *spec, *old;
+} comparing;
+
+static void report_append(void *context, const fc_append *append) {
+    const comparing *self = context;
+    fc_report_append(self->report, (fc_allowed){self->spec, self->old, append});
+}
+
+static fc_status compare_with_olds(checker *self, const fc_meaning *meaning, fc_error *error) {
+    const fc_paths *olds = &self->request->olds;
+    fc_json_document document = fc_model_document(meaning->model, &self->found);
+    for (size_t i = 0; i < olds->count; i++) {
+        comparing context = {self->report, document.file, olds->paths[i]};
+        const fc_comparison asked = {&self->olds[i].meaning, olds->count > 1,
+                                     self->request->allows_append, report_append, &context};
+        if (asked.old->model != NULL)
+            FC_TRY(fc_compare(&asked, meaning, &document, error));
+        fc_report_diagnostics(self->report, document.file, &self->found);
+    }
+    return FC_OK;
+}
+
+static fc_status report_warnings(checker *self, const char *path, const fc_model *model,
+                                 fc_error *error) {
+    fc_json_document document = fc_model_document(model, &self->found);
+    FC_TRY(fc_add_warnings(model, &document, error));
+    fc_report_diagnostics(self->report, path, &self->found);
+    return FC_OK;
+}
+
+static fc_status check_text(checker *self, const char *path, fc_model *model, fc_meaning *meaning,
+                            fc_error *error) {
+    const fc_check_request *request = self->request;
     fc_status status = fc_model_load(model, path, (fc_overrides){0}, &self->found, error);
     if (status == FC_BAD_DATA) /* that of a table */
         fc_report_diagnostics(self->report, path, &self->found);
     if (status != FC_OK && status != FC_BAD_SPEC)
         return status;
-    fc_json_document document = fc_model_document(model, &self->found);
-    FC_TRY(fc_add_warnings(model, &document, error));
-    fc_report_diagnostics(self->report, path, &self->found);
-    for (size_t i = 0; status == FC_OK && i < old_count; i++) {
-        if (self->olds[i].meaning.model != NULL)
-            status = fc_compare(&self->olds[i].meaning, old_count > 1, model, &document, error);
-        fc_report_diagnostics(self->report, path, &self->found);
-    }
-    return status;
+    FC_TRY(report_warnings(self, path, model, error));
+    const bool needs_meaning =
+        request->olds.count > 0 || (request->data.count > 0 && wants_distributions(self));
+    if (status != FC_OK || !needs_meaning)
+        return status;
+    FC_TRY(fc_meaning_of(model, meaning, error));
+    return compare_with_olds(self, meaning, error);
 }
 
 static fc_status check_spec(checker *self, const char *path, fc_error *error) {
     fc_model model = {0};
-    fc_status status = check_text(self, path, &model, error);
+    fc_meaning meaning = {0};
+    fc_status status = check_text(self, path, &model, &meaning, error);
     bool is_valid = status == FC_OK;
     status = note(self, path, path, status, error);
     if (is_valid && status == FC_OK && self->request->data.count > 0)
-        status = check_data(self, &model, error);
+        status = check_data(self, &model, &meaning, error);
+    fc_meaning_free(&meaning);
     fc_model_free(&model);
     return status;
+}
+
+/* Gives the verdict. */
+static fc_status end_check(checker *self) {
+    const fc_check_report *report = self->report;
+    fc_diagnostics_free(&self->found);
+    fc_baseline_free(&self->baseline);
+    fc_arena_free(&self->arena);
+    bool has_findings = report->errors > 0 || (self->request->is_strict && report->warnings > 0);
+    return self->worst == FC_OK && has_findings ? FC_BAD_SPEC : self->worst;
 }
 
 fc_status fc_check(const fc_check_request *request, fc_check_report *report, fc_status *verdict,
@@ -180,18 +255,44 @@ fc_status fc_check(const fc_check_request *request, fc_check_report *report, fc_
     self.olds = fc_arena_zeroed(&self.arena, olds->count, sizeof *self.olds);
     if (self.olds == NULL)
         return fc_fail_memory(error);
-    fc_status status = FC_OK;
+    report->lists_appends = request->allows_append;
+    fc_status status = note(&self, request->baseline, request->baseline,
+                            load_baseline(&self, (fc_text){0}, error), error);
     for (size_t i = 0; status == FC_OK && i < olds->count; i++)
         status = note(&self, olds->paths[i], olds->paths[i],
                       load_old(&self, olds->paths[i], &self.olds[i], error), error);
     for (size_t i = 0; status == FC_OK && i < request->specs.count; i++)
         status = check_spec(&self, request->specs.paths[i], error);
-    bool has_findings = report->errors > 0 || (request->is_strict && report->warnings > 0);
-    *verdict = self.worst == FC_OK && has_findings ? FC_BAD_SPEC : self.worst;
     for (size_t i = 0; i < olds->count; i++) {
         fc_meaning_free(&self.olds[i].meaning);
         fc_model_free(&self.olds[i].model);
     }
-    fc_arena_free(&self.arena);
+    *verdict = end_check(&self);
+    return status;
+}
+
+static fc_status check_source(checker *self, const fc_checked_source *source, fc_meaning *meaning,
+                              fc_error *error) {
+    const char *spec = source->spec->document.file;
+    fc_data_request asked;
+    if (load_baseline(self, source->baseline, error) == FC_SYSTEM)
+        return FC_SYSTEM;
+    FC_TRY(report_warnings(self, spec, source->spec, error));
+    FC_TRY(fc_meaning_of(source->spec, meaning, error));
+    FC_TRY(ask_of_data(self, meaning, &asked, error));
+    asked.name = source->name;
+    trial only = {source->name, source->job};
+    run_trials(&(trial_group){&asked, source->overridden, &only, 1});
+    FC_TRY(end_trial(self, spec, &only, error));
+    return only.status == FC_SYSTEM ? FC_SYSTEM : FC_OK;
+}
+
+fc_status fc_check_source(const fc_check_request *request, const fc_checked_source *source,
+                          fc_check_report *report, fc_status *verdict, fc_error *error) {
+    checker self = {request, report};
+    fc_meaning meaning = {0};
+    const fc_status status = check_source(&self, source, &meaning, error);
+    fc_meaning_free(&meaning);
+    *verdict = end_check(&self);
     return status;
 }

@@ -4,12 +4,16 @@
 
 #include <stdio.h>
 
+#include "base/figures.h"
+
 typedef struct {
     fc_json_document *document;
+    const fc_comparison *asked;
+    fc_exposure *exposures; /* by the new nodes' indexes */
+    fc_arena arena;
     fc_words explained; /* pairs of parts, so that one that several read is listed once */
     fc_error advice;    /* what to do if the change is meant */
     fc_error against;   /* empty, or ends a hint with the older spec's name */
-    bool out_of_memory;
 } comparison;
 
 typedef struct {
@@ -52,10 +56,10 @@ static void word_first_difference(const fc_value *old, const fc_value *new, fc_e
                  item < new->count ? FC_ITEM(new, item) : "none", old->count, new->count);
 }
 
-/* Either fact may be NULL. Each hint names its subject, or the members of a group, which share a
- * place, would be listed as one. */
+/* Either fact may be NULL, and so may the append that explains them. Each hint names its subject,
+ * or the members of a group, which share a place, would be listed as one. */
 static void report_fact(comparison *self, const fc_part_meaning *part, const fc_fact *old,
-                        const fc_fact *new) {
+                        const fc_fact *new, const fc_append *append) {
     const fc_fact *fact = new != NULL ? new : old;
     const char *what = fact->phrase != NULL ? fact->phrase : FC_NAME(fact->member);
     fc_error how;
@@ -67,12 +71,32 @@ static void report_fact(comparison *self, const fc_part_meaning *part, const fc_
         fc_error_set(&how, FC_OK, "from %s to %s", show_fact(old, (char[PHRASE_BYTES]){0}),
                      show_fact(new, (char[PHRASE_BYTES]){0}));
     fc_object object = object_of(self, part);
-    bool has_note = fact->note != NULL;
+    fc_error note = {0}, allowance = {0};
+    if (append != NULL)
+        fc_error_set(&note, FC_OK, ": it is an append of %s %s%s, %s%s",
+                     FC_GROUPED(append->growth.gain), append->growth.unit,
+                     fc_plural(append->growth.gain),
+                     append->moved != NULL ? "but " : "which moves nothing in it",
+                     append->moved != NULL ? append->moved : "");
+    else if (fact->note != NULL)
+        fc_error_set(&note, FC_OK, " (%s)", fact->note);
+    if (append != NULL && append->moved == NULL)
+        fc_error_set(&allowance, FC_OK, "give %s append, ", FC_SETTINGS.allow);
     fc_object_fault(&object, fc_member(&object, fact->member), part->code,
-                    "%s changed %s%s%s%s; restore %s%s%s, or %s", what, how.message,
-                    has_note ? " (" : "", has_note ? fact->note : "", has_note ? ")" : "", what,
-                    part->name != NULL ? " for " : "",
+                    "%s changed %s%s; %srestore %s%s%s, or %s", what, how.message, note.message,
+                    allowance.message, what, part->name != NULL ? " for " : "",
                     part->name != NULL ? FC_NAME(part->name) : "", self->advice.message);
+}
+
+static void explain_change(comparison *self, pair parts, const fc_fact *old, const fc_fact *new) {
+    fc_append append;
+    const bool is_append = new != NULL &&new->may_grow &&
+                           old->may_grow &&fc_find_append(parts.old, parts.new, self->exposures,
+                                                          &self->arena, &append);
+    if (is_append && append.moved == NULL && self->asked->allows_append)
+        self->asked->on_append(self->asked->context, &append);
+    else
+        report_fact(self, parts.new, old, new, is_append ? &append : NULL);
 }
 
 /* Parts of different types have nothing else to compare. Returns whether these are of one. */
@@ -81,7 +105,7 @@ static bool explain_type(comparison *self, pair parts) {
     const fc_fact *new = fc_find_fact(parts.new, "type");
     if (old == NULL || new == NULL || old->digest == new->digest)
         return true;
-    report_fact(self, parts.new, old, new);
+    report_fact(self, parts.new, old, new, NULL);
     return false;
 }
 
@@ -90,11 +114,11 @@ static void explain_facts(comparison *self, pair parts) {
         const fc_fact *old = &parts.old->facts[i];
         const fc_fact *new = fc_find_fact(parts.new, fc_fact_key(old));
         if (new == NULL || new->digest != old->digest)
-            report_fact(self, parts.new, old, new);
+            explain_change(self, parts, old, new);
     }
     for (size_t i = 0; i < parts.new->fact_count; i++)
         if (fc_find_fact(parts.old, fc_fact_key(&parts.new->facts[i])) == NULL)
-            report_fact(self, parts.new, NULL, &parts.new->facts[i]);
+            report_fact(self, parts.new, NULL, &parts.new->facts[i], NULL);
 }
 
 /* A part's sources by noun and name. The nth of one name has a key of its own, so the key's number
@@ -187,7 +211,7 @@ static void explain_sources(comparison *self, pair parts) {
     if (index_sources(parts.old, &old) && index_sources(parts.new, &new))
         explain_indexed(self, parts, &old, &new);
     else
-        self->out_of_memory = true;
+        self->arena.out_of_memory = true;
     fc_words_free(&old);
     fc_words_free(&new);
 }
@@ -196,7 +220,7 @@ static void explain(comparison *self, pair parts) {
     size_t known = self->explained.count;
     if (parts.old->digest == parts.new->digest)
         return;
-    self->out_of_memory |=
+    self->arena.out_of_memory |=
         fc_words_add(&self->explained, (fc_text){(const char *)&parts, sizeof parts}) < 0;
     if (self->explained.count == known || !explain_type(self, parts))
         return;
@@ -211,35 +235,62 @@ static void report_removed(comparison *self, const char *name) {
                     FC_NAME(name), FC_NAME(name), self->against.message);
 }
 
-static void compare_meanings(comparison *self, const fc_meaning *old, const fc_meaning *new) {
-    fc_error_set(&self->advice, FC_OK, "make sure that the files are read as before%s",
-                 self->against.message);
-    explain(self, (pair){&old->input, &new->input});
+static void report_overtaken_pad(comparison *self, pair outputs) {
+    const fc_node *column = fc_find_overtaken_pad(outputs.old->output, outputs.new->output);
+    fc_object object = object_of(self, outputs.new);
+    if (column != NULL)
+        fc_object_fault(&object, fc_member(&object, "pad_value"), outputs.new->code,
+                        "an append has made its \"pad_value\" an id of the column %s; pad with a "
+                        "number that is no id, and %s",
+                        FC_NAME(column->name), self->advice.message);
+}
+
+/* The outputs of both are sorted by name. Gives each old one's namesake, or NULL. */
+static void match_outputs(const fc_meaning *old, const fc_meaning *new, pair *pairs) {
     const fc_part_meaning *match = new->outputs;
     const fc_part_meaning *end = new->outputs + new->model->output_count;
     for (size_t i = 0; i < old->model->output_count; i++) {
         const fc_part_meaning *output = &old->outputs[i];
         while (match < end && strcmp(match->name, output->name) < 0)
             match++;
-        fc_error_set(&self->advice, FC_OK, "retrain what reads output %s%s", FC_NAME(output->name),
-                     self->against.message);
-        if (match < end && strcmp(match->name, output->name) == 0)
-            explain(self, (pair){output, match});
-        else
-            report_removed(self, output->name);
+        pairs[i] =
+            (pair){output, match < end && strcmp(match->name, output->name) == 0 ? match : NULL};
     }
 }
 
-fc_status fc_compare(const fc_meaning *old, bool names_old, const fc_model *model,
-                     fc_json_document *document, fc_error *error) {
-    fc_meaning new = {0};
-    comparison self = {document};
-    if (names_old)
+static void compare_outputs(comparison *self, const pair *pairs, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (pairs[i].new != NULL)
+            fc_expose_sources(pairs[i].new, FC_IDS_OUTPUT, self->exposures);
+    for (size_t i = 0; i < count; i++) {
+        fc_error_set(&self->advice, FC_OK, "retrain what reads output %s%s",
+                     FC_NAME(pairs[i].old->name), self->against.message);
+        if (pairs[i].new == NULL) {
+            report_removed(self, pairs[i].old->name);
+            continue;
+        }
+        explain(self, pairs[i]);
+        report_overtaken_pad(self, pairs[i]);
+    }
+}
+
+fc_status fc_compare(const fc_comparison *asked, const fc_meaning *new, fc_json_document *document,
+                     fc_error *error) {
+    const fc_meaning *old = asked->old;
+    comparison self = {document, asked};
+    self.exposures = fc_arena_zeroed(&self.arena, new->model->node_count, sizeof *self.exposures);
+    pair *outputs = fc_arena_alloc(&self.arena, old->model->output_count, sizeof *outputs);
+    if (asked->names_old)
         fc_error_set(&self.against, FC_OK, " (against %s)", FC_PATH(old->model->document.file));
-    fc_status status = fc_meaning_of(model, &new, error);
-    if (status == FC_OK)
-        compare_meanings(&self, old, &new);
+    fc_error_set(&self.advice, FC_OK, "make sure that the files are read as before%s",
+                 self.against.message);
+    if (self.exposures != NULL && outputs != NULL) {
+        explain(&self, (pair){&old->input, &new->input});
+        match_outputs(old, new, outputs);
+        compare_outputs(&self, outputs, old->model->output_count);
+    }
+    const fc_status status = self.arena.out_of_memory ? fc_fail_memory(error) : FC_OK;
     fc_words_free(&self.explained);
-    fc_meaning_free(&new);
-    return self.out_of_memory ? fc_fail_memory(error) : status;
+    fc_arena_free(&self.arena);
+    return status;
 }

@@ -6,6 +6,7 @@
 #include "base/settings.h"
 #include "base/threads.h"
 #include "run/survey.h"
+#include "tool/check/verdict.h"
 
 enum {
     MOST_LISTED_ROWS = 20,
@@ -19,16 +20,18 @@ enum {
 typedef struct {
     pthread_mutex_t lock;
     fc_collision_sample sample;
+    fc_gatherer gatherer;
 } meter;
 
 typedef struct {
     fc_json_document *document;
     fc_data_summary *summary;
-    fc_names only;
-    fc_program needed;  /* by the outputs */
-    fc_program program; /* all of that which awaits no fit */
-    bool *feeds_a_fit;  /* by index */
-    meter *meters;      /* one for each of the summary's rates */
+    const fc_data_request *request;
+    fc_program needed;   /* by the outputs */
+    fc_program program;  /* all of that which awaits no fit */
+    bool *has_own_rates; /* by index: the fields whose missing cells no column counts */
+    fc_limits *limits;   /* likewise */
+    meter *meters;       /* one for each of the summary's rates */
     size_t listed_rows;
 } survey;
 
@@ -41,17 +44,18 @@ static fc_status add_if_ready(survey *self, const fc_node *node, fc_error *error
     for (size_t i = 0; i < node->input_count; i++)
         can_run &= is_ready(self, node->inputs[i]);
     for (size_t i = 0; i < node->input_count; i++)
-        self->feeds_a_fit[node->inputs[i]->index] |= !can_run;
+        self->has_own_rates[node->inputs[i]->index] |= !can_run;
+    self->has_own_rates[node->index] = node->defaults.count > 0;
     return can_run ? fc_program_add_node(&self->program, node, error) : FC_OK;
 }
 
 /* Outputs are evaluated too, since they have bad rows of their own. */
 static fc_status make_program(survey *self, const fc_model *model, fc_error *error) {
-    if ((self->feeds_a_fit =
+    if ((self->has_own_rates =
              fc_arena_zeroed(&self->summary->arena, model->node_count, sizeof(bool))) == NULL)
         return fc_fail_memory(error);
     FC_TRY(fc_program_start(&self->needed, model, FC_TO_LIST, error));
-    FC_TRY(fc_program_add_outputs(&self->needed, self->only, error));
+    FC_TRY(fc_program_add_outputs(&self->needed, self->request->only, error));
     FC_TRY(fc_program_start(&self->program, model, FC_TO_RUN, error));
     self->program.keeps_cells = true;
     for (size_t slot = 0; slot < self->needed.step_count; slot++)
@@ -68,8 +72,23 @@ static fc_status make_program(survey *self, const fc_model *model, fc_error *err
 }
 
 static bool is_measured(const survey *self, const fc_node *step) {
-    return fc_is_field(step) ? step->defaults.count > 0 || self->feeds_a_fit[step->index]
-                             : fc_id_source(step) == step;
+    return fc_is_field(step) ? self->has_own_rates[step->index] : fc_id_source(step) == step;
+}
+
+static bool start_profile(const survey *self, fc_rates *rates, meter *shared) {
+    const fc_meaning *meaning = self->request->meaning;
+    const fc_node *column = rates->subject;
+    if (meaning == NULL || !fc_is_column(column))
+        return true;
+    const fc_part_meaning *part =
+        &meaning->nodes[fc_model_column(meaning->model, column->name)->index];
+    rates->has_profile = true;
+    rates->definition = fc_lasting_digest(part, UINT64_MAX);
+    if (self->request->baseline != NULL)
+        rates->standing = fc_find_earlier(self->request->baseline, column, part, &rates->earlier);
+    return fc_gatherer_start(&shared->gatherer, column,
+                             rates->earlier != NULL ? &rates->earlier->distribution : NULL,
+                             &self->summary->arena);
 }
 
 static fc_status start_meters(survey *self, fc_error *error) {
@@ -88,9 +107,12 @@ static fc_status start_meters(survey *self, fc_error *error) {
         hashed += step->is_hashed;
     }
     size_t each = FC_MIN(ALL_SAMPLES / FC_MAX(hashed, 1), LARGEST_SAMPLE);
-    for (size_t i = 0; i < summary->rate_count; i++)
+    for (size_t i = 0; i < summary->rate_count; i++) {
         self->meters[i] =
             (meter){PTHREAD_MUTEX_INITIALIZER, {.capacity = FC_MAX(each, SMALLEST_SAMPLE)}};
+        if (!start_profile(self, &summary->rates[i], &self->meters[i]))
+            return fc_fail_memory(error);
+    }
     return FC_OK;
 }
 
@@ -126,23 +148,30 @@ static bool observe(void *context, fc_batch *batch) {
             ok = count_missing(batch, rates, &self->meters[i]);
         else if (rates->subject->is_hashed)
             ok = sample_collisions(batch, rates->subject, &self->meters[i]);
+        ok = ok && (!rates->has_profile || fc_gatherer_add(&self->meters[i].gatherer, batch));
     }
     return ok;
 }
 
-/* A finding's place is a line, so a row of a file of columns goes before its message. */
+/* A finding's place is a line, so a row that has none goes before its message. Those of a caller's
+ * own table count from 0. */
 enum { ROW_BYTES = 32 };
 static const char *row_of(const fc_location *where, char out[ROW_BYTES]) {
-    if (where->row_in_file > 0)
-        fc_format_into(out, ROW_BYTES, "row %" PRIu64 ": ", where->row_in_file);
+    if (where->row_in_file > 0 || where->file == NULL)
+        fc_format_into(out, ROW_BYTES, "row %" PRIu64 ": ",
+                       where->row_in_file > 0 ? where->row_in_file : where->row - 1);
     return out;
+}
+
+static const char *file_of(const survey *self, const fc_location *where) {
+    return where->file != NULL ? where->file : self->summary->file;
 }
 
 static fc_status list_bad_row(void *context, const fc_reject *reject, fc_error *error) {
     (void)error;
     survey *self = context;
     if (self->listed_rows++ < MOST_LISTED_ROWS)
-        fc_object_fault_in(&(fc_object){self->document}, NULL, reject->where.file,
+        fc_object_fault_in(&(fc_object){self->document}, NULL, file_of(self, &reject->where),
                            reject->where.line, "bad-row", "%s" FC_CAUSE,
                            row_of(&reject->where, (char[ROW_BYTES]){0}),
                            FC_CAUSE_ARGS(reject->fault->reason, reject->fault->cause_size));
@@ -153,11 +182,9 @@ static void report_in_data(survey *self, bool is_warning, const char *code, fc_e
     char *end = found.message + found.cause_size;
     const char *hint = *end != '\0' ? fc_hint_after(end) : NULL;
     *end = '\0';
-    fc_json_report(
-        self->document, NULL,
-        (fc_diagnostic){is_warning, code,
-                        found.where.file != NULL ? found.where.file : self->summary->file,
-                        found.where.line, 1, .message = found.message, hint});
+    fc_json_report(self->document, NULL,
+                   (fc_diagnostic){is_warning, code, file_of(self, &found.where), found.where.line,
+                                   1, .message = found.message, hint});
 }
 
 static void finish_rates(survey *self, const fc_report *report) {
@@ -179,63 +206,41 @@ static void finish_rates(survey *self, const fc_report *report) {
     }
 }
 
-static void apply_gates(const survey *self, const fc_rates *rates, fc_gates gates) {
-    const char *file = self->summary->file;
-    fc_object object = fc_node_object(rates->subject, self->document);
-    double missing = fc_rate(rates->missing, rates->values);
-    double unknown = fc_rate(rates->unknown, rates->looked_up);
-    if (missing > gates.max_missing)
-        fc_object_fault(&object, NULL, "too-many-missing",
-                        "%" PRIu64 " of %" PRIu64 " values (%.4g%%) are missing, over the %g%% of "
-                        "%s; find out why %s lacks %s, or raise the limit",
-                        rates->missing, rates->values, 100 * missing, 100 * gates.max_missing,
-                        FC_SETTINGS.max_missing, FC_NAME(file), FC_NAME(object.name));
-    if (unknown > gates.max_oov)
-        fc_object_fault(&object, NULL, "too-many-unknown",
-                        "%" PRIu64 " of %" PRIu64 " values (%.4g%%) are unknown, over the %g%% of "
-                        "%s; check the letter case and spaces of %s in %s, or add the new "
-                        "values",
-                        rates->unknown, rates->looked_up, 100 * unknown, 100 * gates.max_oov,
-                        FC_SETTINGS.max_oov, FC_NAME(object.name), FC_NAME(file));
-}
-
-/* A gate with nothing to measure must not pass. */
-static void report_unmeasured(const survey *self, fc_gates gates) {
-
-    const fc_data_summary *summary = self->summary;
-    fc_error hint;
-    fc_error_set(&hint, FC_OK, "give %s a file that has some", FC_SETTINGS.data);
-    if (summary->rows == 0 && summary->bad_rows == 0)
-        fc_json_report(self->document, NULL,
-                       (fc_diagnostic){gates.max_missing >= 1 && gates.max_oov >= 1, "no-rows",
-                                       summary->file, .message = "the file has no data rows",
-                                       hint.message});
-    for (size_t slot = 0; gates.max_oov < 1 && slot < self->needed.step_count; slot++) {
-        const fc_node *column = self->needed.steps[slot];
-        fc_object object = fc_node_object(column, self->document);
-        if (!is_ready(self, column) && column->has_unknowns)
-            fc_object_fault(&object, NULL, "awaits-fit",
-                            "it awaits a fit, so %s has nothing to measure; check the spec "
-                            "that featcol fit writes",
-                            FC_SETTINGS.max_oov);
+static fc_status finish_profiles(survey *self, fc_error *error) {
+    fc_data_summary *summary = self->summary;
+    size_t compared = 0;
+    for (size_t i = 0; i < summary->rate_count; i++) {
+        fc_rates *rates = &summary->rates[i];
+        rates->standing = summary->rows > 0 ? rates->standing : FC_NOT_ASKED;
+        compared += rates->standing == FC_COMPARED;
     }
+    for (size_t i = 0; i < summary->rate_count; i++) {
+        fc_rates *rates = &summary->rates[i];
+        if (rates->has_profile &&
+            !fc_gatherer_finish(&self->meters[i].gatherer, &summary->arena, &rates->profile))
+            return fc_fail_memory(error);
+        if (rates->standing == FC_COMPARED)
+            rates->drift = fc_drift_of(rates->subject, &rates->profile, summary->rows,
+                                       rates->earlier, compared, &summary->arena);
+    }
+    return summary->arena.out_of_memory ? fc_fail_memory(error) : FC_OK;
 }
 
-static void judge(const survey *self, fc_gates gates) {
-    const fc_data_summary *summary = self->summary;
+static void judge(const survey *self) {
+    fc_data_summary *summary = self->summary;
     if (summary->bad_rows > MOST_LISTED_ROWS)
         fc_object_fault_in(&(fc_object){self->document}, NULL, summary->file, 0, "bad-row",
                            "%" PRIu64 " more rows are bad; to list them all, use featcol run "
                            "%s skip %s FILE",
                            summary->bad_rows - MOST_LISTED_ROWS, FC_SETTINGS.on_error,
                            FC_SETTINGS.rejects);
-    report_unmeasured(self, gates);
-    for (size_t i = 0; i < summary->rate_count; i++)
-        apply_gates(self, &summary->rates[i], gates);
+    for (size_t slot = 0; slot < self->needed.step_count; slot++)
+        if (!is_ready(self, self->needed.steps[slot]))
+            fc_judge_unfitted(self->needed.steps[slot], self->limits, self->document);
+    fc_judge_rates(summary, self->limits, self->document);
 }
 
 static fc_status read_file(survey *self, fc_job job, fc_error *error) {
-
     job.program = &self->program;
     job.limit = job.max_errors = FC_UNLIMITED;
     job.skips_errors = true;
@@ -250,25 +255,31 @@ static fc_status read_file(survey *self, fc_job job, fc_error *error) {
     if (report.passed.doubt_count > 0)
         report_in_data(self, true, "doubtful-title", report.passed.first_doubt);
     fc_report_free(&report);
-    for (size_t i = 0; i < self->summary->rate_count; i++)
-        fc_collisions_free(&self->meters[i].sample);
     return status;
 }
 
-static fc_status run_survey(survey *self, const fc_model *model, fc_job job, fc_gates gates,
-                            fc_error *error) {
+static fc_status run_survey(survey *self, const fc_model *model, fc_job job, fc_error *error) {
     FC_TRY(make_program(self, model, error));
+    FC_TRY(fc_place_gates(&self->request->gates, &self->needed, self->has_own_rates,
+                          &self->summary->arena, &self->limits, error));
     FC_TRY(start_meters(self, error));
     FC_TRY(read_file(self, job, error));
-    judge(self, gates);
+    FC_TRY(finish_profiles(self, error));
+    judge(self);
     return FC_OK;
 }
 
 fc_status fc_check_data(const fc_model *model, fc_json_document *document, fc_job job,
-                        fc_names only, fc_gates gates, fc_data_summary *summary, fc_error *error) {
-    *summary = (fc_data_summary){document->file, fc_input_name(fc_named_path(&job.inputs, 0))};
-    survey self = {document, summary, only};
-    fc_status status = run_survey(&self, model, job, gates, error);
+                        const fc_data_request *request, fc_data_summary *summary, fc_error *error) {
+    const char *name =
+        request->name != NULL ? request->name : fc_input_name(fc_named_path(&job.inputs, 0));
+    *summary = (fc_data_summary){document->file, name, .baseline = request->baseline};
+    survey self = {document, summary, request};
+    fc_status status = run_survey(&self, model, job, error);
+    for (size_t i = 0; i < summary->rate_count; i++) {
+        fc_collisions_free(&self.meters[i].sample);
+        fc_gatherer_free(&self.meters[i].gatherer);
+    }
     fc_program_free(&self.program);
     fc_program_free(&self.needed);
     return status;

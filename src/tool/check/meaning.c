@@ -101,11 +101,14 @@ static const fc_part_meaning *read_node(reader *self, const fc_node *node) {
     fc_part_meaning *part = &self->nodes[node->index];
     if (part->name != NULL)
         return part;
-    *part = (fc_part_meaning){self->arena, fc_node_noun(node), node->name,
+    *part = (fc_part_meaning){self->arena,
+                              fc_node_noun(node),
+                              node->name,
                               fc_is_field(node)  ? "field-changed"
                               : fc_is_join(node) ? "join-changed"
                                                  : "column-changed",
-                              fc_node_object(node, NULL).node};
+                              fc_node_object(node, NULL).node,
+                              node};
     fc_state_text(part, "type", fc_text_of(type->name));
     part->lender = node->lender != NULL ? read_node(self, node->lender) : NULL;
     if (fc_is_join(node)) /* its table's rows are data */
@@ -138,10 +141,12 @@ static void state_output(const fc_output *output, fc_part_meaning *part) {
     fc_state_as(part, "dtype", "%s", FC_DTYPE_NAMES[output->dtype]);
     if (output->is_fixed)
         fc_add_fact(part, (fc_fact){"shape", "the shape of a row",
-                                    fc_arena_format(part->arena, "%s", FC_SHAPE(&output->shape))});
+                                    fc_arena_format(part->arena, "%s", FC_SHAPE(&output->shape)),
+                                    .may_grow = true});
     else
         fc_add_fact(part, (fc_fact){"columns", "its width",
-                                    fc_arena_format(part->arena, "%" PRId64, output->width)});
+                                    fc_arena_format(part->arena, "%" PRId64, output->width),
+                                    .may_grow = true});
     if (output->layout == FC_COO)
         fc_state_member(part, output->type->members, "layout", output);
     if (output->has_pad || fc_output_is_sequence(output))
@@ -150,8 +155,8 @@ static void state_output(const fc_output *output, fc_part_meaning *part) {
 }
 
 static void read_output(reader *self, const fc_output *output, fc_part_meaning *part) {
-    *part = (fc_part_meaning){self->arena, "output", output->name, "output-changed",
-                              output->declaration};
+    *part = (fc_part_meaning){self->arena,         "output",        output->name, "output-changed",
+                              output->declaration, .output = output};
     state_output(output, part);
     for (size_t i = 0; i < output->column_count; i++)
         fc_add_source(part, read_node(self, output->columns[i].column));
@@ -162,6 +167,7 @@ fc_status fc_meaning_of(const fc_model *model, fc_meaning *meaning, fc_error *er
     reader self = {model, arena, fc_arena_zeroed(arena, model->node_count, sizeof *self.nodes),
                    fc_arena_zeroed(arena, model->node_count, sizeof *self.pools)};
     meaning->model = model;
+    meaning->nodes = self.nodes;
     meaning->outputs = fc_arena_zeroed(arena, model->output_count, sizeof *meaning->outputs);
     if (self.nodes == NULL || self.pools == NULL || meaning->outputs == NULL)
         return fc_fail_memory(error);

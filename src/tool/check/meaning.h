@@ -10,6 +10,7 @@ typedef struct {
     const fc_model *model;
     fc_part_meaning input;
     fc_part_meaning *outputs; /* as in the model: sorted by name */
+    fc_part_meaning *nodes;   /* by index; of those that the outputs read */
 } fc_meaning;
 
 /* Free the meaning whatever the outcome. */

@@ -52,16 +52,16 @@ static fc_status warn_of_unused_columns(fc_program *needed, fc_json_document *do
     return FC_OK;
 }
 
-static bool pad_is_an_id(const fc_output *output, const fc_node *column) {
+bool fc_pad_is_an_id(const fc_output *output, const fc_node *column) {
     bool is_padded = output->sequence.length > 0 || !column->always_has_id;
-    return is_padded && output->pad_id >= (int64_t)column->reserves_zero &&
-           output->pad_id < column->num_ids;
+    return output->holds_ids && output->has_pad && is_padded &&
+           output->pad_id >= (int64_t)column->reserves_zero && output->pad_id < column->num_ids;
 }
 
 static void warn_of_padding(const fc_output *output, fc_object *object) {
-    for (size_t i = 0; output->holds_ids && output->has_pad && i < output->column_count; i++) {
+    for (size_t i = 0; i < output->column_count; i++) {
         const fc_node *column = output->columns[i].column;
-        if (pad_is_an_id(output, column))
+        if (fc_pad_is_an_id(output, column))
             fc_object_warn(object, fc_member(object, "pad_value"), "pad-is-id",
                            "\"pad_value\" %" PRId64 " is also a real id of column %s, so a model "
                            "cannot tell them apart; pad with a number that is no id of %s, or with "

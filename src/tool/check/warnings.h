@@ -7,3 +7,5 @@
  * sound fields and columns are looked at: its outputs may be half read. */
 fc_status fc_add_warnings(const fc_model *model, fc_json_document *document,
                           fc_error *error) FC_CHECKED;
+/* Whether a model could take the output's padding for an id of the column. */
+bool fc_pad_is_an_id(const fc_output *output, const fc_node *column);
