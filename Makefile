@@ -6,6 +6,7 @@
 #   make python     build the Python package, for PYTHONPATH=$(BUILD)/python
 #   make wheel      pack it, with the command and their libraries, into build-wheel/
 #   make test       the tests of the core, the command and the package; with ARGS, of the command
+#   make test-browser   the page of check, in Chromium
 #   make lint       formatters and linters; FILES="a.c b.py" for just those
 #   make fuzz       each fuzz target for FUZZ_SECONDS
 #   make interop    compare with the real TensorFlow and other readers; ARGS go to pytest
@@ -31,7 +32,7 @@ export FEATCOL_ARROW = $(abspath $(ARROW_BUILD))/featcol
 # Configuring anew lets Meson see packages that were installed since the last time, such as Check.
 CONFIGURE = meson setup $(if $(wildcard $(BUILD)/build.ninja),--reconfigure) $(BUILD) $(MESON_OPTIONS)
 
-.PHONY: all arrow python wheel demo test lint fuzz interop bench aarch64 compilers schema install deb test-install clean
+.PHONY: all arrow python wheel demo test lint fuzz interop bench aarch64 compilers schema install deb test-install test-browser clean
 .NOTPARALLEL:
 
 all:
@@ -66,6 +67,10 @@ test:
 	meson test -C $(BUILD) --print-errorlogs
 	$(PYTHON) -m pytest tests/cli $(ARGS)
 	$(if $(ARGS),,scripts/test-python.sh)
+
+test-browser: all
+	@scripts/setup.sh test browser
+	$(PYTHON) -m pytest tests/browser $(ARGS)
 
 lint: arrow
 	@scripts/setup.sh build python test lint

@@ -22,7 +22,7 @@ each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 def furnish(folder):
     """The files that the examples speak of."""
-    for name in ("specs", "data"):
+    for name in ("specs", "data", "recipes"):
         shutil.copytree(ROOT / name, folder / name)
     (folder / "released").mkdir()
     for name in ("spec.json", "released/spec.json"):

@@ -4,11 +4,13 @@
 
 #include "base/c_locale.h"
 
-/* The chance that any column of two samples of one distribution is over its bound. */
-#define FALSE_ALARMS 0.001
+/* The chance that any column of two samples of one distribution is over its bound, if the bins are
+ * well filled. Sparse ones raise it a little. */
+#define FALSE_ALARMS 1e-4
 /* With less, the same small change would count for more and more as the rows grow. */
 #define LEAST_SMOOTHING 1e-4
-/* An id is among the commonest partly by luck, which the next sample does not repeat. */
+/* An id is among the commonest, and not among the rest, partly by luck, which the next sample does
+ * not repeat. */
 enum { DEGREES_OF_A_CHOSEN_ID = 3 };
 
 typedef struct {
@@ -25,11 +27,18 @@ static double term_of(const comparison *self, const fc_bar *bar) {
            log((bar->share + self->smoothing) / (bar->baseline_share + self->smoothing));
 }
 
+static bool has_rest(fc_chart chart) {
+    for (size_t i = 0; i < chart.count; i++)
+        if (chart.bars[i].kind == FC_BAR_REST)
+            return true;
+    return false;
+}
+
 /* The index of two samples, over 1/n + 1/m, has a chi-squared distribution. This is Laurent and
  * Massart's bound on its upper tail. */
 static double bound_of(const comparison *self, fc_chart chart, double scale, size_t columns) {
     double degrees = (double)FC_MAX(chart.count, 2) - 1;
-    if (self->column->num_ids > FC_MOST_COMMON_IDS)
+    if (has_rest(chart))
         degrees += (DEGREES_OF_A_CHOSEN_ID - 1) * (double)self->baseline->common_count;
     const double surprise = log((double)columns / FALSE_ALARMS);
     return scale * (degrees + 2 * sqrt(degrees * surprise) + 2 * surprise);

@@ -5,7 +5,7 @@
 #include "base/figures.h"
 #include "tool/check/report.h"
 
-enum { MOST_OPEN_FINDINGS = 12, MOST_OPEN_COLUMNS = 8, LABEL_BYTES = 160 };
+enum { MOST_OPEN_FINDINGS = 12, MOST_OPEN_COLUMNS = 3, LABEL_BYTES = 160 };
 
 static const char HEAD[] =
     "<!DOCTYPE html>\n<html lang=en>\n<meta charset=utf-8>\n"
@@ -33,8 +33,8 @@ static const char HEAD[] =
     ".now{fill:#2f7de1;background:#2f7de1}.then{fill:#a8b0ba;background:#a8b0ba}\n"
     ".key{display:inline-block;width:.8em;height:.8em;margin:0 .3em 0 .8em}\n"
     "details>div{padding:0 .4em .8em 1.5em}table{border-spacing:.8em 1px;font-size:.87em}\n"
-    "th,td{text-align:right;font-weight:400;padding:0}th{max-width:22em;white-space:pre-wrap}\n"
-    "td{white-space:nowrap}td:last-child{width:24em}td i{display:block;height:.45em}\n"
+    "th,td{text-align:right;font-weight:400;padding:0}th{width:14em;white-space:pre-wrap}\n"
+    "td{width:4em}td:last-child{width:24em}td i{display:block;height:.45em}\n"
     "bdi.word{font-family:ui-monospace,monospace}\n"
     "</style>\n";
 
