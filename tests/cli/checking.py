@@ -24,3 +24,28 @@ def codes(report):
 
 def messages(report):
     return [diagnostic["message"] for diagnostic in report["diagnostics"]]
+
+
+def entry(report):
+    """What the report says of its one file."""
+    (only,) = report["data"]
+    return only
+
+
+def named(report, code):
+    """The columns, fields or outputs that have a finding of that code."""
+    found = [each for each in report["diagnostics"] if each["code"] == code]
+    return sorted(each["message"].split('"')[1] for each in found)
+
+
+def make_baseline(featcol, spec, rows, *args):
+    """Writes spec.json, before.csv and baseline.json, and gives the last."""
+    report = check_spec(featcol, spec, "--data", featcol.write("before.csv", rows).name, *args)
+    assert report.pop("status") == 0
+    featcol.write("baseline.json", report)
+    return report
+
+
+def check_drift(featcol, rows, *args, spec="spec.json"):
+    data = featcol.write("today.csv", rows).name
+    return check(featcol, spec, "--data", data, "--baseline", "baseline.json", *args)

@@ -127,3 +127,28 @@ def test_a_failed_call_ends_a_shuffle_and_harms_nothing(tmp_path, monkeypatch, k
     featcol.write("input.csv", "a\n" + "".join(f"{n}\n" for n in range(20)))
     arguments = ["run", "spec.json", "input.csv", "-o", "out.jsonl", "-j1", "--shuffle"]
     assert sweep(tmp_path, kind, arguments, start) >= start + 40
+
+
+@pytest.mark.parametrize("report", ["json", "html"])
+def test_a_failed_allocation_never_passes_a_check(tmp_path, report):
+    featcol = Featcol(tmp_path)
+    for name, words in [("old.json", "ab"), ("spec.json", "abc")]:
+        columns = {
+            "n": {"type": "numeric"},
+            "h": {"type": "hash_bucket", "key": "w", "hash_bucket_size": 10**6},
+            "w": {"type": "vocabulary", "vocabulary_list": list(words), "oov": "first"},
+        }
+        featcol.write(name, make_spec(columns, "sparse"))
+    featcol.write("a.csv", "n,w\n" + "1,a\n2,b\n" * 20)
+    featcol.write("b.csv", "n,w\n" + "9,c\n" * 40)
+    featcol.write("a.json", featcol("check", "old.json", "--data=a.csv", "-fjson").ok().stdout)
+    arguments = ["check", "spec.json", "--against=old.json", "--allow=append", "--data=b.csv"]
+    arguments += ["--baseline=a.json", "--max-drift={n,w}=0.2", "-j1", "-f", report]
+    clean = run_failing(tmp_path, arguments, "")
+    for n in range(1, 100_000):
+        result = run_failing(tmp_path, arguments, f"allocation {n}")
+        if "(fault injected)" not in result.stderr:
+            break
+        is_whole = (result.status, result.stdout) == (clean.status, clean.stdout)
+        assert is_whole or result.status == SYSTEM_FAILED, f"{n}: {result.stderr}"
+    assert clean.status == 1 and n > 200

@@ -1,6 +1,6 @@
 # Other builds list the targets too, without building them, so that clang-tidy finds their flags.
 foreach target : [
-  'archive', 'columns', 'csv', 'expr', 'import', 'init', 'npy', 'spec', 'state', 'time',
+  'archive', 'baseline', 'columns', 'csv', 'expr', 'import', 'init', 'npy', 'spec', 'state', 'time',
 ]
   executable(
     'fuzz_' + target,

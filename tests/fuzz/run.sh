@@ -8,7 +8,7 @@ cd "$(dirname "$0")/../.."
 
 seconds=$1
 targets=("${@:2}")
-((${#targets[@]})) || targets=(csv spec expr npy state archive import init time columns)
+((${#targets[@]})) || targets=(csv spec expr npy state baseline archive import init time columns)
 build="build-fuzz"
 
 if [[ ! -e $build/build.ninja ]]; then
@@ -99,12 +99,13 @@ seed_corpus() {
         done
         ;;
     state) seed_states "$corpus" ;;
+    baseline) cp tests/stored/baseline-1/baseline.json "$corpus/seed" ;;
     archive) seed_archives "$corpus" ;;
     import) seed_columns "$corpus" ;;
     esac
 }
 
-declare -A longest=([state]=200000 [archive]=8192 [import]=8192 [time]=128 [columns]=512)
+declare -A longest=([state]=200000 [baseline]=16384 [archive]=8192 [import]=8192 [time]=128 [columns]=512)
 for target in "${targets[@]}"; do
     ninja -C $build "tests/fuzz/fuzz_$target"
     seed_corpus "$target" "$build/corpus/$target"

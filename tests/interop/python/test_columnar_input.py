@@ -351,6 +351,10 @@ def test_explain_and_check_say_what_they_do_of_the_twin(with_arrow):
     assert own == twin.replace("rows.csv:206", "data/1.parquet: row 5") != twin
     twin, own = both("check", "fitted/spec.json", "--format=json", "--data")
     assert own == twin.replace("rows.csv", "data")
+    Path("baseline.json").write_text(twin)
+    drifts = both("check", "fitted/spec.json", "-fjson", "--baseline=baseline.json", "--data")
+    columns = json.loads(drifts[1])["data"][0]["columns"]
+    assert {column["drift"] for column in columns.values()} == {0}
     said = with_arrow("explain", "fitted/spec.json", "data", "--line=3", status=2).stderr
     assert "data has no lines" in said
 
