@@ -58,6 +58,10 @@ def texts(browser, selector):
     return browser.execute_script(script, selector)
 
 
+def is_visible(browser, element):
+    return browser.execute_script("return arguments[0].checkVisibility()", element)
+
+
 def overflows(browser):
     return browser.execute_script("return document.documentElement.scrollWidth > innerWidth")
 
@@ -85,9 +89,9 @@ def test_findings_come_first_and_then_the_worst_drift(browser, show):
     then, now = (path.rect["height"] for path in find(some, "path"))
     assert then / now == pytest.approx(5 / 8, abs=0.03)
 
-    assert not find(calm, "table")[0].is_displayed()
+    assert not is_visible(browser, find(calm, "table")[0])
     find(calm, "summary")[0].click()
-    assert find(calm, "table")[0].is_displayed()
+    assert is_visible(browser, find(calm, "table")[0])
 
 
 def test_it_needs_no_baseline(browser, show):
@@ -121,6 +125,7 @@ def test_500_columns_are_a_line_each(browser, show):
     names = texts(browser, "summary .name")
     assert len(names) == 500 and set(names[:50]) == {f"c{n}" for n in range(400, 450)}
     findings = find(browser, ".error")
-    assert len(findings) == 50 and sum(each.is_displayed() for each in findings) == 12
+    assert len(findings) == 50 and sum(is_visible(browser, each) for each in findings) == 12
+    assert texts(browser, "body > details > summary") == ["38 more errors"]
     assert find(browser, ".rates")[0].rect["y"] < 1200
     assert find(browser, "body")[0].rect["height"] < 500 * 50 and not overflows(browser)

@@ -15,7 +15,12 @@ OTHERS = {
     "hot": HOT,
     "twin": {"type": "vocabulary", "key": "w", "vocabulary_of": "w"},
     "cross": {"type": "crossed", "keys": [{"column": "w"}, "k"], "hash_bucket_size": 1000},
-    "random": {"type": "embedding", "column": "w", "dimension": 3},
+    "random": {
+        "type": "embedding",
+        "column": "w",
+        "dimension": 3,
+        "initializer": "truncated_normal",
+    },
 }
 
 
@@ -101,6 +106,14 @@ def test_an_append_that_moves_something_says_what(featcol, unknowns, output, of,
 def test_no_other_change_is_allowed(featcol, new, output):
     old = FIRST | {"vocabulary_list": list("ab")}
     assert not compare(featcol, old, FIRST | new, output, ["w"], "--allow=append")["ok"]
+
+
+@pytest.mark.parametrize(("listed", "passes"), [("abc", True), ("bac", False)])
+def test_a_column_may_be_renamed_as_it_grows(featcol, listed, passes):
+    for name, words in [("old", "ab"), ("new", listed)]:
+        column = {"type": "vocabulary", "key": "w", "vocabulary_list": list(words), **FIRST}
+        featcol.write(f"{name}.json", make_spec({name: column}, "ids"))
+    assert check(featcol, "new.json", "--against=old.json", "--allow=append")["ok"] == passes
 
 
 def test_a_row_that_is_reshaped_may_grow_only_at_its_end(featcol):

@@ -41,16 +41,16 @@ def test_numbers_are_cut_at_quantiles_and_counted_exactly(featcol, dtype, values
 
 
 def test_a_frequent_number_has_a_bin_to_itself(featcol):
-    found = distribution(featcol, NUMERIC, [0] * 900 + list(range(1, 101)))
-    assert found["bins"] == {"edges": [0, 1, 51, 100], "counts": [900, 50, 50]}
-    assert (found["median"], found["discrete"]) == (0, False)
+    found = distribution(featcol, NUMERIC, [0] * 900 + list(range(11, 111)), dtype="int64")
+    assert found["bins"] == {"edges": [0, 1, 11, 61, 110], "counts": [900, 0, 50, 50]}
+    assert found["median"] == 0
 
 
 def test_numbers_are_counted_before_they_are_filled_and_scaled(featcol):
     column = NUMERIC | {"expr": "2 * x", "fill": 9, "center": 5, "scale": 3}
     found = distribution(featcol, column, [1, 2, "", 2])
     assert found["bins"] == {"edges": [2, 4, 4], "counts": [1, 2]}
-    assert (found["missing"], found["median"], found["discrete"]) == (1, 4, True)
+    assert (found["missing"], found["median"]) == (1, 4)
 
 
 def test_a_column_of_missing_numbers_has_no_bins(featcol):
@@ -66,7 +66,7 @@ def test_a_column_of_missing_numbers_has_no_bins(featcol):
 )
 def test_words_are_told_from_the_unknown_and_the_missing(featcol, unknowns):
     column = {"type": "vocabulary", "vocabulary_list": ["x", "y", "z"], **unknowns}
-    found = distribution(featcol, column, ["y|y|x", "q|y", "", "r|NA"], separator="|")
+    found = distribution(featcol, column, ["y|y|x", "q|y", "", "r", ""], separator="|")
     assert [(each["name"], each["count"]) for each in found["commonest"]] == [("y", 3), ("x", 1)]
     assert (found["words"], found["unknown"], found["missing"]) == (3, 2, 2)
     assert found["rest"]["counts"] == [0]
@@ -81,7 +81,7 @@ def test_an_integer_out_of_range_is_unknown(featcol):
 
 @pytest.mark.parametrize("size", [1000, 10**6, 2**62])
 def test_the_commonest_of_many_ids_are_found(featcol, size):
-    column = {"type": "hash_bucket", "hash_bucket_size": size}
+    column = {"type": "hash_bucket", "hash_bucket_size": str(size)}
     found = distribution(featcol, column, np.random.default_rng(1).zipf(1.3, 50_000).tolist())
     truth = Counter(featcol.run(featcol.folder / "spec.json", featcol.folder / "a.csv")["x.values"])
     commonest = {int(each["id"]): each["count"] for each in found["commonest"]}
@@ -98,6 +98,7 @@ MIXED = make_spec(
         "n": NUMERIC,
         "h": {"type": "hash_bucket", "hash_bucket_size": 10**7},
         "i": {"type": "identity", "key": "h", "num_buckets": 5000, "modulo": True},
+        "j": {"type": "identity", "key": "h", "num_buckets": 10**6, "default_value": 0},
     },
     "sparse",
 )
@@ -115,12 +116,13 @@ def test_the_report_depends_on_neither_threads_nor_order(featcol):
         featcol.write("a.csv", "n,h\n" + "".join(order))
         arguments = ["check", "spec.json", "--data", "a.csv", "-f", "json", "-j", threads]
         reports.add(featcol(*arguments, env={"FEATCOL_CHUNK_BYTES": 5000 * threads}).ok().stdout)
-    assert len(reports) == 1 and len(reports.pop()) < 3 * 2000
+    assert len(reports) == 1 and len(reports.pop()) < 4 * 2000
 
 
 @pytest.mark.skipif(SANITIZED, reason="shows nothing without a cap on memory")
 def test_distinct_values_take_no_memory(featcol):
-    featcol.write("spec.json", MIXED)
+    ids = {"type": "identity", "num_buckets": 10**9}
+    featcol.write("spec.json", make_spec({"n": NUMERIC, "h": ids}, "sparse"))
     featcol.write("a.csv", "n,h\n" + "".join(f"{n}.5,{n}\n" for n in range(2_000_000)))
     assert entry(check(featcol, "spec.json", "--data", "a.csv", "-j1", memory=16 * MIB))["rows"]
 

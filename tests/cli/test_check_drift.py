@@ -65,6 +65,35 @@ def test_a_rare_word_that_takes_over_is_named(featcol):
     assert '"i250" at most ' in messages(report)[0] and "to 100%" in messages(report)[0]
 
 
+@pytest.mark.parametrize(
+    ("before", "today", "said"),
+    [
+        ([0] * 9 + [10], [9] * 9 + [10], "share between 0 and 10: 0% to 90%"),
+        ([5, 10, 50], [9, 45, 50], "median 10 to 45"),
+        ([-1] * 9 + [7.5], [-2] * 9 + [7.5], "share below -1: 0% to 90%"),
+    ],
+)
+def test_a_frequent_number_cannot_move_unseen(featcol, before, today, said):
+    make_baseline(featcol, make_spec({"a": NUMERIC}), make_csv(a=before * 200))
+    assert said in messages(check_drift(featcol, make_csv(a=today * 200), *GATE))[0]
+
+
+@pytest.mark.parametrize("missing", ["drop", "reserve"])
+def test_new_ids_show_among_very_many(featcol, missing):
+    def ids(seed):
+        return [7] * 500 + np.random.default_rng(seed).integers(0, 10**5, 3000).tolist()
+
+    column = {"type": "identity", "num_buckets": 10**6, "missing": missing}
+    found = make_baseline(featcol, make_spec({"a": column}, "ids"), make_csv(a=ids(1)))
+    found = entry(found)["distributions"]["a"]
+    assert [(each["name"], each["count"]) for each in found["commonest"]] == [("7", 500)]
+    assert sum(found["rest"]["counts"]) == 3000
+    assert entry(check_drift(featcol, make_csv(a=ids(1))))["columns"]["a"]["drift"] == 0
+    assert codes(check_drift(featcol, make_csv(a=ids(2)), *GATE)) == []
+    report = check_drift(featcol, make_csv(a=ids(2) + list(range(200_000, 201_500))), *GATE)
+    assert "share above" in messages(report)[0] and "0% to 30%" in messages(report)[0]
+
+
 def test_values_that_go_missing_are_drift(featcol):
     make_baseline(featcol, SPEC, rows(1))
     report = check_drift(featcol, rows(2, price=[""] * 2000), *GATE)
@@ -177,6 +206,8 @@ def test_a_grown_vocabulary_has_the_drift_that_it_had(featcol, oov):
     report = check_drift(featcol, rows(2), *GATE, spec=changed(featcol, query=new))
     now = entry(report)["columns"]["query"]
     assert report["ok"] and now["drift"] == then["drift"] and now["oov"] < then["oov"]
+    fresh = check_drift(featcol, rows(2, query=["q120"] * 2000), *GATE, spec="changed.json")
+    assert "unknown or added since" in messages(fresh)[0]
 
 
 @pytest.mark.parametrize(
@@ -271,6 +302,8 @@ def test_wrong_usage(featcol):
     featcol(*data, *GATE).fails(BAD_USAGE, "--max-drift needs --baseline")
     featcol("check", "spec.json", "--baseline=baseline.json").fails(BAD_USAGE, "needs --data")
     featcol(*data, "--baseline=absent.json").fails(SYSTEM_FAILED, "absent.json")
+    featcol(*data, "--baseline=baseline.json", "--baseline=b.json").fails(BAD_USAGE, "twice")
+    featcol(*data, "--baseline=before.csv").fails(BAD_SPEC, "make it anew")
     featcol.write("baseline.json", featcol(*data, "--data=before.csv", "-f", "json").stdout)
     featcol(*data, "--baseline=baseline.json").fails(BAD_USAGE, "reports on 2 files")
 
@@ -287,6 +320,6 @@ def test_a_stored_baseline_is_still_read(featcol):
         featcol, "spec.json", "--data=rows.csv", "--baseline=baseline.json", "--max-drift=9"
     )
     stored = entry(json.loads((featcol.folder / "baseline.json").read_text()))["distributions"]
-    assert codes(report) == [] and len(stored) == 14
+    assert codes(report) == [] and len(stored) == 15
     drifts = {name: column["drift"] for name, column in entry(report)["columns"].items()}
     assert drifts == dict.fromkeys(stored, 0)

@@ -64,7 +64,7 @@ def test_a_columns_gate_reaches_the_field_that_counts_for_it(featcol, gates, fai
 @pytest.mark.parametrize(
     ("gate", "said"),
     [
-        ("--max-oov=hott=0.1", 'did you mean "hot"'),
+        ("--max-oov=hott=0.1", 'the nearest is "hot"'),
         ("--max-oov=c{1..4}=0.1", '"c4", which is no column'),
         ("--max-oov=unused=0.1", "none of the checked outputs reads"),
         ("--max-oov=n=0.1", "no rate of unknown values"),
@@ -81,6 +81,13 @@ def test_a_columns_gate_reaches_the_field_that_counts_for_it(featcol, gates, fai
 def test_a_gate_that_could_hold_nothing_is_wrong_usage(featcol, gate, said):
     featcol.write("spec.json", SPEC)
     featcol("check", "spec.json", "--data=a.csv", gate).fails(BAD_USAGE, said)
+
+
+@pytest.mark.parametrize("gates", ["a=0.1 b=1", "b=1 a=0.1", "0.1 b=1", "a=0.1"])
+def test_a_shared_field_takes_the_strictest_gate(featcol, gates):
+    spec = make_spec({"{a,b}": NUMERIC | {"key": "filled"}}, fields=SPEC["fields"])
+    arguments = [f"--max-missing={gate}" for gate in gates.split()]
+    assert codes(check_spec(featcol, spec, "--data=a.csv", *arguments)) == ["too-many-missing"]
 
 
 def test_only_a_gated_column_must_be_fitted(featcol):

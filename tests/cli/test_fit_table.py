@@ -25,7 +25,7 @@ def test_it_has_sizes_coverage_and_scales(featcol):
     assert table(fit(featcol, SPEC, ROWS)) == [
         "column size coverage learnt",
         '"n" 1 number - center 3,000, scale 2,000',
-        '"b" 2 buckets - boundary 5,000',
+        '"b" 2 buckets - boundaries 5,000',
         '"w" 1 word 75% 2 distinct in the data',
         '"seen" 2 ids - 4 rows',
     ]

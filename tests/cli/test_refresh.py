@@ -10,11 +10,11 @@ from support import BINARY, ROOT, TIMEOUT, Result, read_tree
 RECIPE = ROOT / "recipes/refresh"
 
 
-def refresh(featcol, day, *options):
+def refresh(featcol, day, *options, gates=()):
     maker = [sys.executable, RECIPE / "make_day.py", str(day), "--rows=8000", *options]
     rows = featcol.write(f"2026.01.{day}.csv", subprocess.check_output(maker))
     done = subprocess.run(
-        [RECIPE / "refresh.sh", "the store", rows.name],
+        [RECIPE / "refresh.sh", "the store", rows.name, *gates],
         cwd=featcol.folder,
         env=os.environ | {"PATH": f"{BINARY.parent}:{os.environ['PATH']}"},
         capture_output=True,
@@ -44,3 +44,10 @@ def test_good_days_move_no_id_and_a_bad_one_changes_nothing(featcol):
     refresh(featcol, 2).fails(2, "already")
     assert read_tree(current) == before
     refresh(featcol, 4).ok()
+    assert not (current.parent / "report.html").exists()
+
+
+def test_the_second_day_is_guarded_and_a_bad_one_can_be_accepted(featcol):
+    refresh(featcol, 0).ok()
+    refresh(featcol, 1, "--faulty").fails(1, '"fr"')
+    refresh(featcol, 1, "--faulty", gates=["--max-drift=inf", "--max-oov=item=1"]).ok()

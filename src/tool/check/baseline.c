@@ -87,7 +87,6 @@ static void read_distribution(reader *self, const fc_json *node, fc_earlier_colu
     }
     read_bins(self, fc_json_member(node, "bins"), made);
     made->median = fc_json_number(fc_json_member(node, "median"));
-    made->is_discrete = fc_json_is_true(fc_json_member(node, "discrete"));
     self->is_sound &= made->bin_count == 0 || isfinite(made->median);
 }
 
@@ -170,8 +169,11 @@ static fc_status read_text(fc_baseline *baseline, fc_diagnostics *diagnostics, f
         FC_TRY(fc_json_parse(document, error));
     if (diagnostics->error_count == 0)
         read_report(baseline);
-    for (size_t i = 0; i < diagnostics->count; i++)
-        diagnostics->items[i].code = CODE;
+    for (size_t i = 0; i < diagnostics->count; i++) {
+        fc_diagnostic *found = &diagnostics->items[i];
+        found->hint = strcmp(found->code, CODE) == 0 ? found->hint : MAKE_ANEW;
+        found->code = CODE;
+    }
     if (baseline->arena.out_of_memory)
         return fc_fail_memory(error);
     return diagnostics->error_count > 0 ? FC_BAD_SPEC : FC_OK;
@@ -199,11 +201,16 @@ fc_status fc_baseline_choose(const fc_baseline *baseline, const char *spec,
     }
     if (fitting == 1)
         return FC_OK;
+    if (fitting == 0)
+        return fc_fail(error, FC_BAD_USAGE,
+                       "%s %s reports on several files, but on none for %s; spell the spec's path "
+                       "as it does, such as %s",
+                       FC_SETTINGS.baseline, FC_PATH(baseline->document.file), FC_NAME(spec),
+                       FC_NAME(baseline->entries[0].spec));
     return fc_fail(error, FC_BAD_USAGE,
-                   "%s %s reports on %zu files, %zu of them for %s; make it from one file, or from "
+                   "%s %s reports on %zu files for %s; make it from one file, or from "
                    "one folder of them",
-                   FC_SETTINGS.baseline, FC_PATH(baseline->document.file), baseline->entry_count,
-                   fitting, FC_PATH(spec));
+                   FC_SETTINGS.baseline, FC_PATH(baseline->document.file), fitting, FC_PATH(spec));
 }
 
 void fc_baseline_free(fc_baseline *baseline) {
@@ -227,8 +234,10 @@ static bool suits(const fc_earlier_column *earlier, const fc_node *column) {
     fc_id_range range = fc_id_range_of(column);
     if (range.are_words)
         range.count = FC_MIN(range.count, earlier->words);
-    bool holds = bins->commonest != NULL && bins->bin_count > 0 && bins->edges[0] == 0 &&
-                 bins->edges[bins->bin_count] == (double)fc_counts_of_range(range).counter_count;
+    const double counters = (double)fc_counts_of_range(range).counter_count;
+    bool holds = bins->commonest != NULL &&
+                 (range.are_cut_as_numbers || (bins->bin_count > 0 && bins->edges[0] == 0 &&
+                                               bins->edges[bins->bin_count] == counters));
     for (size_t i = 0; holds && i < bins->common_count; i++)
         holds = (uint64_t)bins->commonest[i].id - (uint64_t)range.first < range.count;
     return holds;

@@ -5,7 +5,7 @@
 
 typedef enum {
     FC_BAR_NUMBERS,
-    FC_BAR_OUTSIDE, /* numbers beyond the edges */
+    FC_BAR_OUTSIDE, /* numbers beyond the edges, or in a gap */
     FC_BAR_ID,
     FC_BAR_REST,
     FC_BAR_ABSENT, /* the unknown, or the missing */

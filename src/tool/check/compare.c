@@ -170,17 +170,23 @@ static bool is_alone(const fc_words *own, const fc_words *other, size_t place) {
     return place < own->count && fc_words_find(other, fc_words_at(own, place)) < 0;
 }
 
-/* One name for another at the same place, which is harmless if they mean the same. */
+/* One name for another at the same place, which is harmless if they mean the same, or differ by an
+ * allowed append. */
 static void explain_replacement(comparison *self, pair parts, size_t place) {
     pair sources = {parts.old->sources[place], parts.new->sources[place]};
     if (sources.old->digest == sources.new->digest)
+        return;
+    const fc_diagnostics *found = self->document->diagnostics;
+    const size_t errors = found->error_count;
+    const bool are_alike = strcmp(sources.old->noun, sources.new->noun) == 0;
+    if (are_alike)
+        explain(self, sources);
+    if (are_alike && self->asked->allows_append && found->error_count == errors)
         return;
     fc_error change;
     fc_error_set(&change, FC_OK, "is replaced by the %s %s, which differs from it",
                  sources.new->noun, FC_NAME(sources.new->name));
     report_source(self, parts.new, sources.old, change.message, "restore");
-    if (strcmp(sources.old->noun, sources.new->noun) == 0)
-        explain(self, sources);
 }
 
 static void explain_indexed(comparison *self, pair parts, const fc_words *old,

@@ -10,25 +10,40 @@
 
 /* In smaller bins, and among rarer ids, chance would drown any change. */
 enum { MOST_QUANTILES = 20, FEWEST_IN_A_BIN = 20, FEWEST_OF_A_COMMON_ID = 5 };
-/* A full cell takes a bin, and may cut another in two. */
-enum { MOST_BINS = 3 * MOST_QUANTILES };
+/* A full cell takes a bin, may cut another in two, and may have a gap after it. */
+enum { MOST_BINS = 4 * MOST_QUANTILES };
 /* An id among others in a counter must stand well clear of them. */
 enum { LEAST_COMMON_SHARE = FC_SHARED_COUNTERS / 4 };
 
 fc_id_range fc_id_range_of(const fc_node *column) {
-    if (column->type->knows == NULL)
-        return (fc_id_range){column->reserves_zero,
-                             (uint64_t)(column->num_ids - column->reserves_zero)};
+    if (column->type->knows == NULL) {
+        const uint64_t count = (uint64_t)(column->num_ids - column->reserves_zero);
+        return (fc_id_range){column->reserves_zero, count,
+                             .are_cut_as_numbers = count > FC_MOST_EXACT_IDS && !column->is_hashed};
+    }
     const fc_id_stamp stamp = column->type->learner->stamp(column, 0);
     return (fc_id_range){column->num_ids - (int64_t)(stamp.later_words + stamp.ids_after_words),
                          stamp.later_words, true};
 }
 
-size_t fc_bin_of_counter(const fc_distribution *distribution, size_t counter) {
+static uint64_t *bin_at(const fc_distribution *distribution, double place) {
     size_t bin = 0;
-    while (bin + 1 < distribution->bin_count && distribution->edges[bin + 1] <= (double)counter)
+    while (bin + 1 < distribution->bin_count && distribution->edges[bin + 1] <= place)
         bin++;
-    return bin;
+    return &distribution->counts[bin];
+}
+
+uint64_t *fc_bin_of_id(fc_id_range range, const fc_distribution *distribution, int64_t id) {
+    const fc_id_counts layout = fc_counts_of_range(range);
+    const double *edges = distribution->edges;
+    const size_t count = distribution->bin_count;
+    const double place = range.are_cut_as_numbers
+                             ? (double)id
+                             : (double)fc_counter_of(&layout, (uint64_t)(id - range.first));
+    const bool is_inside =
+        count > 0 && place >= edges[0] &&
+        (range.are_cut_as_numbers ? place <= edges[count] : place < edges[count]);
+    return is_inside ? bin_at(distribution, place) : NULL;
 }
 
 uint64_t fc_distribution_total(const fc_distribution *distribution) {
@@ -73,9 +88,14 @@ static double number_of(const fc_node *column, uint64_t key) {
     return fc_short_number_of_key(fc_key_kind(column), key);
 }
 
+/* The column's first number at or above the key. */
+static double number_from(const fc_node *column, uint64_t key) {
+    const double number = number_of(column, key);
+    return column->kind == FC_KIND_INT64 ? ceil(number) + 0.0 : number;
+}
+
 static double start_of(const fc_node *column, const fc_key_counts *numbers, size_t cell) {
-    const double start = number_of(column, fc_cell_start(numbers, cell));
-    return column->kind == FC_KIND_INT64 ? ceil(start) + 0.0 : start;
+    return number_from(column, fc_cell_start(numbers, cell));
 }
 
 /* Of all that the median's cell may hold, the number with the fewest digits. */
@@ -99,11 +119,19 @@ static void cut_numbers(const fc_node *column, const fc_key_counts *numbers, cut
     fc_distribution *made = cuts.made;
     if (numbers->count == 0 || !allocate_bins(MOST_BINS, arena, made))
         return;
-    for (size_t cell = 0; cell < numbers->cells.count; cell++)
-        take_cell(&cuts, start_of(column, numbers, cell), numbers->cells.items[cell].count);
+    const fc_bin *cells = numbers->cells.items;
+    for (size_t cell = 0; cell < numbers->cells.count; cell++) {
+        const double start = start_of(column, numbers, cell);
+        /* Without an empty bin after it, a frequent number could rise unseen. */
+        if (cell > 0 && cells[cell - 1].count >= cuts.full) {
+            const double gap = number_from(column, fc_cell_end(numbers, cell - 1) + 1);
+            made->edges[made->bin_count] = gap;
+            made->bin_count += gap < start;
+        }
+        take_cell(&cuts, start, cells[cell].count);
+    }
     made->edges[made->bin_count] = number_of(column, numbers->highest);
     made->median = median_of(column, numbers);
-    made->is_discrete = made->bin_count == numbers->cells.count && numbers->dropped == 0;
 }
 
 void fc_cut_at_quantiles(const fc_node *column, const fc_key_counts *numbers, fc_arena *arena,
@@ -137,6 +165,7 @@ void fc_cut_evenly(const fc_node *column, const fc_key_counts *numbers, fc_arena
     if (!allocate_bins(count, arena, made))
         return;
     made->bin_count = count;
+    made->is_even = true;
     for (size_t i = 0; i <= count; i++)
         made->edges[i] = (first + (double)i) * step;
     for (size_t cell = 0; cell < numbers->cells.count; cell++) {
@@ -182,16 +211,17 @@ static uint64_t rest_in(fc_id_range range, const fc_id_counts *counts, const fc_
     return rest;
 }
 
-void fc_rank_ids(fc_id_range range, const fc_id_counts *counts, fc_arena *arena,
-                 fc_distribution *made) {
-    made->commonest = fc_arena_alloc(arena, FC_MOST_COMMON_IDS + 1, sizeof *made->commonest);
-    if (made->commonest == NULL || !allocate_bins(MOST_BINS, arena, made))
-        return;
-    uint64_t total = 0;
-    for (size_t counter = 0; counter < counts->counter_count; counter++)
-        total += fc_counter_total(counts, counter);
-    find_commonest(range, counts, total, made);
-    cutter cuts = cutter_of(total, made);
+static void take_out_commonest(fc_id_range range, fc_distribution *made) {
+    for (const fc_common_id *at = made->commonest; at < made->commonest + made->common_count;
+         at++) {
+        uint64_t *bin = fc_bin_of_id(range, made, at->id);
+        if (bin != NULL)
+            *bin -= FC_MIN(*bin, at->count);
+    }
+}
+
+static void cut_counters(fc_id_range range, const fc_id_counts *counts, cutter cuts) {
+    fc_distribution *made = cuts.made;
     for (size_t counter = 0; counter < counts->counter_count; counter++) {
         const uint64_t rest = rest_in(range, counts, made, counter);
         if (rest > 0)
@@ -202,24 +232,46 @@ void fc_rank_ids(fc_id_range range, const fc_id_counts *counts, fc_arena *arena,
     made->edges[made->bin_count] = (double)counts->counter_count;
 }
 
-void fc_recount_ids(fc_id_range range, const fc_id_counts *counts, const fc_distribution *other,
-                    fc_arena *arena, fc_distribution *made) {
-    made->commonest = fc_arena_alloc(arena, other->common_count, sizeof *made->commonest);
-    made->counts = fc_arena_zeroed(arena, other->bin_count, sizeof *made->counts);
-    if (made->commonest == NULL || made->counts == NULL)
+void fc_rank_ids(fc_id_range range, const fc_id_counts *counts, fc_arena *arena,
+                 fc_distribution *made) {
+    made->commonest = fc_arena_alloc(arena, FC_MOST_COMMON_IDS + 1, sizeof *made->commonest);
+    if (made->commonest == NULL)
         return;
-    made->edges = other->edges;
-    made->bin_count = other->bin_count;
-    for (; made->common_count < other->common_count; made->common_count++) {
-        const int64_t id = other->commonest[made->common_count].id;
-        made->commonest[made->common_count] =
-            (fc_common_id){id, fc_id_count(counts, (uint64_t)(id - range.first))};
-    }
+    uint64_t total = 0;
+    for (size_t counter = 0; counter < counts->counter_count; counter++)
+        total += fc_counter_total(counts, counter);
+    find_commonest(range, counts, total, made);
+    if (range.are_cut_as_numbers)
+        take_out_commonest(range, made);
+    else if (allocate_bins(MOST_BINS, arena, made))
+        cut_counters(range, counts, cutter_of(total, made));
+}
+
+static void recount_rest(fc_id_range range, const fc_id_counts *counts, fc_distribution *made) {
     for (size_t counter = 0; counter < counts->counter_count; counter++) {
         const uint64_t rest = rest_in(range, counts, made, counter);
         if ((double)counter >= made->edges[made->bin_count])
             made->unknown += rest;
         else if (rest > 0)
-            made->counts[fc_bin_of_counter(made, counter)] += rest;
+            *bin_at(made, (double)counter) += rest;
     }
+}
+
+void fc_recount_ids(fc_id_range range, const fc_id_counts *counts, const fc_distribution *other,
+                    fc_arena *arena, fc_distribution *made) {
+    made->commonest = fc_arena_alloc(arena, other->common_count, sizeof *made->commonest);
+    if (made->commonest == NULL)
+        return;
+    for (; made->common_count < other->common_count; made->common_count++) {
+        const int64_t id = other->commonest[made->common_count].id;
+        made->commonest[made->common_count] =
+            (fc_common_id){id, fc_id_count(counts, (uint64_t)(id - range.first))};
+    }
+    made->edges = other->edges;
+    made->bin_count = other->bin_count;
+    if (range.are_cut_as_numbers)
+        take_out_commonest(range, made);
+    else if ((made->counts = fc_arena_zeroed(arena, other->bin_count, sizeof *made->counts)) !=
+             NULL)
+        recount_rest(range, counts, made);
 }

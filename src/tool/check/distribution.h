@@ -13,8 +13,8 @@ typedef struct {
 } fc_common_id;
 
 /* Each value is counted once. A bin runs from its edge up to the next. For numbers, the last edge
- * is the highest, which the last bin includes. For ids, the bins are runs of counters
- * (stats/id_counts.h), and hold what is not among the commonest. */
+ * is the highest, which the last bin includes. For ids, the bins hold what is not among the
+ * commonest, and are runs of counters (stats/id_counts.h), unless the ids are cut as numbers. */
 typedef struct {
     uint64_t missing, unknown;
     fc_common_id *commonest;
@@ -24,7 +24,7 @@ typedef struct {
     size_t bin_count;
     uint64_t below, above; /* numbers outside the edges, which a column's own bins never leave */
     double median;
-    bool is_discrete; /* each bin holds just the number at its edge */
+    bool is_even; /* else an empty bin is the gap after a frequent number */
 } fc_distribution;
 
 /* The ids that are counted: all but those of missing and unknown values. Counters number them from
@@ -33,6 +33,8 @@ typedef struct {
     int64_t first;
     uint64_t count;
     bool are_words; /* more may be appended */
+    /* Shared counters would lose their order, in which new ids come after old ones. */
+    bool are_cut_as_numbers;
 } fc_id_range;
 
 fc_id_range fc_id_range_of(const fc_node *column);
@@ -46,11 +48,12 @@ static inline fc_kind fc_key_kind(const fc_node *column) {
     return column->kind == FC_KIND_FLOAT32 ? FC_KIND_FLOAT32 : FC_KIND_FLOAT64;
 }
 
-/* The bin that a counter falls in, of at least one. */
-size_t fc_bin_of_counter(const fc_distribution *distribution, size_t counter);
+/* The count of the bin that an id falls in, or NULL if it lies outside them all. */
+uint64_t *fc_bin_of_id(fc_id_range range, const fc_distribution *distribution, int64_t id);
 uint64_t fc_distribution_total(const fc_distribution *distribution);
 
-/* Each of these leaves `missing` alone, and shows a lack of memory in the arena. */
+/* Each of these leaves `missing` alone, and shows a lack of memory in the arena. Ids that are cut
+ * as numbers come to the last two with their bins. */
 
 /* Into bins of about equal counts. A number that fills one has it to itself. */
 void fc_cut_at_quantiles(const fc_node *column, const fc_key_counts *numbers, fc_arena *arena,

@@ -83,15 +83,13 @@ static bool was_common(const fc_distribution *baseline, int64_t id) {
 static bool tell_newcomer(comparison *self, const fc_bar *rest) {
     const fc_distribution *own = &self->today->own, *baseline = self->baseline;
     const fc_id_range range = fc_id_range_of(self->column);
-    const fc_id_counts layout = fc_counts_of_range(range);
     for (const fc_common_id *at = own->commonest; at < own->commonest + own->common_count; at++) {
-        const size_t counter = fc_counter_of(&layout, (uint64_t)(at->id - range.first));
-        if (was_common(baseline, at->id) || (double)counter >= baseline->edges[baseline->bin_count])
+        const uint64_t *bin = fc_bin_of_id(range, baseline, at->id);
+        if (bin == NULL || was_common(baseline, at->id))
             continue;
         const fc_bar bar = {FC_BAR_ID, fc_label_of_id(self->column, at->id, self->arena),
                             fc_rate(at->count, fc_distribution_total(own)),
-                            fc_rate(baseline->counts[fc_bin_of_counter(baseline, counter)],
-                                    fc_distribution_total(baseline))};
+                            fc_rate(*bin, fc_distribution_total(baseline))};
         if (bar.label.data == NULL ||
             bar.share - bar.baseline_share < (rest->share - rest->baseline_share) / 2)
             return false;

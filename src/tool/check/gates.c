@@ -61,14 +61,6 @@ static bool has_rate(const placing *self, const fc_node *node) {
            (self->kind == FC_MISSING_GATE && fc_is_field(node) && self->has_own_rates[node->index]);
 }
 
-/* The fields that a column reads count the missing values that it never sees. */
-static void place_on(const placing *self, const fc_node *node) {
-    self->limits[node->index].of[self->kind] = self->limit;
-    for (size_t i = 0; fc_is_column(node) && i < node->input_count; i++)
-        if (fc_is_field(node->inputs[i]))
-            self->limits[node->inputs[i]->index].of[self->kind] = self->limit;
-}
-
 enum { NAMESAKES = 3 };
 
 static bool find_namesakes(const fc_model *model, const char *name,
@@ -98,7 +90,7 @@ static fc_status place_name(const placing *self, const char *name, fc_error *err
     const fc_node *first = NULL;
     for (size_t i = 0; i < NAMESAKES; i++) {
         if (is_read(self, found[i]) && has_rate(self, found[i])) {
-            place_on(self, found[i]);
+            self->limits[found[i]->index].of[self->kind] = self->limit;
             return FC_OK;
         }
         first = first != NULL ? first : found[i];
@@ -125,18 +117,49 @@ static fc_status place_names(const placing *self, const char *names, fc_arena *a
     return FC_OK;
 }
 
+/* A field counts the missing values that its readers never see, so unless it has a gate of its own,
+ * it takes the strictest of theirs. */
+static void pass_to_fields(const fc_program *program, double general, fc_limits *limits,
+                           double *strictest) {
+    for (size_t i = 0; i < program->model->node_count; i++)
+        strictest[i] = NAN;
+    for (size_t slot = 0; slot < program->step_count; slot++) {
+        const fc_node *reader = program->steps[slot];
+        const double own = limits[fc_id_source(reader)->index].of[FC_MISSING_GATE];
+        for (size_t i = 0; !fc_is_field(reader) && i < reader->input_count; i++) {
+            double *least = &strictest[reader->inputs[i]->index];
+            *least = fmin(*least, isnan(own) ? general : own);
+        }
+    }
+    for (size_t slot = 0; slot < program->step_count; slot++) {
+        const size_t index = program->steps[slot]->index;
+        if (fc_is_field(program->steps[slot]) && isnan(limits[index].of[FC_MISSING_GATE]))
+            limits[index].of[FC_MISSING_GATE] = strictest[index];
+    }
+}
+
 static fc_status place_kind(placing self, const fc_gate *gates, size_t count, fc_arena *arena,
                             fc_error *error) {
+    const size_t nodes = self.program->model->node_count;
     double general = NAN;
-    for (size_t i = 0; i < count; i++)
-        general = gates[i].names == NULL ? gates[i].limit : general;
-    for (size_t i = 0; i < self.program->model->node_count; i++)
-        self.limits[i].of[self.kind] = general;
+    for (size_t i = 0; i < nodes; i++)
+        self.limits[i].of[self.kind] = NAN;
     for (size_t i = 0; i < count; i++) {
         self.limit = gates[i].limit;
         if (gates[i].names != NULL)
             FC_TRY(place_names(&self, gates[i].names, arena, error));
+        else
+            general = self.limit;
     }
+    if (self.kind == FC_MISSING_GATE) {
+        double *strictest = fc_arena_alloc(arena, nodes, sizeof *strictest);
+        if (strictest == NULL)
+            return fc_fail_memory(error);
+        pass_to_fields(self.program, general, self.limits, strictest);
+    }
+    for (size_t i = 0; i < nodes; i++)
+        if (isnan(self.limits[i].of[self.kind]))
+            self.limits[i].of[self.kind] = general;
     return FC_OK;
 }
 

@@ -5,12 +5,16 @@
 
 enum { MOST_WAITING = 4096 };
 
+static bool has_numbers(const fc_gatherer *self) {
+    return self->column->num_ids == 0 || self->range.are_cut_as_numbers;
+}
+
 bool fc_gatherer_start(fc_gatherer *gatherer, const fc_node *column,
                        const fc_distribution *baseline, fc_arena *arena) {
     *gatherer = (fc_gatherer){column, baseline, .lock = PTHREAD_MUTEX_INITIALIZER};
     if (column->num_ids > 0)
         gatherer->ids = fc_counts_of_range(gatherer->range = fc_id_range_of(column));
-    if (column->num_ids > 0 || baseline == NULL)
+    if (!has_numbers(gatherer) || baseline == NULL)
         return true;
     const size_t bins = baseline->bin_count;
     gatherer->edge_keys = fc_arena_zeroed(arena, bins + 1, sizeof(uint64_t));
@@ -37,8 +41,13 @@ static bool count_waiting(fc_gatherer *self) {
     uint64_t *items = (uint64_t *)self->waiting.data;
     const size_t count = self->waiting.size / sizeof *items;
     self->waiting.size = 0;
-    if (self->column->num_ids > 0)
-        return fc_id_counts_add(&self->ids, items, count);
+    if (self->column->num_ids > 0 && !fc_id_counts_add(&self->ids, items, count))
+        return false;
+    if (!has_numbers(self))
+        return true;
+    for (size_t i = 0; self->range.are_cut_as_numbers && i < count; i++)
+        items[i] =
+            fc_key_of_number(FC_KIND_FLOAT64, (double)(items[i] + (uint64_t)self->range.first));
     if (self->edge_keys != NULL)
         count_by_edges(self, items, count);
     return fc_key_counts_add(&self->numbers, items, count);
@@ -101,9 +110,8 @@ static void finish_numbers(const fc_gatherer *self, fc_arena *arena, fc_profile 
     if (self->baseline == NULL)
         return;
     fc_distribution *recounted = &profile->recounted;
-    *recounted = *self->baseline;
-    recounted->missing = self->missing;
-    recounted->median = profile->own.median;
+    recounted->edges = self->baseline->edges;
+    recounted->bin_count = self->baseline->bin_count;
     recounted->below = self->edge_counts[0];
     recounted->counts = self->edge_counts + 1;
     recounted->above = self->edge_counts[recounted->bin_count + 1];
@@ -121,7 +129,10 @@ bool fc_gatherer_finish(fc_gatherer *gatherer, fc_arena *arena, fc_profile *prof
     *profile = (fc_profile){start, start, start};
     if (!count_waiting(gatherer))
         return false;
-    (gatherer->column->num_ids > 0 ? finish_ids : finish_numbers)(gatherer, arena, profile);
+    if (has_numbers(gatherer))
+        finish_numbers(gatherer, arena, profile);
+    if (gatherer->column->num_ids > 0 && !arena->out_of_memory)
+        finish_ids(gatherer, arena, profile);
     return !arena->out_of_memory;
 }
 

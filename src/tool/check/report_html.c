@@ -64,8 +64,6 @@ static void write_name(const char *style, const char *shown, fc_buffer *out) {
 static void add_finding(fc_check_report *report, const char *spec, const fc_diagnostic *finding) {
     fc_buffer *out = finding->is_warning ? &report->warnings_apart : &report->findings;
     fc_buffer words = {0};
-    if ((finding->is_warning ? report->warnings : report->errors) == MOST_OPEN_FINDINGS + 1)
-        fc_buffer_format(out, "<details><summary>More %ss</summary>\n", fc_severity(finding));
     fc_buffer_format(out, "<p class=\"finding %s\"><b>%s</b> ", fc_severity(finding),
                      finding->code);
     fc_word_finding(spec, finding, &words);
@@ -289,9 +287,19 @@ static void add_rates(const fc_data_summary *summary, fc_buffer *out) {
     free(sorted);
 }
 
-static void write_findings(const fc_buffer *findings, size_t count, fc_buffer *out) {
-    fc_buffer_join(out, findings);
+/* Each is one line. */
+static void write_findings(const fc_buffer *findings, size_t count, const char *noun,
+                           fc_buffer *out) {
+    fc_text rest = fc_buffer_text(findings);
+    for (size_t i = 0; rest.size > 0; i++) {
+        if (i == MOST_OPEN_FINDINGS)
+            fc_buffer_format(out, "<details><summary>%zu more %s%s</summary>\n", count - i, noun,
+                             fc_plural(count - i));
+        const fc_text line = fc_take_until(&rest, '\n');
+        fc_buffer_format(out, "%.*s\n", FC_TEXT_ARGS(line));
+    }
     fc_buffer_add(out, count > MOST_OPEN_FINDINGS ? "</details>\n" : "");
+    out->failed |= findings->failed;
 }
 
 static void write_page(const fc_check_report *report, bool passed, fc_buffer *out) {
@@ -302,8 +310,8 @@ static void write_page(const fc_check_report *report, bool passed, fc_buffer *ou
                      "<small>%zu error%s, %zu warning%s</small></h1>\n",
                      verdict, verdict, verdict, report->errors, fc_plural(report->errors),
                      report->warnings, fc_plural(report->warnings));
-    write_findings(&report->findings, report->errors, out);
-    write_findings(&report->warnings_apart, report->warnings, out);
+    write_findings(&report->findings, report->errors, "error", out);
+    write_findings(&report->warnings_apart, report->warnings, "warning", out);
     fc_buffer_join(out, &report->appends);
     fc_buffer_join(out, &report->rates);
     fc_buffer_add(out, "</html>\n");

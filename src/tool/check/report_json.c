@@ -139,7 +139,6 @@ static void write_distribution(const fc_rates *rates, fc_json_writer *section) {
         write_commonest(column, own, &entry);
     } else {
         fc_json_put_number(&entry, "median", own->bin_count > 0 ? own->median : NAN);
-        fc_json_put_bool(&entry, "discrete", own->is_discrete);
     }
     write_bins(column->num_ids > 0 ? "rest" : "bins", own, &entry);
     fc_json_close(&entry);

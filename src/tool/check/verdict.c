@@ -36,10 +36,11 @@ static void judge_unknown(const judge *self, fc_rates *rates) {
     if ((rates->fails[FC_OOV_GATE] = rate > limit))
         fc_object_fault(&object, NULL, "too-many-unknown",
                         "%" PRIu64 " of %" PRIu64 " values (%.4g%%) are unknown, over the %g%% of "
-                        "%s; check the letter case and spaces of %s in %s, or add the new "
+                        "%s; check the letter case and spaces of %s%s in %s, or add the new "
                         "values",
                         rates->unknown, rates->looked_up, 100 * rate, 100 * limit,
-                        FC_SETTINGS.max_oov, FC_NAME(object.name), FC_NAME(self->summary->file));
+                        FC_SETTINGS.max_oov, fc_is_join(rates->subject) ? "the key of " : "",
+                        FC_NAME(object.name), FC_NAME(self->summary->file));
 }
 
 static void judge_drift(const judge *self, fc_rates *rates) {
