@@ -63,6 +63,7 @@ def levels_job(bench: Bench) -> Job:
         level(6, "text outside ASCII under nfc", "run", words, foreign),
         level(8, "quantiles of 500 columns", "fit", quantiles, inputs.decimals(rows // 10, 500)),
         level(4, "check --data", "check", HASH_SPEC, criteo),
+        level(6, "check --data with distributions", "check", HASH_SPEC, criteo, "-f", "json"),
     ]
 
     def rate(contender: Contender) -> float:

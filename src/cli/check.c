@@ -47,9 +47,10 @@ static fc_status check_company(const cli_arguments *arguments, fc_error *error) 
     for (const char *const *name = FC_LIST("join", "max-missing", "max-oov", "only", "baseline");
          *name != NULL; name++)
         FC_TRY(check_needs(arguments, *name, "data", "FILE", error));
-    size_t at = 0;
-    if (cli_next_value(arguments, "baseline", &at) != NULL &&
-        cli_next_value(arguments, "baseline", &at) != NULL)
+    size_t baselines = 0;
+    for (size_t at = 0; cli_next_value(arguments, "baseline", &at) != NULL;)
+        baselines++;
+    if (baselines > 1)
         return fc_fail(error, FC_BAD_USAGE, "--baseline is given twice; run a check for each");
     FC_TRY(check_needs(arguments, "max-drift", "baseline", "REPORT", error));
     return check_needs(arguments, "allow", "against", "OLD", error);

@@ -108,7 +108,7 @@ void fc_word_append(const fc_append *append, fc_buffer *out) {
                          ? "has learnt from another"
                          : "gains",
                      FC_GROUPED(gain), append->growth.unit, fc_plural(gain));
-    if (rows > 0)
+    if (rows > 0 && part->subject != NULL)
         fc_buffer_format(out, ", so the model's table must gain %s row%s, to have %s",
                          FC_GROUPED(rows), fc_plural(rows), FC_GROUPED(part->subject->num_ids));
 }

@@ -61,12 +61,11 @@ static bool wants_distributions(const checker *self) {
     return self->has_baseline || self->report->format->has_distributions;
 }
 
-static fc_status ask_of_data(const checker *self, const fc_meaning *meaning, fc_data_request *asked,
-                             fc_error *error) {
+static fc_status ask_of_data(const checker *self, const char *spec, const fc_meaning *meaning,
+                             fc_data_request *asked, fc_error *error) {
     *asked = (fc_data_request){self->request->only, self->request->gates,
                                wants_distributions(self) ? meaning : NULL};
-    return self->has_baseline ? fc_baseline_choose(&self->baseline, meaning->model->document.file,
-                                                   &asked->baseline, error)
+    return self->has_baseline ? fc_baseline_choose(&self->baseline, spec, &asked->baseline, error)
                               : FC_OK;
 }
 
@@ -151,7 +150,7 @@ static size_t count_at_once(checker *self, fc_job *job) {
 static fc_status check_data(checker *self, const fc_model *model, const fc_meaning *meaning,
                             fc_error *error) {
     fc_data_request asked;
-    FC_TRY(ask_of_data(self, meaning, &asked, error));
+    FC_TRY(ask_of_data(self, model->document.file, meaning, &asked, error));
     const fc_paths *data = &self->request->data;
     fc_job job;
     const size_t at_once = count_at_once(self, &job);
@@ -279,7 +278,7 @@ static fc_status check_source(checker *self, const fc_checked_source *source, fc
         return FC_SYSTEM;
     FC_TRY(report_warnings(self, spec, source->spec, error));
     FC_TRY(fc_meaning_of(source->spec, meaning, error));
-    FC_TRY(ask_of_data(self, meaning, &asked, error));
+    FC_TRY(ask_of_data(self, spec, meaning, &asked, error));
     asked.name = source->name;
     trial only = {source->name, source->job};
     run_trials(&(trial_group){&asked, source->overridden, &only, 1});
