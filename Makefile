@@ -65,7 +65,7 @@ test:
 	$(CONFIGURE)
 	meson compile -C $(BUILD)
 	meson test -C $(BUILD) --print-errorlogs
-	$(PYTHON) -m pytest tests/cli $(ARGS)
+	$(PYTHON) -m pytest --numprocesses auto --maxprocesses 8 tests/cli $(ARGS)
 	$(if $(ARGS),,scripts/test-python.sh)
 
 test-browser: all
