@@ -184,7 +184,7 @@ def test_an_old_spec_that_cannot_be_used_fails(featcol):
 
 
 def sums_file(kind, folds):
-    """Of a hash_bucket column with 3 ids, as docs/encodings.md lays it out."""
+    """Of a hash_bucket column with 3 ids, as docs/stored.md lays it out."""
     settings = seeded_xxh3("hash_bucket_size", fingerprint_cat(fingerprint_cat(3, 0), 3))
     heading = [seeded_xxh3(kind, seeded_xxh3("code", folds) if folds > 1 else folds)]
     heading += [0, seeded_xxh3("hash_bucket", fingerprint_cat(settings, 1))]
