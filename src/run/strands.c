@@ -2,13 +2,13 @@
 
 #include "base/hash.h"
 
-typedef enum { VALUES, INDICES, WEIGHTS, LENGTHS, FIELD, MISSING, CELL } role;
+typedef enum { PART, FIELD, MISSING, CELL } role;
 
 enum { TEXTS = 0, COUNTED = 0 };
 
 typedef struct fc_strand {
     role role;
-    size_t slot;      /* of the output, field or cell */
+    size_t slot;      /* of the part, field or cell */
     size_t item_size; /* or TEXTS */
     size_t stride;    /* the items of each row; or COUNTED, if the record says how many */
 } strand;
@@ -20,22 +20,8 @@ static bool add(fc_strands *self, strand added, fc_arena *arena) {
     return FC_APPEND(arena, self->strands, self->count, added);
 }
 
-static bool add_output(fc_strands *self, size_t slot, fc_arena *arena) {
-    const fc_output *output = self->program->outputs[slot];
-    size_t stride = output->is_fixed ? fc_block_row_size(output) : COUNTED;
-    bool ok = add(self, (strand){VALUES, slot, fc_dtype_size(output->dtype), stride}, arena);
-    if (fc_output_is_sparse(output))
-        ok = ok && add(self, (strand){INDICES, slot, sizeof(int64_t), COUNTED}, arena);
-    if (fc_output_is_sequence(output))
-        ok = ok && add(self, (strand){LENGTHS, slot, sizeof(int64_t), 1}, arena);
-    for (size_t i = 0; i < output->part_count; i++)
-        if (output->parts[i].role == FC_PART_WEIGHTS)
-            ok = ok && add(self, (strand){WEIGHTS, slot, sizeof(float), COUNTED}, arena);
-    return ok;
-}
-
 static bool add_field(fc_strands *self, size_t slot, fc_arena *arena) {
-    const fc_kind kind = self->program->steps[slot]->kind;
+    const fc_kind kind = self->request->program->steps[slot]->kind;
     if (kind == FC_KIND_TEXT)
         return add(self, (strand){FIELD, slot, TEXTS, COUNTED}, arena);
     return add(self, (strand){FIELD, slot, fc_kind_size(kind), COUNTED}, arena) &&
@@ -44,10 +30,12 @@ static bool add_field(fc_strands *self, size_t slot, fc_arena *arena) {
 
 bool fc_strands_list(fc_strands *self, const fc_request *request, bool of_fields, fc_arena *arena) {
     const fc_program *program = request->program;
-    *self = (fc_strands){program};
+    *self = (fc_strands){request};
     bool ok = true;
-    for (size_t i = 0; ok && !of_fields && i < program->output_count; i++)
-        ok = add_output(self, i, arena);
+    for (size_t i = 0; ok && !of_fields && i < request->part_count; i++) {
+        const fc_row_part *part = &request->parts[i];
+        ok = add(self, (strand){PART, i, fc_dtype_size(part->dtype), part->stride}, arena);
+    }
     for (size_t i = 0; ok && of_fields && i < program->step_count; i++)
         ok = !fc_is_field(program->steps[i]) || add_field(self, i, arena);
     for (size_t i = 0; ok && i < request->passthrough_count; i++)
@@ -57,34 +45,38 @@ bool fc_strands_list(fc_strands *self, const fc_request *request, bool of_fields
 
 /* The strand's items, which are NULL if all are zeros, and where each row's are. Its kind is not
  * set. */
-static fc_value find(const strand *self, const fc_rows *rows) {
+static fc_value find(const strand *self, const fc_request *request, const fc_rows *rows) {
     if (self->role == CELL)
         return (fc_value){.items = rows->batch.cells[self->slot], .stride = 1};
     if (self->role == FIELD || self->role == MISSING) {
         const fc_value *value = &rows->batch.values[self->slot];
         return self->role == FIELD ? *value : fc_value_like(value, 0, value->missing);
     }
-    const fc_block *block = &rows->blocks[self->slot];
-    const void *const arrays[] = {block->values, block->indices, block->weights, block->lengths};
-    return (fc_value){.items = arrays[self->role], .offsets = block->offsets, self->stride};
+    const fc_row_part *part = &request->parts[self->slot];
+    return (fc_value){.items = fc_row_part_items(part, rows),
+                      .offsets = rows->blocks[part->place].offsets,
+                      self->stride};
 }
 
-static void install(const strand *self, fc_value made, const fc_program *program, fc_rows *rows) {
+static void install_part(const fc_row_part *part, fc_value made, fc_block *block) {
+    if (part->role == FC_PART_VALUES)
+        *block = (fc_block){made.items, made.count, made.offsets, block->indices};
+    else if (part->role == FC_PART_INDICES)
+        block->indices = made.items;
+    else if (part->role == FC_PART_WEIGHTS)
+        block->weights = made.items;
+    else
+        block->lengths = made.items;
+}
+
+static void install(const strand *self, fc_value made, const fc_request *request, fc_rows *rows) {
     switch (self->role) {
-    case VALUES:
-        rows->blocks[self->slot] = (fc_block){made.items, made.count, made.offsets};
-        break;
-    case INDICES:
-        rows->blocks[self->slot].indices = made.items;
-        break;
-    case WEIGHTS:
-        rows->blocks[self->slot].weights = made.items;
-        break;
-    case LENGTHS:
-        rows->blocks[self->slot].lengths = made.items;
+    case PART:
+        install_part(&request->parts[self->slot], made,
+                     &rows->blocks[request->parts[self->slot].place]);
         break;
     case FIELD:
-        made.kind = program->steps[self->slot]->kind;
+        made.kind = request->program->steps[self->slot]->kind;
         rows->batch.values[self->slot] = made;
         break;
     case MISSING:
@@ -271,7 +263,7 @@ bool fc_strands_pack(const fc_strands *self, const fc_rows *rows, size_t group, 
     if (found == NULL || sizes == NULL || cursors == NULL)
         return false;
     for (size_t i = 0; i < self->count; i++) {
-        found[i] = find(&self->strands[i], rows);
+        found[i] = find(&self->strands[i], self->request, rows);
         if (found[i].items == NULL &&
             (found[i].items = fc_arena_zeroed(arena, found[i].count, 1)) == NULL)
             return false;
@@ -312,11 +304,11 @@ static bool take_strand(const strand *self, const char **cursors, size_t rows, f
 
 bool fc_strands_unpack(const fc_strands *self, const fc_label *const *records, size_t count,
                        fc_arena *arena, fc_rows *rows) {
-    const fc_program *program = self->program;
+    const fc_program *program = self->request->program;
     *rows = (fc_rows){{count, arena, .slots = program->slots,
                        .cells = fc_arena_alloc(arena, program->cell_count, sizeof(fc_text *)),
                        .values = fc_arena_alloc(arena, program->step_count, sizeof(fc_value))},
-                      fc_arena_alloc(arena, program->output_count, sizeof(fc_block))};
+                      fc_arena_zeroed(arena, program->output_count, sizeof(fc_block))};
     const char **cursors = fc_arena_alloc(arena, count, sizeof *cursors);
     if (cursors == NULL || arena->out_of_memory)
         return false;
@@ -326,7 +318,7 @@ bool fc_strands_unpack(const fc_strands *self, const fc_label *const *records, s
         fc_value made;
         if (!take_strand(at, cursors, count, arena, &made))
             return false;
-        install(at, made, program, rows);
+        install(at, made, self->request, rows);
     }
     return true;
 }

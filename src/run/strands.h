@@ -6,7 +6,7 @@
 #include "sink/format.h"
 
 typedef struct {
-    const fc_program *program;
+    const fc_request *request;
     struct fc_strand *strands;
     size_t count;
     size_t row_bytes; /* what each row takes when it is unpacked, whatever its lists and texts */

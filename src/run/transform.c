@@ -154,7 +154,8 @@ static fc_status open_sinks(transform *self, const fc_destination *destination, 
         FC_TRY(open_sink(self, sink, error));
         if (!copies_apart)
             continue;
-        sink.format = &FC_PASSTHROUGH;
+        sink.format = &FC_CSV;
+        sink.request.part_count = 0;
         sink.request.packing = FC_PACK_NONE;
         sink.path = fc_arena_format(&self->arena, "%s%s" FC_PASSTHROUGH_FILE, sink.path,
                                     is_folder ? "" : ".");
@@ -182,7 +183,7 @@ fc_status fc_transform(const fc_job *job, const fc_destination *destination, fc_
                        fc_report *report, fc_hazards hazards[FC_HAZARD_KINDS], fc_error *error) {
     transform self = {0};
     FC_TRY(fc_format_check(destination->format, &destination->request, error));
-    fc_status status = open_sinks(&self, destination, FC_MAX(job->split.count, 1), stage, error);
+    fc_status status = open_sinks(&self, destination, fc_share_count(&job->split), stage, error);
     if (status == FC_OK)
         status = write_result(&self, job, destination, report, error);
     if (status == FC_OK && self.sinks->folder != NULL)

@@ -9,15 +9,9 @@
 /* Each column has these lanes, after those of the manifest's tensors. */
 enum { VALUES, LENGTHS, LANES_OF_A_COLUMN };
 
-/* Where a column's values come from. */
-typedef struct {
-    enum { CELLS, OUTPUT_VALUES, INDICES, WEIGHTS, STEPS } what;
-    size_t from; /* the slot of a cell, or the place of an output */
-} origin;
-
+/* The copied cells, and then the parts of a row. */
 typedef struct {
     fc_arrow_column *columns;
-    origin *origins;
     size_t count;
     fc_arena arena;
 } layout;
@@ -34,44 +28,23 @@ typedef struct {
     size_t bytes;
 } columnar;
 
-static void add_column(layout *self, const char *name, const char *suffix, origin from,
-                       fc_arrow_column column) {
-    column.name = fc_arena_format(&self->arena, "%s%s", name, suffix);
-    if (column.name != NULL && FC_APPEND(&self->arena, self->origins, (size_t){self->count}, from))
-        FC_APPEND(&self->arena, self->columns, self->count, column);
-}
-
-static fc_arrow_column list_of(fc_dtype dtype) {
-    return (fc_arrow_column){.layout = FC_ARROW_LIST, (int)dtype};
-}
-
-static void add_output(layout *self, const fc_output *output, size_t place) {
-    const char *name = output->name;
-    const bool is_sparse = fc_output_is_sparse(output);
-    const fc_arrow_column fixed = {
-        .layout = FC_ARROW_FIXED, (int)output->dtype, output->shape.dims, output->shape.rank};
-    if (is_sparse)
-        add_column(self, name, ".indices", (origin){INDICES, place}, list_of(FC_INT64));
-    add_column(self, name, is_sparse ? ".values" : "", (origin){OUTPUT_VALUES, place},
-               output->is_fixed ? fixed : list_of(output->dtype));
-    for (const fc_part *part = output->parts; part < output->parts + output->part_count; part++) {
-        if (part->role == FC_PART_WEIGHTS)
-            add_column(self, name, ".weights", (origin){WEIGHTS, place}, list_of(FC_FLOAT32));
-        if (part->role == FC_PART_LENGTHS)
-            add_column(self, name, ".length", (origin){STEPS, place},
-                       (fc_arrow_column){.layout = FC_ARROW_FIXED, FC_INT64});
-    }
+static fc_arrow_column column_of_part(const fc_row_part *part, fc_arena *arena) {
+    const fc_output *output = part->output;
+    const bool has_shape = output->is_fixed && part->role == FC_PART_VALUES;
+    return (fc_arrow_column){fc_arena_format(arena, "%s%s", output->name, part->suffix),
+                             output->is_fixed ? FC_ARROW_FIXED : FC_ARROW_LIST, (int)part->dtype,
+                             output->shape.dims, has_shape ? output->shape.rank : 0};
 }
 
 static fc_status lay_out(layout *self, const fc_request *request, fc_error *error) {
-    const fc_program *program = request->program;
-    const fc_arrow_column text = {
-        .layout = program->model->dialect.check_utf8 ? FC_ARROW_TEXT : FC_ARROW_BYTES, FC_UINT8};
+    const bool is_text = request->program->model->dialect.check_utf8;
     for (size_t i = 0; i < request->passthrough_count; i++)
-        add_column(self, request->passthrough[i].name.data, "",
-                   (origin){CELLS, request->passthrough[i].cell}, text);
-    for (size_t i = 0; i < program->output_count; i++)
-        add_output(self, program->outputs[i], i);
+        FC_APPEND(&self->arena, self->columns, self->count,
+                  {request->passthrough[i].name.data, is_text ? FC_ARROW_TEXT : FC_ARROW_BYTES,
+                   FC_UINT8});
+    for (size_t i = 0; i < request->part_count; i++)
+        FC_APPEND(&self->arena, self->columns, self->count,
+                  column_of_part(&request->parts[i], &self->arena));
     return self->arena.out_of_memory ? fc_fail_memory(error) : FC_OK;
 }
 
@@ -150,34 +123,25 @@ static void encode_cells(const fc_text *cells, size_t rows, fc_buffer *lanes) {
     }
 }
 
-static void encode_block(const fc_arrow_column *column, origin from, const fc_block *block,
-                         size_t rows, fc_buffer *lanes) {
-    const void *values[] = {[OUTPUT_VALUES] = block->values,
-                            [INDICES] = block->indices,
-                            [WEIGHTS] = block->weights,
-                            [STEPS] = block->lengths};
-    fc_buffer_append(&lanes[VALUES], values[from.what],
-                     (from.what == STEPS ? rows : block->count) *
-                         fc_dtype_size((fc_dtype)column->dtype));
-    uint32_t *lengths = column->layout == FC_ARROW_LIST
-                            ? fc_buffer_extend(&lanes[LENGTHS], rows * sizeof *lengths)
-                            : NULL;
-    for (size_t row = 0; lengths != NULL && row < rows; row++)
-        lengths[row] = block->offsets[row + 1] - block->offsets[row];
+static void encode_part(const fc_row_part *part, const fc_rows *rows, fc_buffer *lanes) {
+    const size_t count = rows->batch.rows;
+    const uint32_t *offsets = rows->blocks[part->place].offsets;
+    fc_buffer_append(&lanes[VALUES], fc_row_part_items(part, rows),
+                     fc_row_part_start(part, rows, count) * fc_dtype_size(part->dtype));
+    uint32_t *lengths =
+        offsets != NULL ? fc_buffer_extend(&lanes[LENGTHS], count * sizeof *lengths) : NULL;
+    for (size_t row = 0; lengths != NULL && row < count; row++)
+        lengths[row] = offsets[row + 1] - offsets[row];
 }
 
 static void encode_columnar(const fc_sink *sink, const fc_rows *rows, fc_parcel *parcel) {
-    const columnar *self = sink->state;
+    const fc_request *request = &sink->request;
+    fc_buffer *lanes = parcel->lanes + ((const columnar *)sink->state)->tensors.count;
     fc_tensors_encode(sink, rows, parcel);
-    for (size_t i = 0; i < self->layout.count; i++) {
-        const origin from = self->layout.origins[i];
-        fc_buffer *lanes = parcel->lanes + self->tensors.count + LANES_OF_A_COLUMN * i;
-        if (from.what == CELLS)
-            encode_cells(rows->batch.cells[from.from], rows->batch.rows, lanes);
-        else
-            encode_block(&self->layout.columns[i], from, &rows->blocks[from.from], rows->batch.rows,
-                         lanes);
-    }
+    for (size_t i = 0; i < request->passthrough_count; i++, lanes += LANES_OF_A_COLUMN)
+        encode_cells(rows->batch.cells[request->passthrough[i].cell], rows->batch.rows, lanes);
+    for (size_t i = 0; i < request->part_count; i++, lanes += LANES_OF_A_COLUMN)
+        encode_part(&request->parts[i], rows, lanes);
 }
 
 /* Counts the next row that waits as part of the group. */

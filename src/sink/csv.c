@@ -70,75 +70,57 @@ static uint64_t count_formulas(const fc_request *request, const fc_rows *rows) {
     return count;
 }
 
-#define FORMULA_HAZARD                                                                             \
-    "copied cell(s) begin with =, +, - or @, so a spreadsheet would run them as formulas; if one " \
-    "will open the file, add "
-
 static void end_line(fc_buffer *out) {
     if (!out->failed)
         out->data[out->size - 1] = '\n';
 }
 
-static fc_status add_slot_names(fc_stream_sink *stream, const fc_output *output, fc_buffer *name,
-                                fc_buffer *text, fc_error *error) {
-    for (size_t slot = 0; slot < fc_block_row_size(output); slot++) {
+static fc_status add_names(fc_stream_sink *stream, const fc_row_part *part, fc_buffer *name,
+                           fc_buffer *text, fc_error *error) {
+    for (size_t slot = 0; slot < part->stride; slot++) {
         name->size = 0;
-        fc_slot_name(output, (int64_t)slot, name);
+        if (part->role == FC_PART_VALUES)
+            fc_slot_name(part->output, (int64_t)slot, name);
+        else
+            fc_buffer_format(name, "%s%s", part->output->name, part->suffix);
         FC_TRY(fc_buffer_status(name, error));
         FC_TRY(fc_stream_spill(stream, text, error));
         add_cell(text, fc_buffer_text(name));
     }
-    if (fc_output_is_sequence(output))
-        fc_buffer_format(text, "%s.length,", output->name);
     return FC_OK;
 }
 
-/* Of the outputs, only the first `output_count` are written. */
-static fc_status write_header(fc_stream_sink *stream, size_t output_count, fc_buffer *text,
-                              fc_error *error) {
+static fc_status write_header(fc_stream_sink *stream, fc_buffer *text, fc_error *error) {
     const fc_request *request = stream->request;
     for (size_t i = 0; i < request->passthrough_count; i++)
         add_copied_cell(request, text, request->passthrough[i].name);
     fc_buffer name = {0};
     fc_status status = FC_OK;
-    for (size_t i = 0; i < output_count && status == FC_OK; i++)
-        status = add_slot_names(stream, request->program->outputs[i], &name, text, error);
+    for (size_t i = 0; i < request->part_count && status == FC_OK; i++)
+        status = add_names(stream, &request->parts[i], &name, text, error);
     fc_buffer_free(&name);
     if (status == FC_OK)
         end_line(text);
     return status;
 }
 
-static void add_output(const fc_output *output, const fc_block *block, size_t row, fc_buffer *out) {
-    size_t size = fc_block_row_size(output);
-    char *at = fc_buffer_reserve(out, size * fc_longest_text(output->dtype) + FC_DIGITS_BYTES);
-    if (at == NULL)
-        return;
-    at = fc_put_elements(at, output->dtype, block->values, row * size, (row + 1) * size, false);
-    if (block->lengths != NULL) {
-        at = fc_put_integer(at, block->lengths[row]);
-        *at++ = ',';
-    }
-    fc_buffer_end_at(out, at);
+static void add_part(const fc_row_part *part, const fc_rows *rows, size_t row, fc_buffer *out) {
+    const size_t size = part->stride;
+    char *at = fc_buffer_reserve(out, size * fc_longest_text(part->dtype) + FC_DIGITS_BYTES);
+    if (at != NULL)
+        fc_buffer_end_at(out, fc_put_elements(at, part->dtype, fc_row_part_items(part, rows),
+                                              row * size, (row + 1) * size, false));
 }
 
-static void write_rows(const fc_request *request, size_t output_count, const fc_rows *rows,
-                       fc_buffer *out) {
+static void write_rows(const fc_stream_sink *stream, const fc_rows *rows, fc_buffer *out) {
+    const fc_request *request = stream->request;
     for (size_t row = 0; row < rows->batch.rows; row++) {
         for (size_t i = 0; i < request->passthrough_count; i++)
             add_copied_cell(request, out, rows->batch.cells[request->passthrough[i].cell][row]);
-        for (size_t i = 0; i < output_count; i++)
-            add_output(request->program->outputs[i], &rows->blocks[i], row, out);
+        for (size_t i = 0; i < request->part_count; i++)
+            add_part(&request->parts[i], rows, row, out);
         end_line(out);
     }
-}
-
-static fc_status write_csv_header(fc_stream_sink *stream, fc_buffer *text, fc_error *error) {
-    return write_header(stream, stream->request->program->output_count, text, error);
-}
-
-static void write_csv_rows(const fc_stream_sink *stream, const fc_rows *rows, fc_buffer *out) {
-    write_rows(stream->request, stream->request->program->output_count, rows, out);
 }
 
 const fc_format FC_CSV = {
@@ -148,24 +130,8 @@ const fc_format FC_CSV = {
     .holds_passthrough = true,
     .check = fc_check_fixed_width,
     .count_hazards = count_formulas,
-    .hazard = FORMULA_HAZARD,
+    .hazard = "copied cell(s) begin with =, +, - or @, so a spreadsheet would run them as "
+              "formulas; if one will open the file, add ",
     .hazard_setting = &FC_SETTINGS.escape_formulas,
-    FC_STREAM_OF(.write_header = write_csv_header, .write_rows = write_csv_rows),
-};
-
-static fc_status write_copied_header(fc_stream_sink *stream, fc_buffer *text, fc_error *error) {
-    return write_header(stream, 0, text, error);
-}
-
-static void write_copied_rows(const fc_stream_sink *stream, const fc_rows *rows, fc_buffer *out) {
-    write_rows(stream->request, 0, rows, out);
-}
-
-const fc_format FC_PASSTHROUGH = {
-    .name = "passthrough",
-    .is_text = true,
-    .count_hazards = count_formulas,
-    .hazard = FORMULA_HAZARD,
-    .hazard_setting = &FC_SETTINGS.escape_formulas,
-    FC_STREAM_OF(.write_header = write_copied_header, .write_rows = write_copied_rows),
+    FC_STREAM_OF(.write_header = write_header, .write_rows = write_rows),
 };

@@ -8,6 +8,28 @@ const fc_format *const FC_FORMATS[] = {
     &FC_NPY, &FC_NPZ, &FC_SAFETENSORS, &FC_TFRECORD, &FC_LIBSVM, &FC_JSONL,
     &FC_CSV, &FC_RAW, &FC_PARQUET,     &FC_ARROW,    NULL};
 
+static void add_part(fc_request *request, size_t place, fc_part part, size_t stride,
+                     fc_arena *arena) {
+    FC_APPEND(
+        arena, request->parts, request->part_count,
+        {request->program->outputs[place], place, part.role, part.suffix, part.dtype, stride});
+}
+
+bool fc_request_list_parts(fc_request *request, fc_arena *arena) {
+    for (size_t i = 0; i < request->program->output_count; i++) {
+        const fc_output *output = request->program->outputs[i];
+        const bool is_sparse = fc_output_is_sparse(output);
+        if (is_sparse)
+            add_part(request, i, (fc_part){FC_PART_INDICES, ".indices", FC_INT64}, 0, arena);
+        add_part(request, i, (fc_part){FC_PART_VALUES, is_sparse ? ".values" : "", output->dtype},
+                 output->is_fixed ? fc_block_row_size(output) : 0, arena);
+        for (const fc_part *part = output->parts; part < output->parts + output->part_count; part++)
+            if (part->role == FC_PART_WEIGHTS || part->role == FC_PART_LENGTHS)
+                add_part(request, i, *part, part->role == FC_PART_LENGTHS, arena);
+    }
+    return !arena->out_of_memory;
+}
+
 /* Drops the ending from the path, if it is there in any letter case. */
 static bool take_ending(fc_text *path, const char *ending) {
     size_t size = strlen(ending);

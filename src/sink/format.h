@@ -12,9 +12,21 @@ typedef struct {
     size_t cell; /* its slot */
 } fc_copied_cell;
 
+/* One array of an output's blocks, as the formats that keep a row together have it. */
+typedef struct {
+    const fc_output *output;
+    size_t place;      /* the output's, in the program */
+    fc_part_role role; /* indices, values, weights or lengths, in that order */
+    const char *suffix;
+    fc_dtype dtype;
+    size_t stride; /* the items of each row; 0 if the block's offsets tell */
+} fc_row_part;
+
 /* What is to be written, and how. */
 typedef struct {
     const fc_program *program;
+    fc_row_part *parts; /* of all its outputs */
+    size_t part_count;
     const fc_copied_cell *passthrough;
     size_t passthrough_count;
     fc_packing packing;
@@ -92,13 +104,19 @@ struct fc_format {
 extern const fc_format *const FC_FORMATS[];
 extern const fc_format FC_NPY, FC_NPZ, FC_SAFETENSORS, FC_TFRECORD, FC_LIBSVM, FC_JSONL, FC_CSV,
     FC_RAW, FC_PARQUET, FC_ARROW;
-/* Not in the table: tfrecord with the fields instead of the outputs, and the copied cells alone. */
-extern const fc_format FC_TFRECORD_FIELDS, FC_PASSTHROUGH;
+/* Not in the table: tfrecord with the fields instead of the outputs. */
+extern const fc_format FC_TFRECORD_FIELDS;
 
 static inline bool fc_format_is_built(const fc_format *format) {
     return !format->is_columnar || FC_ARROW_WRITING != NULL;
 }
 
+static inline bool fc_format_copies_into_csv(const fc_format *format) {
+    return format == &FC_CSV || !format->holds_passthrough;
+}
+
+/* Lists the parts of the request's program. Returns false if memory ran out. */
+bool fc_request_list_parts(fc_request *request, fc_arena *arena) FC_CHECKED;
 /* The format that the path's ending names, or NULL. A further ".gz" or ".zst" sets `packing`. */
 const fc_format *fc_format_of_path(const char *path, fc_packing *packing);
 /* Refuses what the format cannot hold, and names the formats that can. */
@@ -124,4 +142,16 @@ static inline size_t fc_block_start(const fc_block *block, size_t row_size, size
 static inline size_t fc_block_row_size(const fc_output *output) {
     return (size_t)output->width *
            (output->sequence.length > 0 ? (size_t)output->sequence.length : 1);
+}
+
+static inline const void *fc_row_part_items(const fc_row_part *part, const fc_rows *rows) {
+    const fc_block *block = &rows->blocks[part->place];
+    return part->role == FC_PART_VALUES    ? block->values
+           : part->role == FC_PART_INDICES ? (const void *)block->indices
+           : part->role == FC_PART_WEIGHTS ? (const void *)block->weights
+                                           : block->lengths;
+}
+
+static inline size_t fc_row_part_start(const fc_row_part *part, const fc_rows *rows, size_t row) {
+    return fc_block_start(&rows->blocks[part->place], part->stride, row);
 }

@@ -2,25 +2,19 @@
 #include "sink/stream.h"
 #include "tensor/cast.h"
 
-static size_t length_bytes(const fc_block *block) {
-    return block->lengths != NULL ? sizeof *block->lengths : 0;
+static size_t row_bytes(const fc_row_part *part) {
+    return part->stride * fc_dtype_size(part->dtype);
 }
 
 static void write_raw_rows(const fc_stream_sink *stream, const fc_rows *rows, fc_buffer *out) {
-    const fc_program *program = stream->request->program;
-    const size_t count = rows->batch.rows;
+    const fc_row_part *parts = stream->request->parts, *end = parts + stream->request->part_count;
     size_t record_bytes = 0;
-    for (size_t i = 0; i < program->output_count; i++)
-        record_bytes += fc_output_row_bytes(program->outputs[i]) + length_bytes(&rows->blocks[i]);
-    char *at = fc_buffer_extend(out, count * record_bytes);
-    for (size_t i = 0; at != NULL && i < program->output_count; i++) {
-        const fc_block *block = &rows->blocks[i];
-        size_t row_bytes = fc_output_row_bytes(program->outputs[i]);
-        fc_spread(block->values, count, row_bytes, at, record_bytes);
-        if (block->lengths != NULL)
-            fc_spread(block->lengths, count, length_bytes(block), at + row_bytes, record_bytes);
-        at += row_bytes + length_bytes(block);
-    }
+    for (const fc_row_part *part = parts; part < end; part++)
+        record_bytes += row_bytes(part);
+    char *at = fc_buffer_extend(out, rows->batch.rows * record_bytes);
+    for (const fc_row_part *part = parts; at != NULL && part < end; at += row_bytes(part++))
+        fc_spread(fc_row_part_items(part, rows), rows->batch.rows, row_bytes(part), at,
+                  record_bytes);
 }
 
 const fc_format FC_RAW = {

@@ -36,8 +36,7 @@ static fc_status read_format_settings(const fc_settings *given, fc_destination *
         return fc_fail(error, FC_BAD_USAGE, "%s is for libsvm, not for %s", FC_SETTINGS.index_base,
                        destination->format->name);
     destination->request.escapes_formulas = given->escape_formulas != NULL;
-    if (destination->request.escapes_formulas &&
-        (destination->format == &FC_JSONL || destination->format->is_columnar))
+    if (destination->request.escapes_formulas && !fc_format_copies_into_csv(destination->format))
         return fc_fail(error, FC_BAD_USAGE, "%s is for cells that are copied into CSV, not into %s",
                        FC_SETTINGS.escape_formulas, destination->format->name);
     if (given->fields != NULL)

@@ -14,14 +14,14 @@ static fc_status select_request(const fc_settings *given, fc_program *program, f
     FC_TRY(fc_read_names(FC_GIVEN(given, passthrough), &program->arena, &copied, error));
     FC_TRY(fc_program_add_outputs(program, only, error));
     fc_copied_cell *cells = fc_arena_alloc(&program->arena, copied.count, sizeof *cells);
-    if (cells == NULL)
+    request->program = program;
+    if (cells == NULL || !fc_request_list_parts(request, &program->arena))
         return fc_fail_memory(error);
     for (size_t i = 0; i < copied.count; i++) {
         cells[i].name = copied.names[i];
         FC_TRY(fc_program_add_cell(program, FC_SETTINGS.passthrough, cells[i].name.data, true,
                                    &cells[i].cell, error));
     }
-    request->program = program;
     request->passthrough = cells;
     request->passthrough_count = copied.count;
     return FC_OK;

@@ -104,7 +104,7 @@ void fc_warn_of_result(const fc_run *run, fc_buffer *lines) {
         if (at->count > 0)
             WARN(lines, "%" PRIu64 " %s%s", at->count, at->format->hazard,
                  at->format->hazard_setting != NULL ? *at->format->hazard_setting : "");
-    bool shows_formulas = format != &FC_JSONL && !request->escapes_formulas;
+    bool shows_formulas = fc_format_copies_into_csv(format) && !request->escapes_formulas;
     for (size_t i = 0; shows_formulas && i < request->passthrough_count; i++)
         if (fc_is_formula(request->passthrough[i].name))
             WARN(lines,
