@@ -32,10 +32,6 @@ typedef struct {
     fc_buffer warnings;
 } py_job;
 
-static const fc_report *report_of(const py_job *self) {
-    return self->kind == FIT ? &self->fit.report : &self->run.report;
-}
-
 static fc_status prepare(py_job *self, fc_model *model, fc_inputs inputs, fc_error *error) {
     self->run.task = &self->task;
     if (self->kind == CHECK)
@@ -49,28 +45,25 @@ static fc_status prepare(py_job *self, fc_model *model, fc_inputs inputs, fc_err
     return fc_run_prepare(&self->run, model, inputs, error);
 }
 
-static void word_warnings(py_job *self) {
-    if (self->kind != FIT)
-        fc_warn_of_values(&self->run.program, &self->run.report, &self->warnings);
-    else if (!self->fit.merges)
-        fc_warn_of_values(&self->fit.fit.program, &self->fit.report, &self->warnings);
-    if (self->kind == FIT)
-        fc_warn_of_fit(&self->fit, &self->warnings);
-    if (self->kind == RUN)
-        fc_warn_of_result(&self->run, &self->warnings);
-    fc_warn_of_skipped(report_of(self), self->task.given.rejects, &self->warnings);
+static fc_status perform(py_job *self, fc_error *error) {
+    if (self->kind == FIT) {
+        const fc_status status = fc_fit_job_run(&self->fit, error);
+        fc_warn_of_fit(&self->fit, status, self->task.given.rejects, true, &self->warnings);
+        return status;
+    }
+    FC_TRY(self->kind == RUN
+               ? fc_run_write(&self->run, error)
+               : fc_run_in_memory(&self->run, py_mailbox_take_load, &self->mailbox, error));
+    fc_warn_of_run(&self->run, true, &self->warnings);
+    return FC_OK;
 }
 
 static fc_status work(py_job *self, fc_error *error) {
     if (self->kind == CHECK)
         return py_check_run(&self->check, self->task.job, error);
-    FC_TRY(self->kind == FIT ? fc_fit_job_run(&self->fit, error)
-           : self->kind == RUN
-               ? fc_run_write(&self->run, error)
-               : fc_run_in_memory(&self->run, py_mailbox_take_load, &self->mailbox, error));
+    FC_TRY(perform(self, error));
     if (atomic_load(&self->mailbox.is_cancelled))
         return fc_fail_stopped(error);
-    word_warnings(self);
     FC_TRY(fc_buffer_status(&self->warnings, error));
     return fc_task_publish(&self->task, error);
 }
@@ -219,36 +212,23 @@ static PyObject *describe_load(const fc_load *load) {
     return Py_BuildValue("KNN", (unsigned long long)load->tensors.rows, tensors, cells);
 }
 
-/* Each join's name, and the fraction of its keys that had no match. */
-static PyObject *describe_joins(const py_job *self) {
-    const fc_program *program = self->kind == FIT ? &self->fit.fit.program : &self->run.program;
-    PyObject *joins = PyList_New(0);
-    for (size_t slot = 0; joins != NULL && slot < program->step_count; slot++) {
-        if (!fc_is_join(program->steps[slot]))
-            continue;
-        fc_tally tally = fc_report_tally(report_of(self), slot);
-        if (!py_append(joins, Py_BuildValue("Nd", py_string(program->steps[slot]->name),
-                                            fc_rate(tally.oov, tally.values))))
-            Py_CLEAR(joins);
-    }
-    return joins;
+static PyObject *describe_counts(const py_job *self) {
+    const bool is_fit = self->kind == FIT;
+    fc_buffer text = {0};
+    fc_task_write_counts(&self->task, is_fit ? &self->fit.fit.program : &self->run.program,
+                         is_fit ? &self->fit.report : &self->run.report, &text);
+    PyObject *counts = text.failed ? py_no_memory() : py_text(fc_buffer_text(&text));
+    fc_buffer_free(&text);
+    return counts;
 }
 
-/* The rows, the counts of bad ones and of those left out, the joins, each share's rows, the first
- * bad ones, and the warnings. */
+/* The counts as JSON, and the first bad rows. */
 static PyObject *describe_outcome(py_job *self) {
     if (self->status != FC_OK)
         return py_raise_failure(&self->error);
     if (self->kind == CHECK)
         return py_check_outcome(&self->check);
-    const fc_report *report = report_of(self);
-    PyObject *shares = PyList_New(0);
-    for (size_t i = 0; shares != NULL && self->task.share_names != NULL && i < report->share_count;
-         i++)
-        if (!py_append(shares, Py_BuildValue("sK", self->task.share_names[i],
-                                             (unsigned long long)report->shares[i].rows)))
-            Py_CLEAR(shares);
-    PyObject *rejects = shares != NULL ? PyList_New(0) : NULL;
+    PyObject *rejects = PyList_New(0);
     for (size_t i = 0; rejects != NULL && i < self->mailbox.reject_count; i++) {
         const py_reject *at = &self->mailbox.rejects[i];
         if (!py_append(rejects,
@@ -257,11 +237,7 @@ static PyObject *describe_outcome(py_job *self) {
                                      (unsigned long long)at->where.line)))
             Py_CLEAR(rejects);
     }
-    return Py_BuildValue("KKKNNNN", (unsigned long long)report->rows,
-                         (unsigned long long)report->skipped,
-                         (unsigned long long)fc_report_left_out(report),
-                         rejects != NULL ? describe_joins(self) : NULL, shares, rejects,
-                         rejects != NULL ? py_text(fc_buffer_text(&self->warnings)) : NULL);
+    return Py_BuildValue("NN", rejects != NULL ? describe_counts(self) : NULL, rejects);
 }
 
 /* Gives an event and what goes with it. It returns soon, so that Python sees Ctrl-C. */
@@ -323,6 +299,13 @@ static PyObject *progress(PyObject *module, PyObject *capsule) {
                          (unsigned long long)inputs->bytes * inputs->epochs);
 }
 
+/* Of a job that is done, or has failed. */
+static PyObject *warnings_of(PyObject *module, PyObject *capsule) {
+    (void)module;
+    const py_job *self = job_of(capsule);
+    return self != NULL ? py_text(fc_buffer_text(&self->warnings)) : NULL;
+}
+
 /* Of a fit that is closed: whether the pass that it had come to was not its last. */
 static PyObject *needs_another_pass(PyObject *module, PyObject *capsule) {
     (void)module;
@@ -346,6 +329,7 @@ PyMethodDef PY_JOB_METHODS[] = {
     {"wait", wait_for_job, METH_O},
     {"give", give, METH_VARARGS},
     {"progress", progress, METH_O},
+    {"job_warnings", warnings_of, METH_O},
     {"close", close_job, METH_O},
     {"needs_another_pass", needs_another_pass, METH_O},
     {0},

@@ -1,6 +1,7 @@
 """Driving the C module's jobs: options, feeding, progress and batches."""
 
 import errno
+import json
 import operator
 import os
 import sys
@@ -14,7 +15,7 @@ import numpy as np
 
 from featcol import _core
 from featcol._columns import Input
-from featcol._errors import Error, Rejected, warn
+from featcol._errors import BadRow, Error, Rejected, warn
 from featcol._files import Files, are_columnar
 from featcol._rows import PASSTHROUGH, Layout, Tensors
 from featcol._sources import Pieces, Wants, count_rows, is_one_shot, paths_of, pieces_of
@@ -203,6 +204,9 @@ class Job:
                     self.feed()
                 elif event == HAS_ROWS:
                     yield payload
+        except BadRow:
+            self.heed(_core.job_warnings(self.handle))
+            raise
         except OSError as error:
             if self.failure is None or error.errno != errno.ECANCELED:
                 raise
@@ -217,11 +221,13 @@ class Job:
         if self.kind == CHECK:
             self.report = outcome
             return
-        summary = self.summary
-        summary.rows, summary.skipped, summary.left_out, joins, shares, rejects, warnings = outcome
-        summary.unmatched, summary.shares = dict(joins), dict(shares)
+        summary, counts, rejects = self.summary, json.loads(outcome[0]), outcome[1]
+        summary.rows, summary.skipped = counts["rows"], counts["skipped"]
+        summary.left_out, summary.shares = counts.get("left_out", 0), counts.get("shares", {})
+        for name, join in counts.get("joins", {}).items():
+            summary.unmatched[name] = join["unmatched"] / max(join["values"], 1)
         summary.rejected = [Rejected._make([*each, line or None]) for *each, line in rejects]
-        self.heed(warnings)
+        self.heed(_core.job_warnings(self.handle))
 
     def finish(self) -> Summary:
         for _ in self.loads():

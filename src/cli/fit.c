@@ -14,14 +14,12 @@ static const cli_option OPTIONS[] = {
     {0},
 };
 
-static void say_summary(const fc_fit_job *self, double seconds, fc_buffer *warnings) {
-    if (self->merges) {
+static void say_summary(const fc_fit_job *self, double seconds) {
+    if (self->merges)
         cli_say("merged %zu state(s) of %" PRIu64 " row(s) in %.2f s", self->job->inputs.path_count,
                 self->state.rows, seconds);
-        return;
-    }
-    cli_say_summary(&self->fit.program, &self->report, seconds);
-    fc_warn_of_values(&self->fit.program, &self->report, warnings);
+    else
+        cli_say_summary(&self->fit.program, &self->report, seconds);
 }
 
 static void add_gist(const fc_gist *gist, const char *name, fc_buffer *rows) {
@@ -50,7 +48,7 @@ static void say_gists(const fc_fit *fit) {
 }
 
 static fc_status fit_spec(fc_fit_job *self, const cli_arguments *arguments, fc_task *task,
-                          fc_buffer *warnings, fc_error *error) {
+                          fc_error *error) {
     double start = fc_now();
     FC_TRY(cli_load_model(arguments, self->fit.model, error));
     FC_TRY(fc_fit_prepare(self, task, cli_inputs(arguments), error));
@@ -58,28 +56,26 @@ static fc_status fit_spec(fc_fit_job *self, const cli_arguments *arguments, fc_t
     cli_progress_start(&bar, arguments, &task->job);
     fc_status status = fc_fit_job_run(self, error);
     cli_progress_end(&bar);
-    if (status == FC_BAD_DATA && self->has_all_rows) /* they may be why a column has no values */
-        fc_warn_of_skipped(&self->report, NULL, warnings);
-    FC_TRY(status);
-    FC_TRY(fc_task_publish(task, error));
-    if (cli_value(arguments, "quiet") == NULL) {
-        say_summary(self, fc_now() - start, warnings);
+    if (status == FC_OK)
+        status = fc_task_publish(task, error);
+    const bool is_quiet = cli_value(arguments, "quiet") != NULL;
+    if (status == FC_OK && !is_quiet) {
+        say_summary(self, fc_now() - start);
         say_gists(&self->fit);
     }
-    fc_warn_of_fit(self, warnings);
-    fc_warn_of_skipped(&self->report, task->given.rejects, warnings);
-    return FC_OK;
+    fc_buffer warnings = {0};
+    fc_warn_of_fit(self, status, task->given.rejects, !is_quiet, &warnings);
+    cli_warn(&warnings);
+    return status;
 }
 
 static fc_status fit(const cli_arguments *arguments, fc_error *error) {
     fc_model model = {0};
     fc_task task = {cli_settings(arguments), arguments->stage};
     fc_fit_job self;
-    fc_buffer warnings = {0};
     fc_status status = fc_fit_choose(&self, &task, &model, arguments->operand_count - 1, error);
     if (status == FC_OK)
-        status = fit_spec(&self, arguments, &task, &warnings, error);
-    cli_warn(&warnings);
+        status = fit_spec(&self, arguments, &task, error);
     if (status != FC_OK)
         fc_error_absorb_place(error);
     fc_fit_job_free(&self);

@@ -17,8 +17,7 @@ bool cli_is_capable_terminal(int descriptor) {
 }
 
 bool cli_has_colour(void) {
-    const char *refusal = getenv("NO_COLOR");
-    return (refusal == NULL || *refusal == '\0') && cli_is_capable_terminal(STDERR_FILENO);
+    return fc_environment("NO_COLOR") == NULL && cli_is_capable_terminal(STDERR_FILENO);
 }
 
 static size_t terminal_columns(void) {

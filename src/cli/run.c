@@ -51,14 +51,13 @@ static fc_status transform(fc_run *run, const cli_arguments *arguments, fc_model
     FC_TRY(fc_run_prepare(run, model, cli_inputs(arguments), error));
     FC_TRY(write_result(run, arguments, error));
     FC_TRY(fc_task_publish(run->task, error));
-    fc_buffer warnings = {0};
-    if (cli_value(arguments, "quiet") == NULL) {
+    const bool is_quiet = cli_value(arguments, "quiet") != NULL;
+    if (!is_quiet) {
         cli_say_summary(&run->program, &run->report, fc_now() - start);
         cli_say_result(&run->destination, &run->report);
-        fc_warn_of_values(&run->program, &run->report, &warnings);
     }
-    fc_warn_of_skipped(&run->report, run->task->given.rejects, &warnings);
-    fc_warn_of_result(run, &warnings);
+    fc_buffer warnings = {0};
+    fc_warn_of_run(run, !is_quiet, &warnings);
     cli_warn(&warnings);
     return FC_OK;
 }

@@ -9,7 +9,9 @@ typedef struct {
     fc_file file;
 } fc_archive;
 
-/* What safetensors calls each dtype. */
+/* Of safetensors: the member that is no tensor, the limit of its own reader, and its dtypes. */
+#define FC_SAFETENSORS_METADATA "__metadata__"
+enum { FC_SAFETENSORS_HEADER_BYTES = 100000000 };
 extern const char *const FC_SAFETENSORS_DTYPES[FC_DTYPE_COUNT];
 
 /* The `open` and `close` of a format whose state is an fc_archive. */

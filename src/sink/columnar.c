@@ -1,5 +1,5 @@
 /* Parquet and Arrow: a row for each row, gathered into row groups or record batches. */
-#include "sink/manifest.h"
+#include "sink/tensors.h"
 
 /* Rows are cut by their bytes alone, so that the file does not depend on the threads. */
 #define GROUP_BYTES (16 * FC_MIB)
@@ -200,15 +200,11 @@ static fc_status finish_columnar(fc_sink *sink, const fc_totals *totals, fc_erro
     columnar *self = sink->state;
     if (self->rows > 0)
         FC_TRY(write_group(self, error));
-    FC_TRY(fc_tensors_finish(&self->tensors, error));
-    fc_buffer manifest = {0};
-    fc_manifest_write(&self->tensors, totals, &manifest);
-    const char *text = fc_buffer_string(&manifest);
-    fc_status status = fc_buffer_status(&manifest, error);
-    if (status == FC_OK)
-        status = FC_ARROW_WRITING->finish(self->writer, text, error);
-    fc_buffer_free(&manifest);
-    return status == FC_OK ? fc_file_close(&self->file, error) : status;
+    FC_TRY(fc_tensors_finish(&self->tensors, totals, error));
+    const char *manifest = fc_buffer_string(&self->tensors.manifest);
+    FC_TRY(fc_buffer_status(&self->tensors.manifest, error));
+    FC_TRY(FC_ARROW_WRITING->finish(self->writer, manifest, error));
+    return fc_file_close(&self->file, error);
 }
 
 static void close_columnar(fc_sink *sink) {

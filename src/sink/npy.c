@@ -21,16 +21,14 @@ static fc_status open_npy(fc_sink *sink, fc_error *error) {
 
 static fc_status finish_npy(fc_sink *sink, const fc_totals *totals, fc_error *error) {
     fc_tensor_set *set = sink->state;
-    FC_TRY(fc_tensors_finish(set, error));
+    FC_TRY(fc_tensors_finish(set, totals, error));
     for (fc_tensor *tensor = set->tensors; tensor < set->tensors + set->count; tensor++) {
         FC_TRY(fc_tensor_write_npy_header(tensor, error));
         FC_TRY(fc_file_close(&tensor->file, error));
     }
     fc_file file = {0};
     FC_TRY(open_member(sink, FC_MANIFEST_FILE, "", &file, error));
-    fc_buffer text = {0};
-    fc_manifest_write(set, totals, &text);
-    return fc_file_complete(&file, &text, error);
+    return fc_file_complete(&file, &set->manifest, error);
 }
 
 const fc_format FC_NPY = {

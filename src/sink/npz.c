@@ -1,6 +1,4 @@
 /* A zip archive with an .npy member for each tensor, and the manifest. */
-#include <unistd.h>
-
 #include "sink/archive.h"
 #include "sink/manifest.h"
 #include "sink/zip.h"
@@ -42,10 +40,12 @@ static fc_status write_zip(fc_sink *sink, const fc_zip_member *members, size_t c
     return status;
 }
 
-static fc_status write_members(fc_sink *sink, const fc_buffer *manifest, fc_error *error) {
-    fc_tensor_set *set = &((fc_archive *)sink->state)->set;
+static fc_status finish_npz(fc_sink *sink, const fc_totals *totals, fc_error *error) {
+    fc_archive *self = sink->state;
+    fc_tensor_set *set = &self->set;
+    FC_TRY(fc_tensors_finish(set, totals, error));
     fc_zip_member *members = fc_arena_alloc(&set->arena, set->count + 2, sizeof *members);
-    if (members == NULL || manifest->failed)
+    if (members == NULL)
         return fc_fail_memory(error);
     size_t count = 0;
     for (fc_tensor *tensor = set->tensors; tensor < set->tensors + set->count; tensor++) {
@@ -58,18 +58,9 @@ static fc_status write_members(fc_sink *sink, const fc_buffer *manifest, fc_erro
     if (is_lone_csr(set->program))
         members[count++] =
             (fc_zip_member){"format.npy", .bytes = {CSR_FORMAT, sizeof CSR_FORMAT - 1}};
-    members[count++] = (fc_zip_member){FC_MANIFEST_FILE, .bytes = fc_buffer_text(manifest)};
-    return write_zip(sink, members, count, error);
-}
-
-static fc_status finish_npz(fc_sink *sink, const fc_totals *totals, fc_error *error) {
-    fc_archive *self = sink->state;
-    FC_TRY(fc_tensors_finish(&self->set, error));
-    fc_buffer manifest = {0};
-    fc_manifest_write(&self->set, totals, &manifest);
-    fc_status status = write_members(sink, &manifest, error);
-    fc_buffer_free(&manifest);
-    return status == FC_OK ? fc_file_close(&self->file, error) : status;
+    members[count++] = (fc_zip_member){FC_MANIFEST_FILE, .bytes = fc_buffer_text(&set->manifest)};
+    FC_TRY(write_zip(sink, members, count, error));
+    return fc_file_close(&self->file, error);
 }
 
 const fc_format FC_NPZ = {

@@ -1,13 +1,9 @@
 /* The length of a JSON header, the header, and then every tensor's data, end to end. */
 
 #include "sink/archive.h"
-#include "sink/manifest.h"
 #include "json/writer.h"
 
-#define METADATA "__metadata__"
-
-/* The second is the limit of the format's own reader. */
-enum { WIDEST_ELEMENT = 8, MOST_HEADER_BYTES = 100000000 };
+enum { WIDEST_ELEMENT = 8 };
 
 const char *const FC_SAFETENSORS_DTYPES[FC_DTYPE_COUNT] = {
     [FC_FLOAT16] = "F16", [FC_FLOAT32] = "F32", [FC_FLOAT64] = "F64",
@@ -17,9 +13,10 @@ const char *const FC_SAFETENSORS_DTYPES[FC_DTYPE_COUNT] = {
 static fc_status check_safetensors(const fc_request *request, fc_error *error) {
     const fc_program *program = request->program;
     for (size_t i = 0; i < program->output_count; i++)
-        if (strcmp(program->outputs[i]->name, METADATA) == 0)
+        if (strcmp(program->outputs[i]->name, FC_SAFETENSORS_METADATA) == 0)
             return fc_fail(error, FC_BAD_USAGE,
-                           "it keeps the name \"" METADATA "\" for itself; rename that output");
+                           "it keeps the name \"" FC_SAFETENSORS_METADATA
+                           "\" for itself; rename that output");
     return FC_OK;
 }
 
@@ -34,16 +31,11 @@ static fc_tensor **order_tensors(fc_tensor_set *set) {
     return order;
 }
 
-static void make_header(const fc_tensor_set *set, fc_tensor *const *order, const fc_totals *totals,
-                        fc_buffer *header) {
-    fc_buffer manifest = {0};
-    fc_manifest_write(set, totals, &manifest);
+static void make_header(const fc_tensor_set *set, fc_tensor *const *order, fc_buffer *header) {
     fc_json_writer top = fc_json_open_object(&(fc_json_writer){header}, NULL, FC_JSON_TIGHT);
-    fc_json_writer entry = fc_json_open_object(&top, METADATA, FC_JSON_TIGHT);
-    fc_json_put_text(&entry, "featcol", fc_buffer_text(&manifest));
+    fc_json_writer entry = fc_json_open_object(&top, FC_SAFETENSORS_METADATA, FC_JSON_TIGHT);
+    fc_json_put_text(&entry, "featcol", fc_buffer_text(&set->manifest));
     fc_json_close(&entry);
-    header->failed |= manifest.failed;
-    fc_buffer_free(&manifest);
     uint64_t offset = 0;
     for (size_t i = 0; i < set->count; i++) {
         const fc_tensor *tensor = order[i];
@@ -61,7 +53,7 @@ static void make_header(const fc_tensor_set *set, fc_tensor *const *order, const
 }
 
 static fc_status write_header(fc_file *file, const fc_buffer *header, fc_error *error) {
-    if (header->size > MOST_HEADER_BYTES)
+    if (header->size > FC_SAFETENSORS_HEADER_BYTES)
         return fc_fail(error, FC_BAD_USAGE,
                        "the manifest is over the limit of 100 MB that a safetensors header has; "
                        "use npy or npz");
@@ -71,12 +63,12 @@ static fc_status write_header(fc_file *file, const fc_buffer *header, fc_error *
 
 static fc_status finish_safetensors(fc_sink *sink, const fc_totals *totals, fc_error *error) {
     fc_archive *self = sink->state;
-    FC_TRY(fc_tensors_finish(&self->set, error));
+    FC_TRY(fc_tensors_finish(&self->set, totals, error));
     fc_tensor **order = order_tensors(&self->set);
     if (order == NULL)
         return fc_fail_memory(error);
     fc_buffer header = {0};
-    make_header(&self->set, order, totals, &header);
+    make_header(&self->set, order, &header);
     fc_status status = write_header(&self->file, &header, error);
     fc_buffer_free(&header);
     FC_TRY(status);

@@ -4,6 +4,7 @@
 
 #include "sink/folder.h"
 #include "sink/lanes.h"
+#include "sink/manifest.h"
 #include "tensor/npy.h"
 
 /* It uses AVX2 where the CPU has it. Only some builds of xxHash have it, and in Python's process
@@ -131,12 +132,13 @@ static fc_status finish_tensor(const fc_tensor_set *set, fc_tensor *tensor, fc_e
     return FC_OK;
 }
 
-fc_status fc_tensors_finish(fc_tensor_set *set, fc_error *error) {
+fc_status fc_tensors_finish(fc_tensor_set *set, const fc_totals *totals, fc_error *error) {
     for (fc_tensor *tensor = set->tensors; tensor < set->tensors + set->count; tensor++) {
         FC_TRY(finish_tensor(set, tensor, error));
         tensor->xxh3 = XXH3_64bits_digest(tensor->hash);
     }
-    return FC_OK;
+    fc_manifest_write(set, totals, &set->manifest);
+    return fc_buffer_status(&set->manifest, error);
 }
 
 fc_status fc_tensor_reserve_npy_header(fc_tensor *tensor, fc_error *error) {
@@ -159,6 +161,6 @@ void fc_tensors_free(fc_sink *sink) {
         fc_file_abandon(&set->tensors[i].file);
         XXH3_freeState(set->tensors[i].hash);
     }
+    fc_buffer_free(&set->manifest);
     fc_arena_free(&set->arena);
-    *set = (fc_tensor_set){0};
 }

@@ -27,6 +27,7 @@ typedef struct {
     fc_tensor *tensors;
     size_t count;
     uint64_t rows;
+    fc_buffer manifest; /* once it is finished */
 } fc_tensor_set;
 
 /* Hooks for a format whose state begins with an fc_tensor_set. The first lists the tensors. */
@@ -36,8 +37,9 @@ fc_status fc_tensors_commit(fc_sink *sink, fc_parcel *parcel, fc_error *error);
 fc_status fc_tensors_deliver(const fc_sink *sink, const fc_parcel *parcel, fc_error *error);
 void fc_tensors_free(fc_sink *sink);
 
-/* Writes the last of the data, and settles shapes and checksums. The files stay open. */
-fc_status fc_tensors_finish(fc_tensor_set *set, fc_error *error) FC_CHECKED;
+/* Writes the last of the data, and settles shapes, checksums and the manifest. Files stay open. */
+fc_status fc_tensors_finish(fc_tensor_set *set, const fc_totals *totals,
+                            fc_error *error) FC_CHECKED;
 
 /* Make a tensor's file an .npy file: the first before its data, the second once it is finished. */
 fc_status fc_tensor_reserve_npy_header(fc_tensor *tensor, fc_error *error) FC_CHECKED;

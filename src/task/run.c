@@ -1,10 +1,7 @@
 #include "task/run.h"
 
-#include <stdlib.h>
-
 #include "model/memo.h"
 #include "sink/stage/place.h"
-#include "json/writer.h"
 
 static fc_status select_request(const fc_settings *given, fc_program *program, fc_request *request,
                                 fc_error *error) {
@@ -43,9 +40,8 @@ static fc_status read_order(const fc_settings *given, fc_order *order, fc_error 
         return given->shuffle_seed == NULL ? FC_OK
                                            : fc_fail(error, FC_BAD_USAGE, "%s needs %s",
                                                      FC_SETTINGS.shuffle_seed, FC_SETTINGS.shuffle);
-    const char *memory = getenv("FEATCOL_SHUFFLE_BYTES");
-    FC_TRY(fc_read_count("FEATCOL_SHUFFLE_BYTES", memory != NULL && *memory ? memory : NULL, 1,
-                         UINT32_MAX, &order->memory, error));
+    FC_TRY(fc_read_count(FC_IN_ENVIRONMENT("FEATCOL_SHUFFLE_BYTES"), 1, UINT32_MAX, &order->memory,
+                         error));
     return fc_read_count(FC_GIVEN(given, shuffle_seed), 0, INT64_MAX, &order->seed, error);
 }
 
@@ -70,47 +66,13 @@ fc_status fc_run_prepare(fc_run *run, const fc_model *model, fc_inputs inputs, f
                : FC_OK;
 }
 
-static void write_matches(const fc_run *run, fc_json_writer *top) {
-    fc_json_writer joins = fc_json_open_object(top, "joins", FC_JSON_INLINE);
-    for (size_t slot = 0; slot < run->program.step_count; slot++) {
-        if (!fc_is_join(run->program.steps[slot]))
-            continue;
-        fc_tally tally = fc_report_tally(&run->report, slot);
-        fc_json_writer join =
-            fc_json_open_object(&joins, run->program.steps[slot]->name, FC_JSON_INLINE);
-        fc_json_put_count(&join, "values", tally.values);
-        fc_json_put_count(&join, "unmatched", tally.oov);
-        fc_json_close(&join);
-    }
-    fc_json_close(&joins);
-}
-
-static void write_counts(const fc_run *run, fc_buffer *out) {
-    const fc_report *report = &run->report;
-    fc_json_writer top = fc_json_open_object(&(fc_json_writer){out}, NULL, FC_JSON_INLINE);
-    fc_json_put_integer(&top, "format_version", 1);
-    fc_json_put_count(&top, "rows", report->rows);
-    fc_json_put_count(&top, "skipped", report->skipped);
-    if (run->program.model->choice_id != 0)
-        fc_json_put_count(&top, "left_out", fc_report_left_out(report));
-    if (run->program.model->join_count > 0)
-        write_matches(run, &top);
-    if (run->task->share_names != NULL) {
-        fc_json_writer shares = fc_json_open_object(&top, "shares", FC_JSON_INLINE);
-        for (size_t i = 0; i < report->share_count; i++)
-            fc_json_put_count(&shares, run->task->share_names[i], report->shares[i].rows);
-        fc_json_close(&shares);
-    }
-    fc_json_end(&top);
-}
-
 fc_status fc_run_write(fc_run *run, fc_error *error) {
     FC_TRY(fc_transform(&run->task->job, &run->destination, run->task->stage, &run->report,
                         run->hazards, error));
     if (!fc_file_is_open(&run->summary))
         return FC_OK;
     fc_buffer text = {0};
-    write_counts(run, &text);
+    fc_task_write_counts(run->task, &run->program, &run->report, &text);
     return fc_file_complete(&run->summary, &text, error);
 }
 

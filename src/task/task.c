@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "json/writer.h"
+
 fc_status fc_read_count(const char *name, const char *value, uint64_t low, uint64_t high,
                         uint64_t *count, fc_error *error) {
     int64_t read = 0;
@@ -68,10 +70,15 @@ fc_overrides fc_overrides_of(const fc_settings *given) {
     return (fc_overrides){FC_EACH_MODEL_SETTING(TAKE)};
 }
 
+const char *fc_environment(const char *name) {
+    const char *value = getenv(name);
+    return value != NULL && *value != '\0' ? value : NULL;
+}
+
 fc_status fc_choose_simd(fc_simd *simd, fc_error *error) {
-    const char *wanted = getenv("FEATCOL_SIMD");
+    const char *wanted = fc_environment("FEATCOL_SIMD");
     *simd = fc_simd_best();
-    if (wanted == NULL || *wanted == '\0')
+    if (wanted == NULL)
         return FC_OK;
     for (fc_simd named = FC_SIMD_SCALAR; named < FC_SIMD_COUNT; named++) {
         if (fc_simd_runs(named) && strcmp(wanted, fc_simd_name(named)) == 0) {
@@ -82,16 +89,6 @@ fc_status fc_choose_simd(fc_simd *simd, fc_error *error) {
     return fc_fail(error, FC_BAD_USAGE,
                    "FEATCOL_SIMD is %s, but this machine has only scalar%s and %s", FC_NAME(wanted),
                    *simd == FC_SIMD_AVX512 ? ", avx2" : "", fc_simd_name(*simd));
-}
-
-static fc_status read_chunk_bytes(fc_job *job, fc_error *error) {
-    const char *value = getenv("FEATCOL_CHUNK_BYTES");
-    int64_t bytes = 0;
-    if (value != NULL && *value != '\0' && (!fc_string_is_integer(value, &bytes) || bytes < 1))
-        return fc_fail(error, FC_BAD_USAGE, "FEATCOL_CHUNK_BYTES must be 1 or more, not %s",
-                       FC_NAME(value));
-    job->chunk_bytes = FC_MIN((size_t)bytes, FC_MAX_RECORD_BYTES);
-    return FC_OK;
 }
 
 static fc_status read_error_policy(const fc_settings *given, fc_job *job, fc_error *error) {
@@ -110,7 +107,9 @@ static fc_status read_error_policy(const fc_settings *given, fc_job *job, fc_err
 fc_status fc_read_job(const fc_settings *given, fc_job *job, fc_error *error) {
     *job = (fc_job){.limit = FC_UNLIMITED};
     FC_TRY(fc_choose_simd(&job->simd, error));
-    FC_TRY(read_chunk_bytes(job, error));
+    FC_TRY(fc_read_count(FC_IN_ENVIRONMENT("FEATCOL_CHUNK_BYTES"), 1, INT64_MAX, &job->chunk_bytes,
+                         error));
+    job->chunk_bytes = FC_MIN(job->chunk_bytes, FC_MAX_RECORD_BYTES);
     FC_TRY(read_error_policy(given, job, error));
     return fc_read_count(FC_GIVEN(given, threads), 1, FC_MAX_THREADS, &job->threads, error);
 }
@@ -156,6 +155,40 @@ fc_status fc_task_start(fc_task *task, const fc_model *model, fc_inputs inputs, 
         FC_TRY(fc_rejects_open(&task->rejects, task->stage, task->given.rejects, job, error));
     job->inputs.is_eager = task->rejects.file.is_stream;
     return FC_OK;
+}
+
+static void write_matches(const fc_program *program, const fc_report *report, fc_json_writer *top) {
+    fc_json_writer joins = fc_json_open_object(top, "joins", FC_JSON_INLINE);
+    for (size_t slot = 0; slot < program->step_count; slot++) {
+        if (!fc_is_join(program->steps[slot]))
+            continue;
+        fc_tally tally = fc_report_tally(report, slot);
+        fc_json_writer join =
+            fc_json_open_object(&joins, program->steps[slot]->name, FC_JSON_INLINE);
+        fc_json_put_count(&join, "values", tally.values);
+        fc_json_put_count(&join, "unmatched", tally.oov);
+        fc_json_close(&join);
+    }
+    fc_json_close(&joins);
+}
+
+void fc_task_write_counts(const fc_task *task, const fc_program *program, const fc_report *report,
+                          fc_buffer *out) {
+    fc_json_writer top = fc_json_open_object(&(fc_json_writer){out}, NULL, FC_JSON_INLINE);
+    fc_json_put_integer(&top, "format_version", 1);
+    fc_json_put_count(&top, "rows", report->rows);
+    fc_json_put_count(&top, "skipped", report->skipped);
+    if (program->model->choice_id != 0)
+        fc_json_put_count(&top, "left_out", fc_report_left_out(report));
+    if (program->model->join_count > 0)
+        write_matches(program, report, &top);
+    if (task->share_names != NULL) {
+        fc_json_writer shares = fc_json_open_object(&top, "shares", FC_JSON_INLINE);
+        for (size_t i = 0; i < report->share_count; i++)
+            fc_json_put_count(&shares, task->share_names[i], report->shares[i].rows);
+        fc_json_close(&shares);
+    }
+    fc_json_end(&top);
 }
 
 fc_status fc_task_publish(fc_task *task, fc_error *error) {

@@ -25,6 +25,9 @@ fc_status fc_read_choice(const char *name, const char *value, const char *const 
 fc_status fc_read_names(const char *setting, const char *list, fc_arena *arena, fc_names *names,
                         fc_error *error) FC_CHECKED;
 #define FC_GIVEN(given, member) FC_SETTINGS.member, (given)->member
+/* A variable's value; NULL if it is unset or empty. */
+const char *fc_environment(const char *name);
+#define FC_IN_ENVIRONMENT(name) name, fc_environment(name)
 
 fc_overrides fc_overrides_of(const fc_settings *given);
 /* The best scanner, unless FEATCOL_SIMD says "scalar". */
@@ -37,6 +40,9 @@ fc_status fc_read_job(const fc_settings *given, fc_job *job, fc_error *error) FC
 fc_status fc_task_start(fc_task *task, const fc_model *model, fc_inputs inputs,
                         fc_error *error) FC_CHECKED;
 fc_status fc_task_split(fc_task *task, fc_error *error) FC_CHECKED;
+/* Appends the counts of a finished job's rows, as JSON. */
+void fc_task_write_counts(const fc_task *task, const fc_program *program, const fc_report *report,
+                          fc_buffer *out);
 /* Completes the rejects, and puts every staged result in its place. */
 fc_status fc_task_publish(fc_task *task, fc_error *error) FC_CHECKED;
 void fc_task_free(fc_task *task);

@@ -52,7 +52,7 @@ static bool word_warning(const fc_node *step, fc_tally tally, fc_error *warning)
     return true;
 }
 
-void fc_warn_of_values(const fc_program *program, const fc_report *report, fc_buffer *lines) {
+static void warn_of_values(const fc_program *program, const fc_report *report, fc_buffer *lines) {
     if (report->rows == 0)
         WARN(lines, "%s",
              fc_report_left_out(report) > 0 ? "no row was chosen, so the result has no rows"
@@ -74,7 +74,8 @@ void fc_warn_of_values(const fc_program *program, const fc_report *report, fc_bu
         WARN(lines, "and %zu more such fields and columns", count - MOST_VALUE_WARNINGS);
 }
 
-void fc_warn_of_skipped(const fc_report *report, const char *rejects, fc_buffer *lines) {
+/* The bad rows that were skipped, and titles that may be data. */
+static void warn_of_skipped(const fc_report *report, const char *rejects, fc_buffer *lines) {
     const fc_passed *passed = &report->passed;
     if (passed->doubt_count > 0)
         WARN(lines, "%s%s%s", FC_PLACE(&passed->first_doubt.where), passed->first_doubt.message,
@@ -97,7 +98,8 @@ static void warn_of_stale_passthrough(const fc_destination *destination, fc_buff
     fc_buffer_free(&path);
 }
 
-void fc_warn_of_result(const fc_run *run, fc_buffer *lines) {
+/* What the result's usual readers get wrong, and an earlier run's copied cells beside it. */
+static void warn_of_result(const fc_run *run, fc_buffer *lines) {
     const fc_request *request = &run->destination.request;
     const fc_format *format = run->destination.format;
     for (const fc_hazards *at = run->hazards; at < run->hazards + FC_HAZARD_KINDS; at++)
@@ -118,7 +120,15 @@ void fc_warn_of_result(const fc_run *run, fc_buffer *lines) {
     warn_of_stale_passthrough(&run->destination, lines);
 }
 
-void fc_warn_of_fit(const fc_fit_job *fit, fc_buffer *lines) {
+void fc_warn_of_run(const fc_run *run, bool of_values, fc_buffer *lines) {
+    if (of_values)
+        warn_of_values(&run->program, &run->report, lines);
+    warn_of_skipped(&run->report, run->task->given.rejects, lines);
+    if (run->destination.format != NULL)
+        warn_of_result(run, lines);
+}
+
+static void warn_of_fitted(const fc_fit_job *fit, fc_buffer *lines) {
     const fc_buffer *warnings = &fit->fit.warnings;
     size_t count = 0;
     for (size_t at = 0; at < warnings->size; at += strlen(warnings->data + at) + 1)
@@ -135,4 +145,16 @@ void fc_warn_of_fit(const fc_fit_job *fit, fc_buffer *lines) {
              "column %s needs a second round: repeat these steps with %s, on the spec "
              "%s/" FC_UNFINISHED_SPEC,
              FC_NAME(fit->fit.waiting->name), FC_SETTINGS.extend, FC_PATH(fit->path));
+}
+
+void fc_warn_of_fit(const fc_fit_job *fit, fc_status status, const char *rejects, bool of_values,
+                    fc_buffer *lines) {
+    if (status == FC_BAD_DATA && fit->has_all_rows) /* they may be why a column has no values */
+        warn_of_skipped(&fit->report, NULL, lines);
+    if (status != FC_OK)
+        return;
+    if (of_values && !fit->merges)
+        warn_of_values(&fit->fit.program, &fit->report, lines);
+    warn_of_fitted(fit, lines);
+    warn_of_skipped(&fit->report, rejects, lines);
 }

@@ -4,11 +4,8 @@
 #include "run/fit/job.h"
 #include "task/run.h"
 
-/* What is legal but probably wrong. */
-void fc_warn_of_values(const fc_program *program, const fc_report *report, fc_buffer *lines);
-/* The bad rows that were skipped, and titles that may be data. `rejects` may be NULL. */
-void fc_warn_of_skipped(const fc_report *report, const char *rejects, fc_buffer *lines);
-/* What the result's usual readers get wrong, and an earlier run's copied cells beside it. */
-void fc_warn_of_result(const fc_run *run, fc_buffer *lines);
-/* About the files that a fit wrote. */
-void fc_warn_of_fit(const fc_fit_job *fit, fc_buffer *lines);
+/* With `of_values`, they begin with what is legal in the data but probably wrong. */
+void fc_warn_of_run(const fc_run *run, bool of_values, fc_buffer *lines);
+/* `status` is the fit's outcome, and `rejects` the path of that file or NULL. */
+void fc_warn_of_fit(const fc_fit_job *fit, fc_status status, const char *rejects, bool of_values,
+                    fc_buffer *lines);

@@ -105,7 +105,7 @@ bool fc_is_write_protected(const char *path) {
     return (status.stx_mode & (S_IWUSR | S_IWGRP | S_IWOTH)) == 0 || denies_writing(path, &status);
 }
 
-bool fc_is_mount_point(const char *path) {
+static bool is_mount_point(const char *path) {
     struct statx own = look_at(path);
     struct statx around = look_at(FOLDER_OF(path));
     /* The attribute needs Linux 5.8. In an overlay, a file's device is not its folder's. */
@@ -120,5 +120,5 @@ bool fc_can_be_renamed(const char *path) {
     uid_t user = geteuid();
     bool sticks = (around.stx_mode & S_ISVTX) != 0 && user != 0 && user != around.stx_uid &&
                   user != look_at(path).stx_uid;
-    return !sticks && !denies_writing(folder, &around) && !fc_is_mount_point(path);
+    return !sticks && !denies_writing(folder, &around) && !is_mount_point(path);
 }

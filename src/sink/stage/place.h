@@ -21,10 +21,9 @@ bool fc_is_stream(const char *name);
 /* Opens a stream for writing, with nothing that it holds erased. -1 sets errno. */
 int fc_place_open_stream(const fc_place *place);
 
-/* The next three are for absolute paths that exist. */
+/* The next two are for absolute paths that exist. */
 
 /* Root is held to it too: whoever ran `chmod a-w` meant it. */
 bool fc_is_write_protected(const char *path);
-bool fc_is_mount_point(const char *path);
 /* Whether the folder around it lets another take its name. */
 bool fc_can_be_renamed(const char *path);

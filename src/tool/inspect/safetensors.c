@@ -5,8 +5,7 @@
 #include "tool/inspect/cursor.h"
 #include "json/document.h"
 
-/* The format's own limit. */
-enum { MOST_HEADER_BYTES = 100000000, SIZE_BYTES = 8 };
+enum { SIZE_BYTES = 8 };
 
 static void read_entry(fc_store *store, const fc_json *entry, uint64_t data_start,
                        uint64_t file_size, fc_stored *tensor) {
@@ -40,14 +39,14 @@ static void read_entry(fc_store *store, const fc_json *entry, uint64_t data_star
 static fc_status read_entries(fc_store *store, const fc_json *root, uint64_t data_start,
                               uint64_t file_size, fc_error *error) {
     for (const fc_json *entry = root->child; entry != NULL; entry = entry->next) {
-        if (strcmp(entry->string, "__metadata__") == 0)
+        if (strcmp(entry->string, FC_SAFETENSORS_METADATA) == 0)
             continue;
         fc_stored *tensor = fc_store_add(store, fc_text_of(entry->string));
         if (tensor == NULL)
             return fc_fail_memory(error);
         read_entry(store, entry, data_start, file_size, tensor);
     }
-    const fc_json *metadata = fc_json_member(root, "__metadata__");
+    const fc_json *metadata = fc_json_member(root, FC_SAFETENSORS_METADATA);
     const char *manifest = fc_json_string(fc_json_member(metadata, "featcol"));
     return manifest != NULL ? fc_store_parse_manifest(store, fc_text_of(manifest), error) : FC_OK;
 }
@@ -57,7 +56,7 @@ static fc_status read_header(fc_cursor *cursor, uint64_t file_size, fc_buffer *h
     fc_text start;
     FC_TRY(fc_cursor_read(cursor, 0, SIZE_BYTES, &start, error));
     uint64_t size = fc_load64(start.data);
-    if (size > MOST_HEADER_BYTES || size + SIZE_BYTES > file_size)
+    if (size > FC_SAFETENSORS_HEADER_BYTES || size + SIZE_BYTES > file_size)
         return FC_BAD_DATA;
     return fc_cursor_copy(cursor, SIZE_BYTES, size, header, error);
 }
