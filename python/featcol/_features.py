@@ -9,10 +9,10 @@ from typing import Any, Literal, overload
 from numpy.typing import NDArray
 
 from featcol import _core, _jobs
-from featcol._columns import Column, Input, column_of, rows_of
+from featcol._columns import Column, column_of, rows_of
 from featcol._errors import BadRow, Error, Rejected, warn
 from featcol._jobs import Batches, Job, Summary
-from featcol._report import Baseline, Report, name_of, text_of
+from featcol._report import Baseline, Report, name_of
 from featcol._rows import Layout
 from featcol._sources import Wants, pieces_of
 from featcol._spec import Files, PathLike, Spec, SpecLike, open_spec
@@ -24,11 +24,6 @@ class Result(dict[str, NDArray[Any]]):
     rejected: Sequence[Rejected] = ()
 
 
-def inputs_of(model: "_core.Model") -> dict[str, Input]:
-    inputs = [Input(*each) for each in _core.inputs(model)]
-    return {each.name.lower(): each for each in inputs} | {each.name: each for each in inputs}
-
-
 class Features:
     """What `load` and `fit` give. It pickles whole, and is safe in threads and after a fork."""
 
@@ -38,7 +33,7 @@ class Features:
     def __init__(self, spec: SpecLike | Spec) -> None:
         self._spec = open_spec(spec)
         self._model = self._spec.compile({})
-        self._inputs = inputs_of(self._model)
+        self._inputs = _jobs.inputs_of(self._model)
         # The idle sessions for each choice of outputs. Taking one from a list needs no lock.
         self._sessions: dict[tuple[str, ...], list[_core.Session]] = {}
         self._warned: set[str] = set()
@@ -146,10 +141,9 @@ class Features:
     ) -> Job:
         # A table keeps only the cells that its model was told of.
         names_cells = settings.keys() & {"passthrough", "split_by"} and "joins" in self._description
-        if not (names_cells or settings.keys() & _jobs.MODEL_OPTIONS):
-            return Job(kind, self._model, self._inputs, source, settings, checking=checking)
-        model = self._spec.compile(settings)
-        return Job(kind, model, inputs_of(model), source, settings, checking=checking)
+        is_new = names_cells or settings.keys() & _jobs.MODEL_OPTIONS
+        model = self._spec.compile(settings) if is_new else self._model
+        return Job(kind, model, source, settings, checking=checking)
 
     def batches(
         self, source: Any, batch_size: int, *, drop_last: bool = False, **options: Any
@@ -182,7 +176,7 @@ class Features:
         settings = _jobs.settings_of(_jobs.CHECK, options) | {"data": name_of(source)}
         text = None
         if isinstance(baseline, Mapping):
-            settings["baseline"], text = b"<baseline>", text_of(baseline)
+            settings["baseline"], text = b"<baseline>", json.dumps(dict(baseline)).encode()
         elif baseline is not None:
             settings["baseline"] = os.fsencode(baseline)
         elif "max_drift" in settings:
@@ -219,7 +213,7 @@ def learn(spec: Spec, source: Any, settings: dict[str, bytes]) -> Summary:
     settings = spec.swapped(settings.get("join", b"")).with_swaps(settings)
     model = spec.compile(settings)
     warn(_core.warnings(model))
-    return Job(_jobs.FIT, model, inputs_of(model), source, settings).finish()
+    return Job(_jobs.FIT, model, source, settings).finish()
 
 
 @overload

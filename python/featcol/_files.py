@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from featcol import _core
@@ -137,8 +138,11 @@ class Files:
         self.rows = 0 if None in counts else sum(filter(None, counts))
 
     def protect(self, path: bytes) -> None:
-        if os.path.exists(path) and any(os.path.samefile(path, file.path) for file in self.files):
-            raise Error(f"{os.fsdecode(path)} is an input, and would be overwritten")
+        """A result that is a folder replaces all that lies in it."""
+        for file in self.files if os.path.exists(path) else ():
+            real = Path(os.fsdecode(file.path)).resolve()
+            if any(os.path.samefile(path, each) for each in (real, *real.parents)):
+                raise Error(f"{os.fsdecode(file.path)} is an input, and would be overwritten")
 
     def pieces(self, reads: Callable[[str], bool], first: int, end: int) -> Iterator["_core.Piece"]:
         """Each file begins with all its columns and no rows, so that their names are checked."""

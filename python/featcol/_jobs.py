@@ -17,11 +17,12 @@ from featcol import _core
 from featcol._columns import Input
 from featcol._errors import BadRow, Error, Rejected, warn
 from featcol._files import Files, are_columnar
-from featcol._rows import PASSTHROUGH, Layout, Tensors
+from featcol._rows import Layout, Tensors
 from featcol._sources import Pieces, Wants, count_rows, is_one_shot, paths_of, pieces_of
 
 FIT, RUN, BATCHES, CHECK = range(4)
 IDLE, STARTS_PASS, IS_HUNGRY, HAS_ROWS, IS_DONE = range(5)
+PASSTHROUGH = "passthrough"
 
 INPUT_OPTIONS = {"delimiter", "encoding", "decimal", "thousands", "skip_lines"}
 INPUT_OPTIONS |= {"quote", "escape", "pad_rows", "header", "names"}
@@ -107,6 +108,11 @@ def positive(name: str, number: int) -> int:
     return operator.index(number)
 
 
+def inputs_of(model: "_core.Model") -> dict[str, Input]:
+    inputs = [Input(*each) for each in _core.inputs(model)]
+    return {each.name.lower(): each for each in inputs} | {each.name: each for each in inputs}
+
+
 class Progress:
     """A line on standard error, if that is a terminal or a notebook's."""
 
@@ -146,15 +152,14 @@ class Job:
         self,
         kind: int,
         model: "_core.Model",
-        inputs: Mapping[str, Input],
         source: Any,
         settings: dict[str, bytes],
         part: int = 0,
         heed: Callable[[str], object] = warn,
         checking: "_core.Checking | None" = None,
     ) -> None:
-        self.model, self.inputs, self.source, self.heed = model, inputs, source, heed
-        self.wants = Wants(inputs, None)  # of the latest pass
+        self.model, self.source, self.heed = model, source, heed
+        self.wants = Wants(inputs_of(model), None)  # of the latest pass
         self.kind = kind
         self.summary = Summary()
         self.report = ("", "")  # of a check: its JSON and its page
@@ -170,7 +175,7 @@ class Job:
                 source.protect(settings[option])
         named = {*names_of(settings, "passthrough"), *names_of(settings, "split_by")}
         reads_all = "sample" in settings or ("split" in settings and "split_by" not in settings)
-        wants = Wants(inputs, None if reads_all else {name.lower() for name in named})
+        wants = self.wants._replace(names=None if reads_all else {name.lower() for name in named})
         rows = 0 if paths else count_rows(source, wants)
         is_one_pass = not settings.keys() & {"shard", "epochs"}
         self.progress = Progress("quiet" in settings, rows if is_one_pass else 0)
@@ -181,7 +186,7 @@ class Job:
 
     def read_source(self, first: int, end: int, names: list[str] | None) -> Pieces:
         lowered = None if names is None else {name.lower() for name in names}
-        self.wants = Wants(self.inputs, lowered, first, end)
+        self.wants = Wants(self.wants.inputs, lowered, first, end)
         yield from pieces_of(self.source, self.wants)
 
     def feed(self) -> None:
@@ -265,14 +270,16 @@ def cut_into_batches(
     room = size
     layout = None
     for count, tensors, cells in job.loads():
-        for place, name in enumerate(copied):
-            tensors[PASSTHROUGH + name] = np.array(cells[place :: len(copied)], object)
         layout = layout or Layout(tensors, ragged)
+        for place, name in enumerate(copied):
+            if PASSTHROUGH in layout.guides or f"{PASSTHROUGH}.{name}" in tensors:
+                raise Error(f"the copied cells take the name {PASSTHROUGH!r}; rename that output")
+            tensors[f"{PASSTHROUGH}.{name}"] = np.array(cells[place :: len(copied)], object)
         if count < room:
             parts.append(tensors)
             room -= count
             continue
-        offsets = layout.offsets(tensors, count)
+        offsets = layout.offsets(tensors)
         ends = range(room, count + 1, size)
         for end in ends:
             yield layout.join([*parts, layout.take(tensors, offsets, slice(end - room, end))])

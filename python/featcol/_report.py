@@ -49,10 +49,6 @@ class Report(dict[str, Any]):
         return "\n".join([f"<featcol.Report: {'passed' if self else 'failed'}>", *lines])
 
 
-def text_of(baseline: Mapping[str, Any]) -> bytes:
-    return json.dumps(dict(baseline)).encode()
-
-
 def name_of(source: Any) -> bytes:
     """What a report calls the source."""
     paths = paths_of(source)

@@ -11,8 +11,6 @@ Rows = slice | NDArray[Any]
 
 OFFSETS = (".offsets", ".indptr")
 SHAPES = (".shape", ".dense_shape")
-# Not an output, but the cells that are copied, under their own names.
-PASSTHROUGH = "passthrough."
 
 
 class Layout:
@@ -24,9 +22,9 @@ class Layout:
         self.guides: dict[str, str] = {}
         for name in names:
             output, dot, part = name.partition(".")
-            if dot + part in OFFSETS and not name.startswith(PASSTHROUGH):
+            if dot + part in OFFSETS:
                 self.guides[output] = name
-            elif part == "dense_shape" and not name.startswith(PASSTHROUGH):
+            elif part == "dense_shape":
                 self.guides[output] = f"{output}.indices"
 
     def parts(self, tensors: Mapping[str, Any]) -> Iterator[tuple[str, str, str | None]]:
@@ -35,14 +33,9 @@ class Layout:
             output = name.partition(".")[0]
             yield name, output, self.guides.get(output)
 
-    def offsets(self, tensors: Mapping[str, NDArray[Any]], count: int) -> Tensors:
-        """Where each row's entries begin, for `take`."""
-        return {
-            output: tensors[guide]
-            if guide.endswith(OFFSETS)
-            else np.concatenate([[0], np.bincount(tensors[guide][:, 0], minlength=count).cumsum()])
-            for output, guide in self.guides.items()
-        }
+    def offsets(self, tensors: Mapping[str, NDArray[Any]]) -> Tensors:
+        """For `take`."""
+        return {output: offsets_of(tensors, output) for output in self.guides}
 
     def take(self, tensors: Mapping[str, NDArray[Any]], offsets: Tensors, rows: Rows) -> Tensors:
         """Views where `rows` is a slice and nothing changes, and else copies."""
@@ -84,6 +77,23 @@ class Layout:
                 arrays = [array + [first, 0] for array, first in zip(arrays, firsts)]
             joined[name] = np.concatenate(arrays)
         return joined
+
+
+def offsets_of(tensors: Mapping[str, Any], output: str) -> NDArray[Any]:
+    """Where each row's entries begin, in a ragged or sparse output of either layout."""
+    for suffix in OFFSETS:
+        if output + suffix in tensors:
+            return np.asarray(tensors[output + suffix])
+    owners, rows = np.asarray(tensors[f"{output}.indices"]), tensors[f"{output}.dense_shape"][0]
+    return np.concatenate([[0], np.bincount(owners[:, 0], minlength=int(rows)).cumsum()])
+
+
+def sparse_of(tensors: Mapping[str, Any], output: str) -> tuple[NDArray[Any], NDArray[Any], int]:
+    """A sparse output's values, their slots and its width, in either layout."""
+    indices = tensors[f"{output}.indices"]
+    if indices.ndim == 1:
+        return tensors[f"{output}.data"], indices, tensors[f"{output}.shape"][1]
+    return tensors[f"{output}.values"], indices[:, 1], tensors[f"{output}.dense_shape"][1]
 
 
 def entries_of(offsets: NDArray[Any], rows: Rows) -> tuple[Rows, NDArray[Any]]:

@@ -83,7 +83,7 @@ class Stored(Mapping[str, NDArray[Any]]):
     def _take(self, batches: Iterator[Rows]) -> Iterator[Tensors]:
         tensors = {name: array for name, array in self.items() if not name.endswith(".table")}
         layout = Layout(tensors, [name for name, kind in self._outputs.items() if kind == "ragged"])
-        offsets = layout.offsets(tensors, self.rows)
+        offsets = layout.offsets(tensors)
         for rows in batches:
             taken = layout.take(tensors, offsets, rows)
             yield {

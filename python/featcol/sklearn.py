@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 from featcol._errors import Error
 from featcol._features import Features, learn, names_in
 from featcol._jobs import spell
+from featcol._rows import offsets_of, sparse_of
 from featcol._sources import is_one_shot
 from featcol._spec import SpecLike, open_spec
 
@@ -72,15 +73,8 @@ def wide(dtype: Any) -> Any:
 
 
 def matrix_of(tensors: Mapping[str, NDArray[Any]], output: str) -> Any:
-    def parts(*names: str) -> list[NDArray[Any]]:
-        return [tensors[f"{output}.{name}"] for name in names]
-
     if output in tensors:
         return tensors[output].reshape(len(tensors[output]), math.prod(tensors[output].shape[1:]))
-    if f"{output}.indptr" in tensors:
-        values, *places, shape = parts("data", "indices", "indptr", "shape")
-        return scipy.sparse.csr_matrix((values.astype(wide(values.dtype)), *places), tuple(shape))
-    values, indices, shape = parts("values", "indices", "dense_shape")
-    return scipy.sparse.csr_matrix(
-        (values.astype(wide(values.dtype)), tuple(indices.T)), tuple(shape)
-    )
+    (values, slots, width), offsets = sparse_of(tensors, output), offsets_of(tensors, output)
+    parts = values.astype(wide(values.dtype)), slots, offsets
+    return scipy.sparse.csr_matrix(parts, (len(offsets) - 1, width))

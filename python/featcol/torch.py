@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from featcol._errors import Error
 from featcol._features import Features, names_in
+from featcol._rows import offsets_of
 from featcol._sources import is_one_shot
 
 __all__ = ["IterableDataset", "Jagged", "key_major"]
@@ -26,14 +27,6 @@ class Jagged(NamedTuple):
     weights: torch.Tensor | None
 
 
-def ragged_rows(batch: Mapping[str, Any], output: str) -> tuple[NDArray[Any], int]:
-    """The row of each value, and how many rows there are."""
-    if f"{output}.offsets" not in batch:
-        return np.asarray(batch[f"{output}.indices"])[:, 0], int(batch[f"{output}.dense_shape"][0])
-    lengths = np.diff(np.asarray(batch[f"{output}.offsets"]))
-    return np.repeat(np.arange(len(lengths)), lengths), len(lengths)
-
-
 def id_lists(
     features: Features, batch: Mapping[str, Any], output: str
 ) -> Iterator[tuple[str, NDArray[Any], NDArray[Any], NDArray[Any] | None]]:
@@ -47,9 +40,8 @@ def id_lists(
             yield name, ids[ids >= 0], ids >= 0, None
         return
     ids = np.asarray(batch[f"{output}.values"])
-    rows, count = ragged_rows(batch, output)
     weights = batch.get(f"{output}.weights")
-    lengths = np.bincount(rows[ids >= 0], minlength=count)
+    lengths = np.diff(np.concatenate([[0], (ids >= 0).cumsum()])[offsets_of(batch, output)])
     yield (
         names[0],
         ids[ids >= 0],

@@ -10,10 +10,6 @@ enum { MOST_VALUE_WARNINGS = 10, MOST_FIT_WARNINGS = 50 };
 
 #define WARN(lines, format, ...) fc_buffer_format(lines, format "\n", __VA_ARGS__)
 
-static double percent(uint64_t part, uint64_t whole) {
-    return 100 * (double)part / (double)whole;
-}
-
 /* Returns whether there is something to say of the field or column. */
 static bool word_warning(const fc_node *step, fc_tally tally, fc_error *warning) {
     const char *name = FC_NAME(step->name);
@@ -21,7 +17,7 @@ static bool word_warning(const fc_node *step, fc_tally tally, fc_error *warning)
         fc_error_set(warning, FC_OK,
                      "join %s: %.0f%% of its keys have no match; check that the table writes them "
                      "as the input does, letter case and leading zeros too",
-                     name, percent(tally.oov, tally.values));
+                     name, 100 * fc_rate(tally.oov, tally.values));
     else if (tally.rounded > 0 && fc_is_field(step))
         fc_error_set(warning, FC_OK,
                      "field %s: float32 rounded %" PRIu64
@@ -41,12 +37,12 @@ static bool word_warning(const fc_node *step, fc_tally tally, fc_error *warning)
                      name, tally.narrowed, fc_plural(tally.narrowed));
     else if (tally.missing > tally.values / 2)
         fc_error_set(warning, FC_OK, "column %s: %.0f%% of its values are missing", name,
-                     percent(tally.missing, tally.values));
+                     100 * fc_rate(tally.missing, tally.values));
     else if (tally.oov > (tally.values - tally.missing) / 2)
         fc_error_set(warning, FC_OK,
                      "column %s: %.0f%% of its values are unknown (oov); check that it suits this "
                      "data, letter case and spaces too",
-                     name, percent(tally.oov, tally.values - tally.missing));
+                     name, 100 * fc_rate(tally.oov, tally.values - tally.missing));
     else
         return false;
     return true;

@@ -447,3 +447,21 @@ def test_a_sample_does_not_depend_on_how_many_large_values_a_window_has(kind, mo
     together = sample()
     monkeypatch.setenv("FEATCOL_CHUNK_BYTES", "1")
     assert sample() == together and 250 < len(together) < 350
+
+
+@pytest.mark.parametrize("output", ["csr", "coo", "ragged", "ragged_coo"])
+def test_an_output_may_be_named_passthrough(frame, output):
+    features = featcol.load(SPEC | {"outputs": {"passthrough": SPEC["outputs"][output]}})
+    features.run(frame[:30], "out")
+    for batches in (features.batches(frame[:30], 7), featcol.read("out").batches(7)):
+        assert_same(list(batches)[1], features.transform(frame[7:14]))
+    with pytest.raises(featcol.Error, match="rename that output"):
+        next(features.batches(frame, 7, passthrough="city"))
+
+
+def test_a_fit_without_values_tells_of_the_rows_that_it_skipped():
+    with (
+        pytest.warns(featcol.FeatcolWarning, match="skipped 2 bad rows"),
+        pytest.raises(featcol.BadRow, match="no values to learn from"),
+    ):
+        featcol.fit(TO_FIT, {"n": ["x", "y"], "city": ["a", "b"]}, "fitted", on_error="skip")

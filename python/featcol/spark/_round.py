@@ -14,7 +14,6 @@ import pyarrow as pa
 from pyspark import Accumulator
 
 from featcol._errors import BadRow, Error, Rejected
-from featcol._features import inputs_of
 from featcol._jobs import FIT, Job
 from featcol._spec import PathLike, Spec
 from featcol.spark._executors import cpus, in_partition, partition
@@ -68,7 +67,7 @@ class Round:
         settings = self.settings | dict.fromkeys(flags, b"") | {"output": os.fsencode(output)}
         model = self.spec.compile(settings)
         settings = self.spec.with_swaps(settings)
-        return Job(FIT, model, inputs_of(model), source, settings, part, heed)
+        return Job(FIT, model, source, settings, part, heed)
 
     @contextmanager
     def on_executor(self) -> Iterator[tuple["Round", Path]]:

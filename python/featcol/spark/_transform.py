@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -17,7 +17,7 @@ from pyspark.sql.types import StructField, StructType
 from featcol import _jobs
 from featcol._errors import BadRow, Error, Rejected, warn
 from featcol._features import Features, names_in
-from featcol._rows import Layout, Tensors
+from featcol._rows import Layout, Tensors, offsets_of, sparse_of
 from featcol.spark._executors import cpus, in_partition, partition, task_of
 from featcol.spark._frames import Cells, named, without_rows
 
@@ -99,33 +99,29 @@ class Transform:
         if result.rejected:
             good = np.delete(np.arange(len(batch)), [each.row for each in result.rejected])
             kept = [column.take(good) for column in kept]
-        made = columns_of(result, self.features, len(batch) - len(result.rejected))
+        made = columns_of(result, self.features)
         arrays = [*kept, *made.values()]
         return pa.RecordBatch.from_arrays(arrays, self.names_written), result.rejected
 
 
-def columns_of(tensors: Tensors, features: Features, rows: int = 0) -> dict[str, pa.Array]:
-    layout = Layout(tensors, features._ragged)
-    offsets = layout.offsets(tensors, rows)
+def columns_of(tensors: Tensors, features: Features) -> dict[str, pa.Array]:
     columns = {}
-    for name, output, guide in layout.parts(tensors):
+    for name, output, guide in Layout(tensors, features._ragged).parts(tensors):
         if guide is None:
             columns[name] = nested(tensors[name])
         elif name == guide:
+            offsets = offsets_of(tensors, output)
             for column, items in entries(tensors, output, output in features._ragged).items():
-                columns[column] = lists(offsets[output], flat(items))
+                columns[column] = lists(offsets, flat(items))
     return columns
 
 
-def entries(tensors: Mapping[str, NDArray[Any]], output: str, is_ragged: bool) -> Tensors:
+def entries(tensors: Tensors, output: str, is_ragged: bool) -> Tensors:
     """The items of each column of an output whose rows differ in length."""
-    values = tensors.get(f"{output}.data", tensors.get(f"{output}.values"))
-    assert values is not None
     if is_ragged:
-        weights = f"{output}.weights"
-        return {output: values} | ({weights: tensors[weights]} if weights in tensors else {})
-    indices = tensors[f"{output}.indices"]
-    slots = indices[:, 1] if indices.ndim == 2 else indices
+        names = {output: f"{output}.values", f"{output}.weights": f"{output}.weights"}
+        return {column: tensors[name] for column, name in names.items() if name in tensors}
+    values, slots, _ = sparse_of(tensors, output)
     return {f"{output}.indices": slots.astype(np.int64), f"{output}.values": values}
 
 
