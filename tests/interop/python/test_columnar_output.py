@@ -117,3 +117,9 @@ def test_copied_cells_must_be_text_and_have_names_of_their_own(one_hot):
     said = one_hot("--passthrough=HOT", "-o", "out.parquet", input=rows, status=2).stderr
     assert 'two columns would be named "hot"' in said
     assert "never compressed" in one_hot("rows.csv", "-o", "out.parquet.gz", status=2).stderr
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_copied_name_is_no_formula(one_hot, format):
+    Path("named.csv").write_text("a,=3+3\n1,x\n")
+    assert one_hot("named.csv", "-q", "--passthrough", "=3+3", "-o", f"out.{format}").stderr == ""

@@ -67,6 +67,16 @@ def test_a_cut_file_is_bad_data_and_an_input_is_not_overwritten(with_arrow, writ
         features.run("rows", "rows", format="npz")
 
 
+def test_a_folder_that_holds_an_input_is_not_replaced(with_arrow):
+    Path("spec.json").write_text(json.dumps(ONE_NUMBER))
+    Path("rows.csv").write_text("a\n" + "".join(f"{row}\n" for row in range(50)))
+    with_arrow("run", "spec.json", "rows.csv", "-f", "parquet", "--split", SPLIT, "-o", "shares")
+    before = files_of("shares")
+    with pytest.raises(package.Error, match=r"shares/a\.parquet is an input"):
+        package.load(ONE_NUMBER).run("shares/a.parquet", "shares")
+    assert files_of("shares") == before
+
+
 def test_the_members_of_structs_come_from_any_arrow_source(with_arrow):
     table = write_twin(500)
     pq.write_table(table, "rows")
