@@ -2,22 +2,24 @@
 
 #include "base/settings.h"
 
-enum { UNKNOWN, SERVED, UNSERVED, LONGEST_LIST = 1000 };
+enum { LONGEST_LIST = 1000 };
 
-typedef struct {
-    uint32_t *positions; /* among the input's names, for each of the model's cells */
-    uint8_t *verdicts;   /* for each node */
-} supply;
-
-static bool is_served(const supply *self, const fc_node *node) {
-    uint8_t *verdict = &self->verdicts[node->index];
-    bool has_all = *verdict != UNSERVED;
-    for (size_t i = 0; *verdict == UNKNOWN && i < node->cell_count; i++)
-        has_all &= self->positions[node->cells[i]] != FC_NAME_ABSENT;
-    for (size_t i = 0; *verdict == UNKNOWN && i < node->input_count; i++)
-        has_all &= is_served(self, node->inputs[i]);
-    *verdict = has_all ? SERVED : UNSERVED;
-    return has_all;
+/* For each step, whether the names give all that it reads. NULL if memory ran out. */
+static const bool *find_served(fc_program *all, fc_names names) {
+    uint32_t *positions = fc_arena_alloc(&all->arena, all->cell_count, sizeof *positions);
+    bool *is_served = fc_arena_alloc(&all->arena, all->step_count, sizeof *is_served);
+    if (positions == NULL || is_served == NULL ||
+        !fc_match_names(names, (fc_names){all->cells, all->cell_count}, positions))
+        return NULL;
+    for (size_t slot = 0; slot < all->step_count; slot++) {
+        const fc_node *node = all->steps[slot];
+        is_served[slot] = true;
+        for (size_t i = 0; i < node->cell_count; i++)
+            is_served[slot] &= positions[all->slots.of_cells[node->cells[i]]] != FC_NAME_ABSENT;
+        for (size_t i = 0; i < node->input_count; i++)
+            is_served[slot] &= is_served[fc_slot_of(all, node->inputs[i])];
+    }
+    return is_served;
 }
 
 /* A check leaves the outputs that await a fit out of its program, but reads their fields. */
@@ -31,33 +33,32 @@ static bool is_asked_for(const fc_program *program, const fc_output *output) {
 }
 
 /* Appends the outputs that can be had. Returns whether choosing those would leave any out. */
-static bool list_served(const fc_program *program, const supply *self, fc_buffer *list) {
-    const fc_model *model = program->model;
+static bool list_served(const fc_program *program, fc_names names, fc_buffer *list) {
+    fc_program all;
+    const bool *is_served =
+        fc_program_list(&all, program->model, (fc_names){0}, &(fc_error){0}) == FC_OK
+            ? find_served(&all, names)
+            : NULL;
+    list->failed |= is_served == NULL;
     bool leaves_some = false;
-    for (size_t number = 0; number < model->output_count; number++) { /* a table's has none */
-        const fc_output *at = &model->outputs[number];
+    for (size_t number = 0; is_served != NULL && number < all.output_count; number++) {
+        const fc_output *at = all.outputs[number];
         bool has_all = true;
         for (size_t i = 0; i < at->column_count; i++)
-            has_all &= is_served(self, at->columns[i].column);
+            has_all &= is_served[fc_slot_of(&all, at->columns[i].column)];
         bool is_asked = is_asked_for(program, at);
         if (has_all && is_asked)
             fc_buffer_format(list, "%s%s", list->size > 0 ? "," : "", at->name);
         leaves_some |= !has_all && is_asked;
     }
+    fc_program_free(&all);
     return leaves_some;
 }
 
 static const char *advise_on_outputs(const fc_program *program, fc_names names, fc_arena *arena) {
-    const fc_model *model = program->model;
-    fc_value cells = fc_word_items(arena, FC_KIND_TEXT, &model->cells.exact);
-    supply self = {fc_arena_alloc(arena, cells.count, sizeof *self.positions),
-                   fc_arena_zeroed(arena, model->node_count, 1)};
-    if (cells.texts == NULL || self.positions == NULL || self.verdicts == NULL ||
-        !fc_match_names(names, (fc_names){cells.texts, cells.count}, self.positions))
-        return NULL;
     fc_buffer list = {0};
     const char *advice = "";
-    if (program->purpose == FC_TO_RUN && list_served(program, &self, &list) && list.size > 0)
+    if (program->purpose == FC_TO_RUN && list_served(program, names, &list) && list.size > 0)
         advice = fc_arena_format(arena, ", or do without it: give %s %s", FC_SETTINGS.only,
                                  list.size <= LONGEST_LIST ? fc_buffer_string(&list)
                                                            : "the outputs that do not read it");

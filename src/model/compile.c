@@ -242,29 +242,18 @@ static void bind_outputs(fc_resolver *resolver, fc_object *top, const fc_json *d
         qsort(model->outputs, model->output_count, sizeof *model->outputs, compare_outputs);
 }
 
-static void note_reached(const fc_node *node, bool *is_reached) {
-    if (node == NULL || is_reached[node->index])
-        return;
-    is_reached[node->index] = true;
-    for (size_t i = 0; i < node->input_count; i++)
-        note_reached(node->inputs[i], is_reached);
-}
-
-static void mark_fit_only(fc_model *model) {
-    bool *teaches = fc_arena_zeroed(&model->arena, model->node_count, sizeof(bool));
-    bool *serves = fc_arena_zeroed(&model->arena, model->node_count, sizeof(bool));
-    if (teaches == NULL || serves == NULL)
-        return;
-    for (size_t i = 0; i < model->column_count; i++)
-        note_reached(model->columns[i]->target, teaches);
-    for (size_t i = 0; i < model->output_count; i++)
-        for (size_t k = 0; k < model->outputs[i].column_count; k++)
-            note_reached(model->outputs[i].columns[k].column, serves);
-    for (size_t i = 0; i < model->field_count + model->column_count; i++) {
-        fc_node *node =
-            i < model->field_count ? model->fields[i] : model->columns[i - model->field_count];
-        node->is_fit_only = teaches[node->index] && !serves[node->index];
-    }
+/* What the targets add to the outputs' needs, only a fit reads. */
+static fc_status mark_fit_only(fc_model *model, fc_error *error) {
+    fc_program needed;
+    fc_status status = fc_program_list(&needed, model, (fc_names){0}, error);
+    const size_t served = needed.step_count;
+    for (size_t i = 0; status == FC_OK && i < model->column_count; i++)
+        if (model->columns[i]->target != NULL)
+            status = fc_program_add_node(&needed, model->columns[i]->target, error);
+    for (size_t slot = served; slot < needed.step_count; slot++)
+        ((fc_node *)needed.steps[slot])->is_fit_only = true; /* the model is not yet finished */
+    fc_program_free(&needed);
+    return status;
 }
 
 static bool is_valid(const fc_model *model) {
@@ -308,9 +297,7 @@ static fc_status compile_document(fc_resolver *resolver, fc_error *error) {
         bind_column(resolver, i, NULL);
     if (outputs != NULL && can_go_on(model))
         bind_outputs(resolver, &top, outputs);
-    if (is_valid(model))
-        mark_fit_only(model);
-    return FC_OK;
+    return is_valid(model) ? mark_fit_only(model, error) : FC_OK;
 }
 
 /* Tables come last, since all the rest says which cells they must keep. */

@@ -270,9 +270,7 @@ fc_status fc_make_memos(fc_model *model, fc_error *error) {
         return FC_OK;
     fc_program program;
     learning self = {&program};
-    fc_status status = fc_program_start(&program, model, FC_TO_LIST, error);
-    if (status == FC_OK)
-        status = fc_program_add_outputs(&program, (fc_names){0}, error);
+    fc_status status = fc_program_list(&program, model, (fc_names){0}, error);
     if (status == FC_OK && !learn_joins(&self, model, &program.arena))
         status = fc_fail_memory(error);
     fc_arena_free(&self.scratch);

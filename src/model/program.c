@@ -221,3 +221,9 @@ fc_status fc_program_add_outputs(fc_program *program, fc_names names, fc_error *
             FC_TRY(fc_program_add_output(program, &model->outputs[i], error));
     return FC_OK;
 }
+
+fc_status fc_program_list(fc_program *program, const fc_model *model, fc_names outputs,
+                          fc_error *error) {
+    FC_TRY(fc_program_start(program, model, FC_TO_LIST, error));
+    return fc_program_add_outputs(program, outputs, error);
+}

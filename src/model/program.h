@@ -57,6 +57,11 @@ fc_status fc_program_add_output(fc_program *program, const fc_output *output,
 /* Those named, or all if there are no names, sorted by name. */
 fc_status fc_program_add_outputs(fc_program *program, fc_names names, fc_error *error) FC_CHECKED;
 
+/* Starts one FC_TO_LIST with those outputs. Its steps are all that they need, each after its
+ * inputs, so a loop over them serves for a walk over the graph. */
+fc_status fc_program_list(fc_program *program, const fc_model *model, fc_names outputs,
+                          fc_error *error) FC_CHECKED;
+
 /* Adds a cell that the user names in `setting`, and gives its slot. The name may be that of a
  * field, whose cell then comes first or, with `prefers_cell`, serves if the input has none of that
  * name. */

@@ -54,8 +54,7 @@ static fc_status make_program(survey *self, const fc_model *model, fc_error *err
     if ((self->has_own_rates =
              fc_arena_zeroed(&self->summary->arena, model->node_count, sizeof(bool))) == NULL)
         return fc_fail_memory(error);
-    FC_TRY(fc_program_start(&self->needed, model, FC_TO_LIST, error));
-    FC_TRY(fc_program_add_outputs(&self->needed, self->request->only, error));
+    FC_TRY(fc_program_list(&self->needed, model, self->request->only, error));
     FC_TRY(fc_program_start(&self->program, model, FC_TO_RUN, error));
     self->program.keeps_cells = true;
     for (size_t slot = 0; slot < self->needed.step_count; slot++)

@@ -25,7 +25,6 @@ static fc_status warn_of_unused_columns(fc_program *needed, fc_json_document *do
     bool *is_named = fc_arena_zeroed(&needed->arena, model->node_count, sizeof *is_named);
     if (is_named == NULL)
         return fc_fail_memory(error);
-    FC_TRY(fc_program_add_outputs(needed, (fc_names){0}, error));
     for (size_t slot = 0; slot < needed->step_count; slot++)
         if (needed->steps[slot]->joins_lender)
             FC_TRY(fc_program_add_node(needed, needed->steps[slot]->lender, error));
@@ -87,7 +86,7 @@ static void warn_of_width(const fc_output *output, fc_object *object) {
 fc_status fc_add_warnings(const fc_model *model, fc_json_document *document, fc_error *error) {
     bool is_valid = document->diagnostics->error_count == 0;
     fc_program needed = {0};
-    fc_status status = is_valid ? fc_program_start(&needed, model, FC_TO_LIST, error) : FC_OK;
+    fc_status status = is_valid ? fc_program_list(&needed, model, (fc_names){0}, error) : FC_OK;
     for (size_t i = 0; i < model->field_count; i++)
         warn_of_node(model->fields[i], document, &needed.arena);
     for (size_t i = 0; i < model->column_count; i++)

@@ -14,8 +14,7 @@ static bool is_fixed(const fc_parsed_feature *feature) {
 
 fc_status fc_parse_spec_make(fc_program *needed, const fc_model *model,
                              const fc_parsed_features **features, fc_error *error) {
-    FC_TRY(fc_program_start(needed, model, FC_TO_LIST, error));
-    FC_TRY(fc_program_add_outputs(needed, (fc_names){0}, error));
+    FC_TRY(fc_program_list(needed, model, (fc_names){0}, error));
     *features = fc_program_features(needed, &needed->arena);
     return *features != NULL ? FC_OK : fc_fail_memory(error);
 }
