@@ -1,6 +1,7 @@
 #include "json/document.h"
 
 #include <errno.h>
+#include <math.h>
 
 #include "base/c_locale.h"
 #include "base/limits.h"
@@ -123,6 +124,17 @@ static size_t past_punctuation(fc_text text, size_t at) {
     while (at < text.size && ((uint8_t)text.data[at] <= ' ' || strchr(",:]}", text.data[at])))
         at++;
     return at;
+}
+
+fc_text fc_json_rounded_digits(const fc_json_document *document, const fc_json *node) {
+    if (!fc_json_is_number(node) || fabs(node->valuedouble) < 0x1p53)
+        return (fc_text){0};
+    const fc_text text = fc_buffer_text(&document->text);
+    size_t at = (size_t)node->valueint;
+    if (text.data[at] == '"')
+        at = past_punctuation(text, past_string(text, at));
+    const size_t size = strspn(text.data + at, "-0123456789");
+    return (fc_text){text.data + at, strchr(".eE", text.data[at + size]) == NULL ? size : 0};
 }
 
 /* A walk over the text beside the tree, which has the same tokens in the same order. */

@@ -22,6 +22,10 @@ typedef struct {
 fc_status fc_json_parse(fc_json_document *document, fc_error *error) FC_CHECKED;
 void fc_json_document_free(fc_json_document *document);
 
+/* The digits of a number that is written as an integer too large for a double to be sure to hold.
+ * Empty for any other node. */
+fc_text fc_json_rounded_digits(const fc_json_document *document, const fc_json *node);
+
 /* The writer escapes zero bytes and invalid UTF-8, and cJSON reads neither. In a text whose strings
  * are only to be shown, this makes each of them U+FFFD. */
 void fc_json_replace_stray_bytes(fc_buffer *text);

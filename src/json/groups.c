@@ -18,10 +18,6 @@ typedef struct {
     bool letters;
 } range;
 
-static bool is_letter(char byte) {
-    return fc_lower(byte) >= 'a' && fc_lower(byte) <= 'z';
-}
-
 static bool read_end(fc_text text, int64_t *value, int *width) {
     size_t sign = text.size > 0 && text.data[0] == '-';
     if (text.size == sign || text.size > 18 ||
@@ -40,7 +36,8 @@ static bool read_range(fc_text body, range *found) {
         return false;
     fc_text first = {body.data, (size_t)(dots - body.data)};
     fc_text last = fc_text_after(body, first.size + 2);
-    if (first.size == 1 && last.size == 1 && is_letter(*first.data) && is_letter(*last.data)) {
+    if (first.size == 1 && last.size == 1 && fc_is_letter(*first.data) &&
+        fc_is_letter(*last.data)) {
         *found = (range){(uint8_t)*first.data, (uint8_t)*last.data, 0, true};
         return true;
     }
@@ -59,6 +56,10 @@ static fc_text find_group(const char *name) {
             return body;
     }
     return (fc_text){0};
+}
+
+bool fc_name_has_group(const char *name) {
+    return find_group(name).data != NULL;
 }
 
 static bool add(expander *self, const char *name, const char *member) {
@@ -120,7 +121,7 @@ bool fc_expand_name(fc_object *object, const fc_json *node, const char *name, fc
     return is_range ? add_range(&self, members) : add_alternatives(&self, body);
 }
 
-static fc_text take_listed_name(const char **list) {
+fc_text fc_take_listed_name(const char **list) {
     const char *end = *list;
     for (bool in_group = false; *end != '\0' && (*end != ',' || in_group); end++)
         in_group = *end == '{' || (in_group && *end != '}');
@@ -135,7 +136,7 @@ fc_status fc_expand_setting(const char *setting, const char *value, fc_arena *ar
     fc_object object = {&(fc_json_document){.diagnostics = &faults}, .noun = setting};
     bool ok = true;
     for (const char *rest = value; ok && rest != NULL;) {
-        const char *name = fc_arena_copy(arena, take_listed_name(&rest));
+        const char *name = fc_arena_copy(arena, fc_take_listed_name(&rest));
         ok = name != NULL &&
              (*name != '\0' ? fc_expand_name(&object, NULL, name, arena, list)
                             : fc_object_fault(&object, NULL, "bad-value", "%s has an empty name",

@@ -22,6 +22,11 @@ bool fc_expand_name(fc_object *object, const fc_json *node, const char *name, fc
 /* Every name of an array of strings, which must not be empty. */
 bool fc_expand_names(fc_object *object, const fc_json *array, fc_arena *arena, fc_expansion *list);
 
+bool fc_name_has_group(const char *name);
+/* Takes the next name off a list with commas between, which is NULL after the last. A group's
+ * commas stay in it. */
+fc_text fc_take_listed_name(const char **list);
+
 /* The names in the value of a setting, which are parted by the commas outside groups. A fault is
  * FC_BAD_USAGE. */
 fc_status fc_expand_setting(const char *setting, const char *value, fc_arena *arena,

@@ -166,19 +166,6 @@ bool fc_string_is_integer(const char *string, int64_t *value) {
     return fc_is_digit(string[string[0] == '-']) && *end == '\0' && errno == 0;
 }
 
-/* Whether the number is written as an integer too large for a double to be sure to hold. */
-static bool is_rounded_integer(const fc_object *object, const fc_json *node) {
-    if (fabs(node->valuedouble) < 0x1p53)
-        return false;
-    const char *text = object->document->text.data + node->valueint;
-    if (*text == '"') { /* the place of a member is its name */
-        for (text++; *text != '"'; text++)
-            text += *text == '\\';
-        text += strspn(text, "\": \t\r\n");
-    }
-    return strchr(".eE", text[strspn(text, "-0123456789")]) == NULL;
-}
-
 static bool fail_large_integer(fc_object *object, const fc_json *node) {
     return fc_object_fault(object, node, "large-integer",
                            "%s has an integer of 2^53 or more, which JSON readers round; write it "
@@ -197,7 +184,7 @@ bool fc_as_number(fc_object *object, const fc_json *node, double *value) {
     }
     if (!fc_json_is_number(node) || !isfinite(node->valuedouble))
         return wrong(object, node, "wrong-type", "a finite number");
-    if (is_rounded_integer(object, node))
+    if (fc_json_rounded_digits(object->document, node).size > 0)
         return fail_large_integer(object, node);
     *value = node->valuedouble;
     return true;

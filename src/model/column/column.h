@@ -16,6 +16,9 @@ void fc_column_tally(const fc_node *column, fc_batch *batch);
 /* Appends what one of the column's ids stands for; for an encoded column, one of its source's. */
 void fc_column_name_id(const fc_node *column, int64_t id, fc_buffer *out);
 
+/* What TensorFlow calls a cross whose keys it calls so. It sorts them. NULL if memory ran out. */
+const char *fc_name_of_cross(const char **keys, size_t count, fc_arena *arena);
+
 /* For the types' own use. */
 
 #define FC_KEY_OR_COLUMN_MEMBERS                                                                   \

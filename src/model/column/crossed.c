@@ -126,20 +126,15 @@ static int compare_names(const void *a, const void *b) {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-static const char *joined_names(const cross *options, fc_arena *arena) {
-    const char **names = fc_arena_alloc(arena, options->listed_count, sizeof *names);
-    if (names == NULL)
-        return NULL;
+const char *fc_name_of_cross(const char **keys, size_t count, fc_arena *arena) {
     size_t size = 0;
-    for (size_t i = 0; i < options->listed_count; i++) {
-        names[i] = options->listed[i]->tensorflow_name;
-        size += strlen(names[i]) + sizeof "_X_";
-    }
-    qsort(names, options->listed_count, sizeof *names, compare_names);
+    for (size_t i = 0; i < count; i++)
+        size += strlen(keys[i]) + sizeof "_X_";
+    qsort(keys, count, sizeof *keys, compare_names);
     char *joined = fc_arena_alloc(arena, size, 1);
     char *end = joined;
-    for (size_t i = 0; joined != NULL && i < options->listed_count; i++)
-        end = stpcpy(stpcpy(end, i > 0 ? "_X_" : ""), names[i]);
+    for (size_t i = 0; joined != NULL && i < count; i++)
+        end = stpcpy(stpcpy(end, i > 0 ? "_X_" : ""), keys[i]);
     return joined;
 }
 
@@ -162,7 +157,10 @@ static size_t only_list(const fc_node *column) {
 
 static void bind_crossed(fc_node *column, fc_scope *scope) {
     const cross *options = column->options;
-    if (!flatten_keys(column, scope))
+    const char **names = flatten_keys(column, scope)
+                             ? fc_arena_alloc(scope->arena, options->listed_count, sizeof *names)
+                             : NULL;
+    if (names == NULL)
         return;
     column->named = column->inputs;
     column->named_count = column->input_count;
@@ -175,12 +173,13 @@ static void bind_crossed(fc_node *column, fc_scope *scope) {
     column->is_hashed = true;
     column->always_has_id = options->raw_keys == DENSE_KEYS;
     for (size_t i = 0; i < options->listed_count; i++) {
+        names[i] = options->listed[i]->tensorflow_name;
         column->shape.is_list |= !fc_shape_is_single(&options->listed[i]->shape);
         column->always_has_id &= options->listed[i]->kind == FC_KIND_TEXT;
     }
     if (only_list(column) < column->input_count)
         column->list_join = column->inputs[only_list(column)]->list_join;
-    column->tensorflow_name = joined_names(options, scope->arena);
+    column->tensorflow_name = fc_name_of_cross(names, options->listed_count, scope->arena);
 }
 
 /* What a key contributes: a word for each item, unless that is marked as missing. */

@@ -1,7 +1,7 @@
 /* Each of TensorFlow's column classes as a declaration. */
 #include <math.h>
-#include <stdlib.h>
 
+#include "model/column/column.h"
 #include "tool/import/importer.h"
 
 enum { MOST_REMARKS = 4 };
@@ -231,21 +231,6 @@ static bool add_key(conversion *self, fc_json *keys, const fc_json *node) {
     return ok;
 }
 
-static int compare_names(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
-static void name_cross(conversion *self) {
-    fc_imported *cross = self->column;
-    qsort(cross->leaves, cross->leaf_count, sizeof *cross->leaves, compare_names);
-    fc_buffer name = {0};
-    for (size_t i = 0; i < cross->leaf_count; i++)
-        fc_buffer_format(&name, "%s%s", i > 0 ? "_X_" : "", cross->leaves[i]);
-    cross->tensorflow_name = fc_draft_format(self->draft, "%s", fc_buffer_string(&name));
-    self->json->failed |= name.failed;
-    fc_buffer_free(&name);
-}
-
 static bool convert_crossed(conversion *self) {
     const fc_json *given_keys = fc_require(&self->config, "keys");
     size_t count = 0;
@@ -261,13 +246,15 @@ static bool convert_crossed(conversion *self) {
             return false;
         has_raw_key |= fc_json_is_string(key);
     }
-    name_cross(self);
+    fc_imported *cross = self->column;
+    cross->tensorflow_name =
+        fc_name_of_cross(cross->leaves, cross->leaf_count, &self->draft->arena);
     copy_required(self, "hash_bucket_size");
     copy(self, "hash_key", given(self, "hash_key"));
     if (has_raw_key)
         remark(self, "Its ids are those of features from decode_csv. If they came from "
                      "parse_example, add \"raw_keys\": \"sparse\".");
-    return true;
+    return cross->tensorflow_name != NULL;
 }
 
 static bool convert_indicator(conversion *self) {

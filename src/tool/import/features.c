@@ -1,15 +1,7 @@
 /* TensorFlow's raw features as fields. */
-#include <math.h>
 
 #include "base/settings.h"
 #include "tool/import/importer.h"
-
-/* The compiler would expand such a name into several. */
-static bool may_hold_group(const char *key) {
-    const char *open = strchr(key, '{');
-    return open != NULL && strchr(open, '}') != NULL &&
-           (strchr(open, ',') != NULL || strstr(open, "..") != NULL);
-}
 
 static fc_feature *find_or_add(fc_importer *importer, const char *key) {
     fc_arena *arena = &importer->draft->arena;
@@ -34,7 +26,7 @@ fc_feature *fc_import_feature(fc_importer *importer, fc_object *object, const fc
     const char *name = "";
     if (!fc_as_string(object, key, &name))
         return NULL;
-    if (may_hold_group(name)) {
+    if (fc_name_has_group(name)) {
         fc_object_fault(object, key, "bad-value",
                         "in a spec, the braces of %s would be a group; rename the feature, and "
                         "give its field the cell's name in \"from\"",
@@ -54,15 +46,6 @@ fc_feature *fc_import_feature(fc_importer *importer, fc_object *object, const fc
     return feature;
 }
 
-fc_text fc_take_listed_name(const char **list) {
-    fc_text name = {*list, 0};
-    for (bool in_group = false;
-         name.data[name.size] != '\0' && (in_group || name.data[name.size] != ','); name.size++)
-        in_group = name.data[name.size] == '{' || (in_group && name.data[name.size] != '}');
-    *list = name.data[name.size] == ',' ? name.data + name.size + 1 : NULL;
-    return fc_text_trim(name);
-}
-
 fc_status fc_mark_lists(fc_importer *importer, fc_error *error) {
     for (const char *rest = importer->options->lists; rest != NULL;) {
         fc_nearest nearest = {.wanted = fc_take_listed_name(&rest)};
@@ -80,14 +63,8 @@ fc_status fc_mark_lists(fc_importer *importer, fc_error *error) {
 }
 
 fc_json *fc_import_scalar(fc_importer *importer, const fc_json *node) {
-    if (!fc_json_is_number(node) || fabs(fc_json_number(node)) < 0x1p53)
-        return fc_json_copy(node);
-    const char *text = importer->document.text.data + fc_json_offset(node);
-    if (node->string != NULL) /* the place of a member is its name, and those here are plain */
-        text = strchr(text, ':') + 1;
-    text += strspn(text, " \t\r\n");
-    fc_text digits = {text, strspn(text, "-0123456789")};
-    return strchr(".eE", text[digits.size]) != NULL ? fc_json_copy(node) : fc_json_text(digits);
+    const fc_text digits = fc_json_rounded_digits(&importer->document, node);
+    return digits.size > 0 ? fc_json_text(digits) : fc_json_copy(node);
 }
 
 static void add_flattened(fc_importer *importer, fc_json *array, const fc_json *node) {

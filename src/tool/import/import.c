@@ -104,15 +104,11 @@ static void import_array(fc_importer *importer, const char *name, const fc_json 
         import_list(importer, name, array->child, (size_t)fc_json_count(array));
 }
 
-static const fc_json *member_of(const fc_json *node, const char *name) {
-    return fc_json_is_object(node) ? fc_json_member(node, name) : NULL;
-}
-
 /* Imports every layer that has feature columns, however deep in a model it is. */
 static void import_layers(fc_importer *importer, const fc_json *node) {
-    const fc_json *columns = member_of(node, "feature_columns");
-    const char *name = fc_json_string(member_of(node, "name"));
-    if (columns != NULL && fc_json_is_array(columns))
+    const fc_json *columns = fc_json_member(node, "feature_columns");
+    const char *name = fc_json_string(fc_json_member(node, "name"));
+    if (fc_json_is_array(columns))
         import_array(importer, name != NULL ? name : "features", columns);
     else
         for (const fc_json *child = node->child; child != NULL; child = child->next)
@@ -124,11 +120,11 @@ static bool names_lists(const fc_json *root) {
     for (const fc_json *member = root->child; member != NULL; member = member->next)
         if (!fc_json_is_array(member))
             return false;
-    return member_of(root, "feature_columns") == NULL;
+    return fc_json_member(root, "feature_columns") == NULL;
 }
 
 static void import_root(fc_importer *importer, const fc_json *root) {
-    const char *class_name = fc_json_string(member_of(root, "class_name"));
+    const char *class_name = fc_json_string(fc_json_member(root, "class_name"));
     if (fc_json_is_array(root))
         import_array(importer, "features", root);
     else if (class_name != NULL && fc_ends_with(class_name, "Column"))
@@ -142,7 +138,8 @@ static void import_root(fc_importer *importer, const fc_json *root) {
         fc_object_fault(&(fc_object){&importer->document, .node = root}, NULL, "bad-value",
                         "there are no feature columns here; give the JSON of "
                         "serialize_feature_columns, or the config of a DenseFeatures layer");
-    else if (member_of(root, "layers") || member_of(member_of(root, "config"), "layers"))
+    else if (fc_json_member(root, "layers") ||
+             fc_json_member(fc_json_member(root, "config"), "layers"))
         fc_draft_note(importer->draft, "of the model, only layers with feature columns are "
                                        "imported; what other layers compute is not");
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tool/import/import.h"
-#include "json/object.h"
+#include "json/groups.h"
 
 /* What a column says of the values of a feature. */
 typedef enum {
@@ -69,5 +69,3 @@ void fc_declare_fields(fc_importer *importer);
 /* A copy of a number or string. A large integer, which parsing has rounded, gets its digits back.
  */
 fc_json *fc_import_scalar(fc_importer *importer, const fc_json *node);
-/* Takes the next name off a list with commas between; a group's commas stay in it. */
-fc_text fc_take_listed_name(const char **list);
