@@ -43,6 +43,8 @@ typedef struct fc_member_row {
 
 #define FC_SCHEMA_OF(definition) "'allOf': [{'$ref': '#/definitions/" definition "'}]"
 #define FC_SCHEMA_OF_STRINGS "'type': 'array', 'items': {'type': 'string'}"
+#define FC_SCHEMA_OF_NAME_OR_NAMES                                                                 \
+    "'anyOf': [{'type': 'string'}, {" FC_SCHEMA_OF_STRINGS ", 'minItems': 1}]"
 #define FC_SCHEMA_OF_NUMBERS "'type': 'array', 'items': {'$ref': '#/definitions/number'}"
 #define FC_SCHEMA_OF_SHAPE(least)                                                                  \
     "'type': 'array', 'maxItems': 16, 'items': {'minimum': " #least ", " FC_SCHEMA_OF("integer") "}"

@@ -30,7 +30,7 @@ static size_t row_of(int64_t match) {
 
 bool fc_memo_serves(const fc_node *node, const fc_batch *batch) {
     const memo *self = node->memo;
-    if (self == NULL || (batch->slots.stands_in && node->change != FC_SETTLED))
+    if (batch->slots.stands_in && node->change != FC_SETTLED)
         return false;
     const fc_value *matches = fc_value_of(self->join, batch);
     for (size_t i = 0; self->has_irregular && i < matches->count; i++)

@@ -8,7 +8,7 @@
 fc_status fc_make_memos(fc_model *model, fc_error *error) FC_CHECKED;
 void fc_free_memos(fc_model *model);
 
-/* Whether the node has a memo that serves all of the batch's rows. */
+/* For a node with a memo: whether that serves all of the batch's rows. */
 bool fc_memo_serves(const fc_node *node, const fc_batch *batch);
 /* Then this gives the value and the tally that the node's own kernel would. */
 fc_kernel fc_memo_recall;

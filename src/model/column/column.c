@@ -80,18 +80,25 @@ void fc_node_add_input(fc_node *column, fc_scope *scope, fc_node *input) {
         FC_APPEND(scope->arena, column->inputs, column->input_count, input);
 }
 
+fc_node *fc_named_field(fc_scope *scope, const fc_json *node, unsigned use) {
+    const char *name = "";
+    return fc_as_string(&scope->object, node, &name) ? scope->field(scope, node, name, use) : NULL;
+}
+
+fc_node *fc_named_column(fc_scope *scope, const fc_json *node) {
+    const char *name = "";
+    return fc_as_string(&scope->object, node, &name) ? scope->column(scope, node, name) : NULL;
+}
+
 void fc_column_read_key(fc_node *column, fc_scope *scope, unsigned use) {
-    const fc_json *node = fc_member(&scope->object, "key");
-    const char *key = column->name;
-    if (node == NULL || fc_as_string(&scope->object, node, &key))
-        fc_node_add_input(column, scope, scope->field(scope, node, key, use));
+    const fc_json *key = fc_member(&scope->object, "key");
+    fc_node_add_input(column, scope,
+                      key != NULL ? fc_named_field(scope, key, use)
+                                  : scope->field(scope, NULL, column->name, use));
 }
 
 void fc_column_read_source(fc_node *column, fc_scope *scope) {
-    const fc_json *node = fc_require(&scope->object, "column");
-    const char *name = "";
-    if (fc_as_string(&scope->object, node, &name))
-        fc_node_add_input(column, scope, scope->column(scope, node, name));
+    fc_node_add_input(column, scope, fc_named_column(scope, fc_require(&scope->object, "column")));
 }
 
 bool fc_column_bind_source(fc_node *column, fc_scope *scope) {

@@ -30,6 +30,9 @@ const char *fc_name_of_cross(const char **keys, size_t count, fc_arena *arena);
 #define FC_SOURCE_MEMBER                                                                           \
     { "column", "The categorical column whose ids it takes.", .is_required = true }
 
+/* What a string names. Each is NULL if the node is, and after a fault. */
+fc_node *fc_named_field(fc_scope *scope, const fc_json *node, unsigned use);
+fc_node *fc_named_column(fc_scope *scope, const fc_json *node);
 /* Does nothing if `input` is NULL. */
 void fc_node_add_input(fc_node *column, fc_scope *scope, fc_node *input);
 /* Adds the field that `key` names, by default the column's own name. */

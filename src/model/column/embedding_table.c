@@ -8,9 +8,7 @@
 #include "tensor/npy.h"
 
 static void read_initializer(fc_embedding_table *table, fc_object *object, const fc_json *node) {
-    const fc_json *range = fc_json_is_object(node) && fc_json_count(node) == 1
-                               ? fc_json_member(node, "uniform")
-                               : NULL;
+    const fc_json *range = fc_json_count(node) == 1 ? fc_json_member(node, "uniform") : NULL;
     table->origin = range != NULL ? FC_TABLE_UNIFORM : FC_TABLE_TRUNCATED_NORMAL;
     if (fc_json_is_string(node))
         fc_as_choice(object, node, FC_LIST("truncated_normal"), &(int){0});

@@ -75,10 +75,7 @@ static void read_target_mean(fc_node *column, fc_scope *scope) {
     fc_object *object = &scope->object;
     read_encoding(column, scope, "sums_file");
     read_fold_by(column, scope);
-    const fc_json *target = fc_require(object, "target");
-    const char *name = "";
-    if (fc_as_string(object, target, &name))
-        column->target = scope->column(scope, target, name);
+    column->target = fc_named_column(scope, fc_require(object, "target"));
     const fc_json *smoothing = fc_json_member(fc_member(object, "fit"), "smoothing");
     options->smoothing = USUAL_SMOOTHING;
     if (fc_as_number(object, smoothing, &options->smoothing) && options->smoothing < 0)

@@ -119,9 +119,7 @@ static void read_numeric(fc_node *column, fc_scope *scope) {
     fc_numeric_options *options = column->options;
     const fc_json *expr = fc_member(&scope->object, "expr");
     const fc_json *source = fc_member(&scope->object, "column");
-    const char *name = "";
-    if (source != NULL && (!fc_as_string(&scope->object, source, &name) ||
-                           (options->source = scope->column(scope, source, name)) == NULL))
+    if (source != NULL && (options->source = fc_named_column(scope, source)) == NULL)
         return;
     if (expr != NULL)
         read_expr(column, scope, expr);
@@ -320,9 +318,10 @@ FC_VECTORISED static void rescale(const fc_node *column, fc_op op, const fc_per_
                       count - element);
 }
 
-static bool reads_calendar(const fc_expr *expr) {
+static bool has_op_among(const fc_node *column, fc_op first, fc_op last) {
+    const fc_expr *expr = &((const fc_numeric_options *)column->options)->expr;
     for (size_t i = 0; i < expr->count; i++)
-        if (expr->code[i].op >= FC_OP_YEAR && expr->code[i].op <= FC_OP_WEEKDAY)
+        if (expr->code[i].op >= first && expr->code[i].op <= last)
             return true;
     return false;
 }
@@ -337,7 +336,7 @@ __attribute__((cold)) static void reject_result(const fc_node *column, fc_batch 
     fc_batch_reject(
         batch, row, "not-finite", "column %s: the result is %s%s; %s", FC_NAME(column->name),
         isnan(result) ? "NaN" : "infinite", cause,
-        reads_calendar(&((const fc_numeric_options *)column->options)->expr)
+        has_op_among(column, FC_OP_YEAR, FC_OP_WEEKDAY)
             ? "a time must be seconds in the years 1 to 9999, so divide milliseconds by 1000"
             : "keep \"expr\" and \"scale\" in range, as with max, clip or where");
 }
@@ -382,21 +381,13 @@ static bool evaluate_numeric(const fc_node *column, fc_batch *batch, fc_value *v
            fc_cast(FC_KIND_FLOAT64, input.numbers, value->count, FC_FLOAT32, floats);
 }
 
-static bool has_branches(const fc_expr *expr) {
-    for (size_t i = 0; i < expr->count; i++)
-        if (expr->code[i].op == FC_OP_WHERE || expr->code[i].op == FC_OP_AND ||
-            expr->code[i].op == FC_OP_OR)
-            return true;
-    return false;
-}
-
 /* What follows from a source's stand-in, such as its logarithm or the branch that it selects, makes
  * no bad row. */
 static bool pass_stand_in(const fc_node *column, fc_batch *batch, fc_value *value) {
     fc_operand input;
     if (!compute_input(column, batch, &input))
         return false;
-    if (has_branches(&((const fc_numeric_options *)column->options)->expr))
+    if (has_op_among(column, FC_OP_AND, FC_OP_WHERE))
         input.missing = NULL;
     fill_missing(column, batch, &input);
     *value = fc_value_like(&input.layout, column->kind,

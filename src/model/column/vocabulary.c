@@ -84,17 +84,10 @@ static unsigned read_own(fc_node *column, fc_scope *scope) {
 }
 
 static void read_vocabulary(fc_node *column, fc_scope *scope) {
-    fc_object *object = &scope->object;
-    const fc_json *shared = fc_member(object, "vocabulary_of");
-    const char *name = "";
-    if (shared == NULL) {
-        fc_read_key_or_column(column, scope, read_own(column, scope));
-        return;
-    }
-    if (fc_as_string(object, shared, &name))
-        column->lender = scope->column(scope, shared, name);
+    const fc_json *shared = fc_member(&scope->object, "vocabulary_of");
+    column->lender = fc_named_column(scope, shared);
     column->joins_lender = column->lender != NULL;
-    fc_read_key_or_column(column, scope, FC_USE_WORD);
+    fc_read_key_or_column(column, scope, shared != NULL ? FC_USE_WORD : read_own(column, scope));
 }
 
 /* A column that shares a vocabulary of integers reads integers too. */

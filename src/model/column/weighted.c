@@ -5,10 +5,8 @@
 
 static void read_weighted(fc_node *column, fc_scope *scope) {
     fc_column_read_source(column, scope);
-    const fc_json *node = fc_require(&scope->object, "weight_key");
-    const char *key = "";
-    if (fc_as_string(&scope->object, node, &key))
-        fc_node_add_input(column, scope, scope->field(scope, node, key, FC_USE_NUMBER));
+    const fc_json *key = fc_require(&scope->object, "weight_key");
+    fc_node_add_input(column, scope, fc_named_field(scope, key, FC_USE_NUMBER));
 }
 
 static void bind_weighted(fc_node *column, fc_scope *scope) {

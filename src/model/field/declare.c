@@ -11,7 +11,7 @@ enum { TIME = FC_KIND_FLOAT64 + 1 };
 
 static const fc_member_row MEMBERS[] = {
     {"from", "The cell's name, or a list of names for a vector. By default, the field's name.",
-     .schema = "'anyOf': [{'type': 'string'}, {" FC_SCHEMA_OF_STRINGS ", 'minItems': 1}]"},
+     .schema = FC_SCHEMA_OF_NAME_OR_NAMES},
     {"dtype", "Unset, it follows from how the columns read the field.",
      FC_CHOICE_IN(fc_field, stated_dtype, "string", "int64", "float32", "float64", "time"),
      .usual = -1, .is_unstated = true},

@@ -66,13 +66,6 @@ static bool take_all_but_digits(const fc_field *field, fc_text *text) {
     return field->unit != NULL ? take_unit_and_sign(field->unit, text) : take_sign(text);
 }
 
-static size_t count_digits(fc_text text) {
-    size_t count = 0;
-    while (count < text.size && fc_is_digit(text.data[count]))
-        count++;
-    return count;
-}
-
 /* Rewrites an unsigned number with a point and no thousands marks. The marks must part the digits
  * as marks do (1.234.567, or the Indian 12,34,567): else "1.5" would silently be 15. */
 static bool rewrite_plainly(const fc_dialect *dialect, fc_text *text, fc_arena *arena) {
@@ -82,7 +75,7 @@ static bool rewrite_plainly(const fc_dialect *dialect, fc_text *text, fc_arena *
     fc_text rest = *text;
     char *end = plain;
     for (bool first = true;; first = false) {
-        size_t digits = count_digits(rest);
+        size_t digits = fc_count_digits(rest);
         end = mempcpy(end, rest.data, digits);
         rest = fc_text_after(rest, digits);
         bool marked = dialect->thousands.size > 0 && fc_text_starts_with(rest, dialect->thousands);

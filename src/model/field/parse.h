@@ -23,6 +23,14 @@ extern const fc_dialect FC_PLAIN_NUMBERS;
 /* The items as a value of that kind; an empty one if memory ran out. */
 fc_value fc_value_of_items(fc_kind kind, const fc_item *items, size_t count, fc_arena *arena);
 
+/* Those at the front. */
+static inline size_t fc_count_digits(fc_text text) {
+    size_t count = 0;
+    while (count < text.size && fc_is_digit(text.data[count]))
+        count++;
+    return count;
+}
+
 /* NA, null and their kin, in any letter case. */
 static inline bool fc_is_missing_marker(fc_text text) {
     static const char markers[][5] = {"na", "n/a", "nan", "null", "none", "#n/a"};

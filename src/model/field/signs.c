@@ -1,15 +1,14 @@
 #include "model/field/signs.h"
 
 #include "base/hash.h"
+#include "model/field/parse.h"
 
 /* With this bit set, a bracket is a brace. */
 enum { BRACKET_OR_BRACE = 0x20 };
 
 static bool is_whole_float(fc_text word) {
     word = fc_text_after(word, word.size > 0 && word.data[0] == '-');
-    size_t digits = 0;
-    while (digits < word.size && fc_is_digit(word.data[digits]))
-        digits++;
+    size_t digits = fc_count_digits(word);
     return digits > 0 && fc_text_equal(fc_text_after(word, digits), fc_text_of(".0"));
 }
 

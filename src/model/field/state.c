@@ -8,10 +8,10 @@
 fc_value fc_value_of_items(fc_kind kind, const fc_item *items, size_t count, fc_arena *arena) {
     void *stored = fc_arena_alloc(arena, count, fc_kind_size(kind));
     for (size_t i = 0; stored != NULL && i < count; i++) {
-        if (kind == FC_KIND_FLOAT32)
-            ((float *)stored)[i] = (float)items[i].number;
+        if (kind == FC_KIND_TEXT)
+            ((fc_text *)stored)[i] = items[i].text;
         else
-            memcpy((char *)stored + i * fc_kind_size(kind), &items[i].text, fc_kind_size(kind));
+            fc_store_number(kind, stored, i, &items[i]);
     }
     return (fc_value){kind, stored != NULL ? count : 0, .items = stored};
 }

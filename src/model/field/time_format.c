@@ -2,6 +2,7 @@
 
 #include "base/cpu.h"
 #include "base/error.h"
+#include "model/field/parse.h"
 
 static const char *const MONTHS[] = {"january",  "february", "march",  "april",     "may",
                                      "june",     "july",     "august", "september", "october",
@@ -19,11 +20,6 @@ typedef struct directive {
     const char *const *names; /* from `low` on */
     const char *expansion;
 } directive;
-
-static void skip_spaces(fc_text *rest) {
-    while (rest->size > 0 && fc_is_space(rest->data[0]))
-        *rest = fc_text_after(*rest, 1);
-}
 
 static bool take_byte(fc_text *rest, char byte) {
     bool is_next = rest->size > 0 && rest->data[0] == byte;
@@ -43,7 +39,7 @@ static size_t take_digits(fc_text *rest, size_t most, int64_t high, int64_t *val
 }
 
 static inline bool take_number(const directive *self, fc_text *rest, int64_t *value) {
-    skip_spaces(rest);
+    *rest = fc_text_past_spaces(*rest);
     return take_digits(rest, (size_t)self->digits, self->high, value) > 0 && *value >= self->low &&
            *value <= self->high;
 }
@@ -71,7 +67,7 @@ static inline bool take_name(const directive *self, fc_text *rest, int64_t *valu
 /* Z, +01, +0130 or +01:30 */
 static bool take_offset(const directive *self, fc_text *rest, int64_t *value) {
     (void)self;
-    skip_spaces(rest);
+    *rest = fc_text_past_spaces(*rest);
     if (take_byte(rest, 'Z'))
         return true;
     bool is_west = take_byte(rest, '-');
@@ -87,10 +83,9 @@ static bool take_offset(const directive *self, fc_text *rest, int64_t *value) {
 
 static bool take_fraction(const directive *self, fc_text *rest, int64_t *value) {
     (void)self, (void)value;
-    size_t size = rest->size;
-    while (rest->size > 0 && fc_is_digit(rest->data[0]))
-        *rest = fc_text_after(*rest, 1);
-    return rest->size < size;
+    const size_t digits = fc_count_digits(*rest);
+    *rest = fc_text_after(*rest, digits);
+    return digits > 0;
 }
 
 static const directive DIRECTIVES[128] = {
@@ -188,7 +183,7 @@ static bool match(const char *format, fc_text *text, fc_time_parts *parts) {
             if (!match_directive(*format, &rest, parts))
                 return false;
         } else if (fc_is_space(*format)) {
-            skip_spaces(&rest);
+            rest = fc_text_past_spaces(rest);
         } else if (!take_byte(&rest, *format)) {
             return false;
         }

@@ -4,15 +4,13 @@
 #include "model/join/join.h"
 #include "json/groups.h"
 
-#define NAME_OR_NAMES "'anyOf': [{'type': 'string'}, {" FC_SCHEMA_OF_STRINGS ", 'minItems': 1}]"
-
 static const fc_member_row MEMBERS[] = {
     {"file", "The table, relative to the spec's folder.", FC_STRING_IN(fc_join, file),
      .is_required = true, .is_unstated = true, .file_ending = ".table"},
     {"key", "The table's cell that names a row, or a list of cells for a key of several parts.",
-     .schema = NAME_OR_NAMES, .is_required = true},
+     .schema = FC_SCHEMA_OF_NAME_OR_NAMES, .is_required = true},
     {"on", "The field that is looked up, or one for each part. By default, the same as key.",
-     .schema = NAME_OR_NAMES},
+     .schema = FC_SCHEMA_OF_NAME_OR_NAMES},
     {"unmatched", "Without a match, the table's cells are missing, or the row is bad.",
      FC_CHOICE_IN(fc_join, unmatched, "missing", "error")},
     {"input", "How the table is written.", .schema = FC_SCHEMA_OF("input")},

@@ -19,8 +19,8 @@ static uint64_t count_narrowed(const fc_value *value, fc_dtype dtype, const void
     return count;
 }
 
-const void *fc_output_cast(const fc_output *output, const fc_node *column, const fc_value *value,
-                           fc_batch *batch) {
+static const void *cast_items(const fc_output *output, const fc_node *column, const fc_value *value,
+                              fc_batch *batch) {
     if (fc_kind_dtype(value->kind) == output->dtype)
         return value->items;
     void *elements = fc_batch_alloc(batch, value->count, fc_dtype_size(output->dtype));
@@ -50,7 +50,7 @@ const void *fc_output_cast_ids(const fc_output *output, const fc_node *column, c
                                  "column \"num_oov_buckets\", or output %s another \"dtype\"",
                                  FC_NAME(column->name), FC_DTYPE_NAMES[output->dtype],
                                  FC_NAME(output->name));
-    return fc_output_cast(output, column, ids, batch);
+    return cast_items(output, column, ids, batch);
 }
 
 /* A missing float is NaN already; a missing int64 becomes one here. */
@@ -163,7 +163,7 @@ bool fc_column_entries(const fc_output *output, const fc_node *column, const fc_
         entries->slots = numbers;
         entries->slots.items = NULL;
     }
-    entries->elements = fc_output_cast(output, column, &numbers, batch);
+    entries->elements = cast_items(output, column, &numbers, batch);
     if (entries->elements != NULL && stores_missing && numbers.missing != NULL)
         store_missing(output, column, &numbers, batch, (char *)entries->elements);
     return entries->elements != NULL;

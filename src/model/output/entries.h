@@ -15,11 +15,8 @@ typedef struct {
 bool fc_column_entries(const fc_output *output, const fc_node *column, const fc_value *value,
                        bool stores_missing, fc_batch *batch, fc_entries *entries) FC_CHECKED;
 
-/* The items in the output's dtype; they may be the value's own. A misfit marks its row as bad.
- * NULL if the arena gives no memory. */
-const void *fc_output_cast(const fc_output *output, const fc_node *column, const fc_value *value,
-                           fc_batch *batch);
-/* The same for ids, among which an unknown word's -1 must stay what it is. */
+/* The ids in the output's dtype; they may be the value's own. A misfit marks its row as bad, and an
+ * unknown word's -1 must stay what it is. NULL if the arena gives no memory. */
 const void *fc_output_cast_ids(const fc_output *output, const fc_node *column, const fc_value *ids,
                                fc_batch *batch);
 
