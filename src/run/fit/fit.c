@@ -4,17 +4,11 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "base/listing.h"
 #include "base/threads.h"
 #include "run/fit/matches.h"
-#include "run/load.h"
 #include "run/survey.h"
 
 enum { MOST_FINISHERS = 64 };
-
-/* Between passes, this stands before the names of learnt files. They are on the stage, while the
- * others still lie beside the spec, perhaps under the same names. No real path begins so. */
-#define STAGED "/dev/null/"
 
 /* Fails with the first fault, without its place, which is in a text that the user has not seen. But
  * a trained table cannot grow before the vocabulary has, so with `spares_tables` its shape only
@@ -51,19 +45,6 @@ static fc_status compile_rewritten(fc_fit *fit, fc_spec spec, bool spares_tables
     return status;
 }
 
-/* The folder is still under its hidden name, which `self` is, and its files lie side by side. */
-static int read_staged(const void *self, const char *path, fc_buffer *contents) {
-    char staged[PATH_MAX];
-    int code = fc_join_path(staged, self, strrchr(path, '/') + 1);
-    return code != 0 ? code : FC_FILE_LOADER.read(NULL, staged, contents);
-}
-
-static int read_between_passes(const void *self, const char *path, fc_buffer *contents) {
-    return self != NULL && fc_text_starts_with(fc_text_of(path), fc_text_of(STAGED))
-               ? read_staged(self, path, contents)
-               : FC_FILE_LOADER.read(NULL, path, contents);
-}
-
 static const fc_member_row *learnt_file_of(const fc_node *column) {
     for (const fc_member_row *row = column->type->members; row->name != NULL; row++)
         if (row->is_learnt && row->file_ending != NULL)
@@ -78,7 +59,7 @@ static void name_learnt_files(fc_fit *fit, const char *prefix) {
         const fc_member_row *row = rewrite->is_learnt[i] ? learnt_file_of(column) : NULL;
         if (row == NULL)
             continue;
-        char name[sizeof STAGED + FC_MEMBER_NAME_BYTES];
+        char name[sizeof FC_STAGED + FC_MEMBER_NAME_BYTES];
         (void)snprintf(name, sizeof name, "%s%s", prefix,
                        FC_MEMBER_NAME(column->name, row->file_ending));
         fc_json_set(&rewrite->builder, rewrite->declarations[i], row->name,
@@ -87,10 +68,10 @@ static void name_learnt_files(fc_fit *fit, const char *prefix) {
 }
 
 static fc_status compile_again(fc_fit *fit, fc_error *error) {
-    name_learnt_files(fit, STAGED);
+    name_learnt_files(fit, FC_STAGED);
     fc_program_free(&fit->program);
     fc_model_free(fit->model);
-    fc_loader loader = {read_between_passes, fit->staged, FC_FILE_LOADER.read_table};
+    fc_loader loader = fc_loader_between_passes(&fit->files);
     return compile_rewritten(fit, (fc_spec){fit->spec_path, .loader = loader}, false, fit->model,
                              error);
 }
@@ -382,7 +363,7 @@ fc_status fc_fit_finish_pass(fc_fit *fit, const fc_fit_target *target, fc_error 
         fc_buffer_append(&fit->warnings, learner->warnings.data, learner->warnings.size);
     }
     free_learners(fit);
-    fit->staged = fc_stage_folder_path(target->folder);
+    fit->files.staged = fc_stage_folder_path(target->folder);
     return FC_OK;
 }
 
@@ -401,11 +382,11 @@ fc_status fc_fit_write(fc_fit *fit, const fc_fit_target *target, const char *pat
     name_learnt_files(fit, "");
     if (fit->waiting == NULL)
         fc_rewrite_finish(&fit->rewrite);
-    FC_TRY(fc_fitted_write(target, &fit->rewrite, fit->spec_path, name, error));
+    FC_TRY(fc_fitted_write(target, &fit->rewrite, fit->model, &fit->files, name, error));
     /* Only now can it be known whether the ids fit the outputs' dtypes, shapes and tables. */
     char written[2 * PATH_MAX];
     (void)snprintf(written, sizeof written, "%s/%s", path, name);
-    fc_spec spec = {written, .loader = {read_staged, fit->staged}};
+    fc_spec spec = {written, .loader = fc_loader_of_staged(&fit->files)};
     fc_model fitted = {0};
     if (!needs_real_words(fit->model))
         fc_rewrite_take_shortcuts(&fit->rewrite);

@@ -14,18 +14,19 @@ typedef struct {
     bool must_wait;  /* a column that feeds it reads an unfitted one */
 } fc_pupil;
 
-/* Set the first five members, and zero the rest. */
+/* Set the first six members, and zero the rest. */
 typedef struct {
     fc_model *model; /* replaced by a new one whenever the spec changes */
     fc_overrides overrides;
     bool extends;
     size_t threads;
     fc_names only; /* if it names outputs, the columns that they do not need stay unfitted */
+    fc_fit_files
+        files; /* a caller whose loader was not the file system's sets those that are held */
 
     const char *spec_path;
     uint64_t spec_hash; /* of the spec as it was given */
     fc_rewrite rewrite;
-    const char *staged; /* the folder with the files of earlier passes, under its hidden name */
     fc_buffer warnings; /* each ends with a NUL byte */
     fc_gist *gists;     /* of all passes so far: one for each of the model's columns */
 

@@ -1,9 +1,53 @@
 #include "run/fit/folder.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdio.h>
 
+#include "base/listing.h"
+#include "run/load.h"
+#include "run/tables.h"
 #include "sink/record.h"
+
+static fc_held_file find_file(const fc_fit_files *files, const char *path) {
+    for (size_t i = 0; i < files->held_count; i++)
+        if (strcmp(files->held[i].path, path) == 0)
+            return files->held[i];
+    return (fc_held_file){.kept_at = path};
+}
+
+static int read_staged(const void *self, const char *path, fc_buffer *contents) {
+    char staged[PATH_MAX];
+    int code = fc_join_path(staged, ((const fc_fit_files *)self)->staged, strrchr(path, '/') + 1);
+    return code != 0 ? code : FC_FILE_LOADER.read(NULL, staged, contents);
+}
+
+static int read_between_passes(const void *self, const char *path, fc_buffer *contents) {
+    const fc_fit_files *files = self;
+    if (files->staged != NULL && fc_text_starts_with(fc_text_of(path), fc_text_of(FC_STAGED)))
+        return read_staged(files, path, contents);
+    const fc_held_file file = find_file(files, path);
+    if (file.kept_at != NULL)
+        return FC_FILE_LOADER.read(NULL, file.kept_at, contents);
+    fc_buffer_append(contents, file.contents.data, file.contents.size);
+    return contents->failed ? ENOMEM : 0;
+}
+
+static fc_status read_table(const fc_loader *loader, const fc_table_request *request,
+                            fc_error *error) {
+    fc_table_request kept = *request;
+    kept.path = find_file(loader->self, request->path).kept_at;
+    return kept.path != NULL ? fc_stream_table(loader, &kept, error)
+                             : fc_read_whole_table(loader, request, error);
+}
+
+fc_loader fc_loader_between_passes(const fc_fit_files *files) {
+    return (fc_loader){read_between_passes, files, read_table};
+}
+
+fc_loader fc_loader_of_staged(const fc_fit_files *files) {
+    return (fc_loader){read_staged, files};
+}
 
 char *fc_member_name(const char *column, const char *ending, char out[FC_MEMBER_NAME_BYTES]) {
     size_t size = strlen(fc_safe_file_name(column, out));
@@ -92,9 +136,14 @@ fc_status fc_fitted_open(fc_fit_target *target, fc_stage *stage, const char *pat
 }
 
 /* A piece at a time, since a table may be far larger than what the model keeps of it. */
-static fc_status copy_file(const fc_fit_target *target, const char *path, const char *name,
-                           fc_error *error) {
-    FILE *from = fopen(path, "rbe");
+static fc_status copy_file(const fc_fit_target *target, const fc_fit_files *files, const char *path,
+                           const char *name, fc_error *error) {
+    if (path == NULL)
+        return fc_fail_memory(error);
+    const fc_held_file file = find_file(files, path);
+    FILE *from = file.kept_at != NULL
+                     ? fopen(file.kept_at, "rbe")
+                     : fmemopen((char *)file.contents.data, file.contents.size, "r");
     if (from == NULL)
         return fc_fail_errno(error, errno, "read", path);
     fc_file to = {0};
@@ -110,18 +159,10 @@ static fc_status copy_file(const fc_fit_target *target, const char *path, const 
     return status;
 }
 
-static fc_status copy_named(const fc_fit_target *target, const char *spec_path, const char *named,
-                            const char *name, fc_error *error) {
-    fc_arena arena = {0};
-    const char *path = fc_path_beside(spec_path, named, &arena);
-    fc_status status = path != NULL ? copy_file(target, path, name, error) : fc_fail_memory(error);
-    fc_arena_free(&arena);
-    return status;
-}
-
 /* A file that several columns name is copied once, and called after the first. */
 static fc_status copy_files(const fc_fit_target *target, fc_rewrite *rewrite, const char *spec_path,
-                            const fc_member_row *row, fc_error *error) {
+                            const fc_fit_files *files, const fc_member_row *row, fc_error *error) {
+    fc_arena paths = {0};
     fc_words copied = {0};
     fc_words names = {0};
     fc_status status = FC_OK;
@@ -136,23 +177,25 @@ static fc_status copy_files(const fc_fit_target *target, fc_rewrite *rewrite, co
         if (number < 0 || (is_new && fc_words_add(&names, fc_text_of(name)) < 0))
             status = fc_fail_memory(error);
         else if (is_new)
-            status = copy_named(target, spec_path, named, name, error);
+            status =
+                copy_file(target, files, fc_path_beside(spec_path, named, &paths), name, error);
         if (status == FC_OK)
             fc_json_set(&rewrite->builder, column, row->name,
                         fc_json_text(fc_words_at(&names, (size_t)number)));
     }
+    fc_arena_free(&paths);
     fc_words_free(&copied);
     fc_words_free(&names);
     return status;
 }
 
-fc_status fc_fitted_copy_tables(const fc_fit_target *target, fc_rewrite *rewrite,
-                                const fc_model *model, fc_error *error) {
+static fc_status copy_tables(const fc_fit_target *target, fc_rewrite *rewrite,
+                             const fc_model *model, const fc_fit_files *files, fc_error *error) {
     const fc_member_row *file = FC_JOIN.members;
     for (size_t i = 0; i < model->join_count; i++) {
         const fc_node *join = model->joins[i];
         const char *name = FC_MEMBER_NAME(join->name, file->file_ending);
-        FC_TRY(copy_file(target, fc_join_of(join)->path, name, error));
+        FC_TRY(copy_file(target, files, fc_join_of(join)->path, name, error));
         fc_json_set(&rewrite->builder,
                     fc_json_member(fc_json_member(rewrite->root, "joins"), join->name), file->name,
                     fc_json_new_string(name));
@@ -160,12 +203,13 @@ fc_status fc_fitted_copy_tables(const fc_fit_target *target, fc_rewrite *rewrite
     return FC_OK;
 }
 
-fc_status fc_fitted_write(const fc_fit_target *target, fc_rewrite *rewrite, const char *spec_path,
-                          const char *name, fc_error *error) {
+fc_status fc_fitted_write(const fc_fit_target *target, fc_rewrite *rewrite, const fc_model *model,
+                          const fc_fit_files *files, const char *name, fc_error *error) {
+    FC_TRY(copy_tables(target, rewrite, model, files, error));
     for (const fc_node_type *const *type = FC_COLUMN_TYPES; *type != NULL; type++)
         for (const fc_member_row *row = (*type)->members; row->name != NULL; row++)
             if (row->file_ending != NULL)
-                FC_TRY(copy_files(target, rewrite, spec_path, row, error));
+                FC_TRY(copy_files(target, rewrite, model->document.file, files, row, error));
     fc_buffer text = {0};
 
     fc_status status = fc_rewrite_print(rewrite, &text, error);

@@ -68,7 +68,6 @@ static fc_status write_folder(fc_fit_job *self, fc_error *error) {
         FC_TRY(gather(self, error));
         FC_TRY(fc_fit_finish_pass(&self->fit, &self->target, error));
     } while (self->fit.waiting != NULL && !self->merges);
-    FC_TRY(fc_fitted_copy_tables(&self->target, &self->fit.rewrite, self->fit.model, error));
     return fc_fit_write(&self->fit, &self->target, self->path, error);
 }
 
