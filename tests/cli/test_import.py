@@ -170,5 +170,11 @@ def test_refusals(featcol, serialized, mention):
     assert convert(featcol, serialized).fails(BAD_SPEC, mention).stdout == b""
 
 
+@pytest.mark.parametrize("key", ["{a},b", "a{1..}", "{a}..{b}"])
+def test_braces_that_are_no_group_stay_in_a_name(featcol, key):
+    spec = spec_of(convert(featcol, [numeric(key)]))
+    assert featcol.run(spec, f'"{key}",c\n7,8\n').lists("features") == [[7]]
+
+
 def test_a_misspelt_list_is_refused(featcol):
     convert(featcol, [identity("tags")], "--lists", "tag").fails(BAD_USAGE, 'nearest is "tags"')
