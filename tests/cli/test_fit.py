@@ -185,9 +185,11 @@ def test_extend_warns_of_the_words_that_max_size_leaves_out(featcol, known, show
     assert "max_size" not in afresh.ok().stderr
 
 
-def test_extend_moves_a_list_to_a_file_and_keeps_its_dtype(featcol):
-    spec = make_spec({"a": VOCABULARY | {"vocabulary_list": [7, 3]}}, "ids")
-    assert words(fit(featcol, spec, make_csv(a=["007", 5]), "--extend"), "a") == ["7", "3", "5"]
+@pytest.mark.parametrize("key", ["a", "a{b}"])
+def test_extend_moves_a_list_to_a_file_and_keeps_its_dtype(featcol, key):
+    spec = make_spec({"a": VOCABULARY | {"key": key, "vocabulary_list": [7, 3]}}, "ids")
+    data = make_csv(**{key: ["007", 5]})
+    assert words(fit(featcol, spec, data, "--extend"), "a") == ["7", "3", "5"]
     assert featcol.run(FITTED, Path("input.csv")).lists("x") == [[0], [2]]
 
 

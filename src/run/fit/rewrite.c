@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "json/groups.h"
+
 /* The members of a group keep its place in the text. */
 static bool declares(const fc_json *written, const fc_json *declaration) {
     return declaration != NULL && fc_json_offset(declaration) == fc_json_offset(written);
@@ -40,9 +42,9 @@ static fc_json *rewrite_fields(fc_json_builder *builder, const fc_model *model) 
         next += count;
         left -= count;
     }
-    /* Declared, a name with braces might be taken for a group. */
+    /* Declared, a name with a group in it would be expanded. */
     for (size_t i = 0; i < left; i++)
-        if (dtype_of(next[i]) != NULL && strchr(next[i]->name, '{') == NULL)
+        if (dtype_of(next[i]) != NULL && !fc_name_has_group(next[i]->name))
             add_field(builder, fields, next[i]->name, NULL, dtype_of(next[i]));
     return fields;
 }
