@@ -186,6 +186,6 @@ def run(records, tables, fitted, options):
             state = splitmix(options.get("shuffle-seed", 0), epoch * count + share)
             keys = [splitmix(state, i) if "shuffle" in options else i for i in range(len(rows))]
             shares[share] += [row for _, row in sorted(zip(keys, rows))]
-        if not any(shares):
-            break
+        if not any(shares) and not (bad and "max-errors" in options):
+            break  # More epochs could neither give a row nor use up the errors allowed.
     return shares, bad
