@@ -14,6 +14,8 @@ static const char JOB[] = "featcol.job";
 typedef struct {
     enum { FIT, RUN, BATCHES, CHECK } kind; /* featcol._jobs has the same numbers */
     PyObject *model;
+    PyObject *extras; /* a fit borrows its files from them */
+    fc_fit_files files;
     fc_arena arena;
     fc_stage stage;
     fc_task task;
@@ -38,6 +40,7 @@ static fc_status prepare(py_job *self, fc_model *model, fc_inputs inputs, fc_err
         return py_check_prepare(&self->check, &self->task, model, inputs, error);
     if (self->kind == FIT) {
         FC_TRY(fc_fit_choose(&self->fit, &self->task, model, inputs.path_count, error));
+        self->fit.fit.files = self->files;
         return fc_fit_prepare(&self->fit, &self->task, inputs, error);
     }
     if (self->kind == RUN)
@@ -115,6 +118,7 @@ static void drop_job(PyObject *capsule) {
     fc_buffer_free(&self->warnings);
     fc_arena_free(&self->arena);
     Py_XDECREF(self->model);
+    Py_XDECREF(self->extras);
     free(self);
 }
 
@@ -141,6 +145,20 @@ static bool read_inputs(py_job *self, PyObject *source, fc_inputs *inputs) {
     inputs->feed->rows = rows;
     inputs->feed->is_one_shot = is_one_shot;
     inputs->feed->part = part;
+    return ok;
+}
+
+/* A fit's extras are None, or a tuple with the members of an fc_held_file for each file. */
+static bool read_held_files(py_job *self) {
+    const Py_ssize_t count = self->extras != Py_None ? PyTuple_Size(self->extras) : 0;
+    fc_held_file *held = fc_arena_alloc(&self->arena, (size_t)FC_MAX(count, 0), sizeof *held);
+    bool ok = count >= 0 && (held != NULL || py_no_memory());
+    for (Py_ssize_t i = 0, size = 0; ok && i < count; i++) {
+        ok = PyArg_ParseTuple(PyTuple_GetItem(self->extras, i), "yy#z", &held[i].path,
+                              &held[i].contents.data, &size, &held[i].kept_at);
+        held[i].contents.size = (size_t)size;
+    }
+    self->files = (fc_fit_files){held, (size_t)count};
     return ok;
 }
 
@@ -176,10 +194,15 @@ static PyObject *start_job(PyObject *module, PyObject *arguments) {
         free(self);
         return NULL;
     }
-    *self = (py_job){kind, Py_NewRef(model), .stage = FC_STAGE_INIT, .task.stage = &self->stage,
+    *self = (py_job){kind,
+                     Py_NewRef(model),
+                     Py_NewRef(extras),
+                     .stage = FC_STAGE_INIT,
+                     .task.stage = &self->stage,
                      .process = getpid()};
     py_mailbox_start(&self->mailbox);
     if ((kind == CHECK && !py_check_start(&self->check, extras)) ||
+        (kind == FIT && !read_held_files(self)) ||
         !start(self, py_model_of(model), settings, source))
         Py_CLEAR(capsule);
     return capsule;

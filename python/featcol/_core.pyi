@@ -11,6 +11,7 @@ Job = NewType("Job", object)
 Notes = tuple[list[tuple[int, str, str]], str]
 # The spec without overrides, the baseline's text unless it is a file, and whether warnings fail.
 Checking = tuple[Model, bytes | None, bool]
+HeldFiles = tuple[tuple[bytes, bytes, str | None], ...]
 
 VERSION: str
 
@@ -47,7 +48,7 @@ def start(
     model: Model,
     settings: dict[str, bytes],
     source: list[bytes] | tuple[int, bool, int],
-    checking: Checking | None = ...,
+    extras: Checking | HeldFiles | None = ...,
     /,
 ) -> Job: ...
 def wait(job: Job, /) -> tuple[int, Any]: ...

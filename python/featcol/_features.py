@@ -143,7 +143,7 @@ class Features:
         names_cells = settings.keys() & {"passthrough", "split_by"} and "joins" in self._description
         is_new = names_cells or settings.keys() & _jobs.MODEL_OPTIONS
         model = self._spec.compile(settings) if is_new else self._model
-        return Job(kind, model, source, settings, checking=checking)
+        return Job(kind, model, source, settings, extras=checking)
 
     def batches(
         self, source: Any, batch_size: int, *, drop_last: bool = False, **options: Any
@@ -210,10 +210,12 @@ def load(spec: SpecLike, *, join: Mapping[str, PathLike] | None = None) -> Featu
 
 def learn(spec: Spec, source: Any, settings: dict[str, bytes]) -> Summary:
     # The fit compiles the spec again, with the job's settings.
-    settings = spec.swapped(settings.get("join", b"")).with_swaps(settings)
+    settings = dict(settings)
+    spec = spec.swapped(settings.pop("join", b""))
     model = spec.compile(settings)
     warn(_core.warnings(model))
-    return Job(_jobs.FIT, model, source, settings).finish()
+    settings = spec.with_swaps(settings)
+    return Job(_jobs.FIT, model, source, settings, extras=spec.held()).finish()
 
 
 @overload

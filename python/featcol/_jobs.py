@@ -156,7 +156,7 @@ class Job:
         settings: dict[str, bytes],
         part: int = 0,
         heed: Callable[[str], object] = warn,
-        checking: "_core.Checking | None" = None,
+        extras: "_core.Checking | _core.HeldFiles | None" = None,
     ) -> None:
         self.model, self.source, self.heed = model, source, heed
         self.wants = Wants(inputs_of(model), None)  # of the latest pass
@@ -180,7 +180,7 @@ class Job:
         is_one_pass = not settings.keys() & {"shard", "epochs"}
         self.progress = Progress("quiet" in settings, rows if is_one_pass else 0)
         origin = paths or (rows, is_one_shot(source), part)
-        self.handle = _core.start(kind, model, settings, origin, checking)
+        self.handle = _core.start(kind, model, settings, origin, extras)
         # Also at exit, while a producer can still take the GIL to free its arrays.
         self.close = weakref.finalize(self, _core.close, self.handle)
 

@@ -67,6 +67,15 @@ class Spec:
         settings = spec.with_swaps(settings)
         return _core.compile(spec.name, spec.text, spec.read, spec.open_large, settings)
 
+    def held(self) -> "_core.HeldFiles":
+        """For a fit, which compiles again and copies the files. It must end before this does."""
+        return tuple(
+            (path, data, None)
+            if isinstance(data, bytes)
+            else (path, b"", f"/proc/self/fd/{data.descriptor}")
+            for path, data in self.files.items()
+        )
+
     def with_swaps(self, settings: dict[str, bytes]) -> dict[str, bytes]:
         return settings | {"join": self.swaps} if self.swaps else settings
 

@@ -99,3 +99,25 @@ def test_a_bool_equals_any_spelling_of_itself(word):
 def test_a_choice_is_no_mask(features, where):
     with pytest.raises(TypeError, match="expression"):
         features.run(ROWS, "out", where=where)
+
+
+@pytest.mark.parametrize("plot_bytes", [1, 9_000_000], ids=["in memory", "held open"])
+@pytest.mark.parametrize("is_removed", [False, True])
+def test_a_fit_takes_the_files_that_were_loaded(command, plot_bytes, is_removed):
+    columns = {
+        "word": {"type": "vocabulary", "key": "id", "vocabulary_file": "words.txt"},
+        "year": NUMERIC | {"key": "movie.year", "fit": {"method": "minmax"}},
+        "era": {"type": "bucketized", "column": "year", "fit": {"num_buckets": 2}},
+    }
+    spec = make_spec(columns, "sparse") | {"joins": {"movie": {"file": "t.csv", "key": "id"}}}
+    command.write("in/words.txt", "p\nq\n")
+    command.write("in/t.csv", make_csv(id="pq", year=[1, 2], plot=["x" * plot_bytes] * 2))
+    rows = {"id": ["p", "q"]}
+    loaded = featcol.load(command.write("in/spec.json", spec))
+    featcol.fit("in/spec.json", rows, "want")
+    shutil.rmtree("in")
+    if not is_removed:
+        command.write("in/words.txt", "q\np\n")
+        command.write("in/t.csv", make_csv(id="pq", year=[10, 20]))
+    featcol.fit(loaded, rows, "got")
+    assert read_tree(Path("got")) == read_tree(Path("want"))

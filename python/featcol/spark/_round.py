@@ -67,16 +67,15 @@ class Round:
         settings = self.settings | dict.fromkeys(flags, b"") | {"output": os.fsencode(output)}
         model = self.spec.compile(settings)
         settings = self.spec.with_swaps(settings)
-        return Job(FIT, model, source, settings, part, heed)
+        return Job(FIT, model, source, settings, part, heed, self.spec.held())
 
     @contextmanager
     def on_executor(self) -> Iterator[tuple["Round", Path]]:
         """Gives a scratch folder too, which Spark clears if the task is killed."""
         parent = os.getenv("SPARK_LOCAL_DIRS", "").split(",")[0] or None
         with tempfile.TemporaryDirectory(prefix="featcol-", dir=parent) as folder:
-            spec = unpacked(self.spec, os.fsencode(folder) + b"/spec/")
             settings = self.settings | {"threads": b"%d" % cpus()}
-            yield replace(self, spec=spec, settings=settings), Path(folder)
+            yield replace(self, settings=settings), Path(folder)
 
     def tallied(self, batches: Iterable[pa.RecordBatch], report: Report) -> Iterator[Any]:
         for batch in batches:
@@ -130,15 +129,3 @@ def save_states(learnt: Iterable[Learnt], folder: Path) -> tuple[Report, list[Pa
         paths.append(folder / f"{len(paths)}.state")
         paths[-1].write_bytes(state)
     return total, paths
-
-
-def unpacked(spec: Spec, folder: bytes) -> Spec:
-    """Moves a spec's files under the folder, since a fit of a fitted spec reads them from disk."""
-    # Deep enough that no ".." leads out of it.
-    root = folder + b"up/" * max((path.count(b"..") for path in spec.files), default=0)
-    for path in spec.files:
-        os.makedirs(os.path.dirname(root + path), exist_ok=True)
-        with open(root + path, "wb") as file:
-            file.write(spec.files[path])  # type: ignore[arg-type]  # a LargeTable pickles as bytes
-    swaps = [line.replace(b"=", b"=" + root, 1) for line in spec.swaps.splitlines()]
-    return Spec(root + spec.name, spec.text, dict(spec.files), b"\n".join(swaps))
