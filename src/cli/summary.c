@@ -75,10 +75,6 @@ void cli_say_result(const fc_destination *destination, const fc_report *report) 
         cli_say("  and %zu more output%s", count - shown, fc_plural(count - shown));
     for (size_t i = 0; destination->share_names != NULL && i < report->share_count; i++) {
         uint64_t rows = report->shares[i].rows;
-        if (rows == 0 && report->rows > 0)
-            cli_say("%sshare %s has no rows", warning_mark(), destination->share_names[i]);
-        else
-            cli_say("share %s: %" PRIu64 " row%s", destination->share_names[i], rows,
-                    fc_plural(rows));
+        cli_say("share %s: %" PRIu64 " row%s", destination->share_names[i], rows, fc_plural(rows));
     }
 }

@@ -63,6 +63,14 @@ static fc_status add_row(fc_join *join, const keys *read, size_t row, uint64_t l
                       fc_side_table_line(table, (size_t)added));
 }
 
+static fc_status digest_rows(void *context, const fc_table_rows *rows, fc_error *error) {
+    (void)error;
+    uint64_t *digest = context;
+    for (size_t row = 0; row < rows->count; row++)
+        *digest = fc_fingerprint_cat(*digest, rows->hashes[row]);
+    return FC_OK;
+}
+
 static fc_status take_rows(void *context, const fc_table_rows *rows, fc_error *error) {
     loading *self = context;
     fc_join *join = self->join;
@@ -78,7 +86,7 @@ static fc_status take_rows(void *context, const fc_table_rows *rows, fc_error *e
             cells[i] = rows->cells[i][row];
         FC_TRY(add_row(join, &read, row, rows->lines[row], cells, error));
     }
-    return FC_OK;
+    return digest_rows(&join->rows_digest, rows, error);
 }
 
 /* The kept cells, and then those of the key. */
@@ -143,6 +151,21 @@ static fc_status load_table(fc_model *model, const fc_loader *loader, fc_join *j
     warn_of_table(&self, &doubt, &object);
     bool has_integers = join->node.input_count == 1 && join->node.inputs[0]->kind == FC_KIND_INT64;
     return !has_integers || fc_side_table_try_direct(&join->table) ? FC_OK : fc_fail_memory(error);
+}
+
+fc_status fc_check_table(const fc_join *join, uint64_t rows_digest, const fc_loader *loader,
+                         fc_error *error) {
+    fc_arena arena = {0};
+    uint64_t now = 0;
+    const fc_table_request request = {join->path,  &join->dialect, wanted_cells(join, &arena),
+                                      digest_rows, &now,           &(fc_error){0}};
+    fc_status status =
+        arena.out_of_memory ? fc_fail_memory(error) : loader->read_table(loader, &request, error);
+    fc_arena_free(&arena);
+    if (status == FC_OK && now != rows_digest)
+        status = fc_fail(error, FC_SYSTEM, "%s has changed since it was loaded; fit again",
+                         FC_PATH(join->path));
+    return status;
 }
 
 fc_status fc_load_tables(fc_model *model, const fc_loader *loader, fc_error *error) {

@@ -119,6 +119,9 @@ static void warn_of_result(const fc_run *run, fc_buffer *lines) {
 void fc_warn_of_run(const fc_run *run, bool of_values, fc_buffer *lines) {
     if (of_values)
         warn_of_values(&run->program, &run->report, lines);
+    for (size_t i = 0; of_values && run->report.rows > 0 && i < run->report.share_count; i++)
+        if (run->destination.share_names != NULL && run->report.shares[i].rows == 0)
+            WARN(lines, "share %s has no rows", run->destination.share_names[i]);
     warn_of_skipped(&run->report, run->task->given.rejects, lines);
     if (run->destination.format != NULL)
         warn_of_result(run, lines);

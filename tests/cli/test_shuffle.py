@@ -1,4 +1,4 @@
-"""`run --shuffle`: the rows of a plain run, in the order that docs/shuffling.md defines."""
+"""`run --shuffle`: the rows of a plain run, in the order that docs/stored.md defines."""
 
 import gzip
 import json

@@ -52,11 +52,10 @@ def test_a_pickle_reads_more_cells_of_a_table_that_is_gone():
     assert batch["passthrough.m.size"].tolist() == ["20", "20", "30"] * 5
 
 
-def test_loaded_features_are_not_fitted_beside_a_table_that_they_never_read():
+def test_an_empty_share_is_told():
     features = featcol.fit("spec.json", ROWS, "fitted")
-    Path("newer.csv").replace("fitted/m.table")
-    with pytest.raises(OSError, match="m.table.*changed"):
-        featcol.fit(features, ROWS, "more", extend=True)
+    with pytest.warns(featcol.FeatcolWarning, match="share . has no rows"):
+        features.run({"id": [1], "n": [1]}, "out", split={"a": 0.5, "b": 0.5})
 
 
 @pytest.mark.parametrize(

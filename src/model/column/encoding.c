@@ -306,7 +306,7 @@ static bool has_gained_rows(const fc_node *column, const fc_node *before, fc_gro
     const uint64_t end = (uint64_t)earlier_ids->num_ids;
     *growth = (fc_growth){"row", (uint64_t)fc_encoding_total(now).count -
                                      (uint64_t)fc_encoding_total(then).count};
-    return now->folds == then->folds &&
+    return now->folds == then->folds && (growth->gain > 0 || has_more_ids) &&
            holds_sums(now, then,
                       (fc_id_move){end - of_ids.moved_ids, end, has_more_ids ? of_ids.gain : 0});
 }

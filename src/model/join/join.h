@@ -18,6 +18,7 @@ typedef struct fc_join {
     fc_words na_values;
     fc_words cells; /* the names of those that the table keeps */
     fc_side_table table;
+    uint64_t rows_digest;
     bool is_ascii; /* no cell has a byte above 127 */
 } fc_join;
 

@@ -30,6 +30,7 @@ typedef struct fc_part_meaning {
     const struct fc_part_meaning **sources; /* what it reads, in order */
     size_t source_count;
     const struct fc_part_meaning *lender; /* that of the node's lender */
+    const struct fc_part_meaning *target; /* that of the node's target */
     uint64_t digest; /* of its facts and its sources' digests, but of no name */
     uint64_t lasting_digest;
 } fc_part_meaning;

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/threads.h"
+#include "model/tables.h"
 #include "run/fit/matches.h"
 #include "run/survey.h"
 
@@ -91,6 +92,10 @@ fc_status fc_fit_start(fc_fit *fit, fc_error *error) {
     FC_TRY(fc_rewrite_start(&fit->rewrite, model, error));
     if ((fit->gists = calloc(model->column_count + 1, sizeof *fit->gists)) == NULL)
         return fc_fail_memory(error);
+    if ((fit->table_digests = calloc(model->join_count + 1, sizeof(uint64_t))) == NULL)
+        return fc_fail_memory(error);
+    for (size_t i = 0; i < model->join_count; i++)
+        fit->table_digests[i] = fc_join_of(model->joins[i])->rows_digest;
     bool has_changed = false;
     for (size_t i = 0; i < model->column_count; i++) {
         const fc_node *column = model->columns[i];
@@ -376,6 +381,15 @@ static bool needs_real_words(const fc_model *model) {
     return false;
 }
 
+/* The tables have just been copied, and may have been refreshed since the first pass. */
+static fc_status check_tables(const fc_fit *fit, fc_error *error) {
+    const fc_loader loader = fc_loader_between_passes(&fit->files);
+    for (size_t i = 0; i < fit->model->join_count; i++)
+        FC_TRY(fc_check_table(fc_join_of(fit->model->joins[i]), fit->table_digests[i], &loader,
+                              error));
+    return FC_OK;
+}
+
 fc_status fc_fit_write(fc_fit *fit, const fc_fit_target *target, const char *path,
                        fc_error *error) {
     const char *name = fit->waiting != NULL ? FC_UNFINISHED_SPEC : FC_FITTED_SPEC;
@@ -383,6 +397,7 @@ fc_status fc_fit_write(fc_fit *fit, const fc_fit_target *target, const char *pat
     if (fit->waiting == NULL)
         fc_rewrite_finish(&fit->rewrite);
     FC_TRY(fc_fitted_write(target, &fit->rewrite, fit->model, &fit->files, name, error));
+    FC_TRY(check_tables(fit, error));
     /* Only now can it be known whether the ids fit the outputs' dtypes, shapes and tables. */
     char written[2 * PATH_MAX];
     (void)snprintf(written, sizeof written, "%s/%s", path, name);
@@ -401,4 +416,5 @@ void fc_fit_free(fc_fit *fit) {
     fc_rewrite_free(&fit->rewrite);
     fc_buffer_free(&fit->warnings);
     free(fit->gists);
+    free(fit->table_digests);
 }

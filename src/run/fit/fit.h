@@ -20,12 +20,12 @@ typedef struct {
     fc_overrides overrides;
     bool extends;
     size_t threads;
-    fc_names only; /* if it names outputs, the columns that they do not need stay unfitted */
-    fc_fit_files
-        files; /* a caller whose loader was not the file system's sets those that are held */
+    fc_names only;      /* if it names outputs, the columns that they do not need stay unfitted */
+    fc_fit_files files; /* of these, only the held ones are the caller's to set */
 
     const char *spec_path;
-    uint64_t spec_hash; /* of the spec as it was given */
+    uint64_t spec_hash;      /* of the spec as it was given */
+    uint64_t *table_digests; /* likewise, of each join's rows */
     fc_rewrite rewrite;
     fc_buffer warnings; /* each ends with a NUL byte */
     fc_gist *gists;     /* of all passes so far: one for each of the model's columns */

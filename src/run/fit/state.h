@@ -1,4 +1,4 @@
-/* A pass's statistics as a file, which docs/fitting.md lays out. */
+/* A pass's statistics as a file, which docs/stored.md lays out. */
 #pragma once
 
 #include "run/fit/coverage.h"

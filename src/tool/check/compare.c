@@ -88,13 +88,24 @@ static void report_fact(comparison *self, const fc_part_meaning *part, const fc_
                     part->name != NULL ? FC_NAME(part->name) : "", self->advice.message);
 }
 
+static void explain(comparison *self, pair parts);
+
+/* More rows are no append if they are sums of something else. */
+static void allow_append(comparison *self, pair parts, const fc_append *append) {
+    const pair targets = {parts.old->target, parts.new->target};
+    if (targets.old != NULL && targets.new != NULL &&targets.old->digest != targets.new->digest)
+        explain(self, targets);
+    else
+        self->asked->on_append(self->asked->context, append);
+}
+
 static void explain_change(comparison *self, pair parts, const fc_fact *old, const fc_fact *new) {
     fc_append append;
     const bool is_append = new != NULL &&new->may_grow &&
                            old->may_grow &&fc_find_append(parts.old, parts.new, self->exposures,
                                                           &self->arena, &append);
     if (is_append && append.moved == NULL && self->asked->allows_append)
-        self->asked->on_append(self->asked->context, &append);
+        allow_append(self, parts, &append);
     else
         report_fact(self, parts.new, old, new, is_append ? &append : NULL);
 }
@@ -162,8 +173,6 @@ static void report_source(comparison *self, const fc_part_meaning *part,
                     "the %s %s %s; %s %s in %s, or %s", source->noun, FC_NAME(source->name), change,
                     undo, FC_NAME(source->name), FC_NAME(part->name), self->advice.message);
 }
-
-static void explain(comparison *self, pair parts);
 
 /* Whether a source that the other side lacks stands at this place. */
 static bool is_alone(const fc_words *own, const fc_words *other, size_t place) {

@@ -121,8 +121,9 @@ static const fc_part_meaning *read_node(reader *self, const fc_node *node) {
     state_pool(pool_of(self, node), part);
     for (size_t i = 0; i < node->input_count; i++)
         fc_add_source(part, read_node(self, node->inputs[i]));
-    if (node->awaits_fit && node->target != NULL)
-        fc_add_source(part, read_node(self, node->target));
+    part->target = node->target != NULL ? read_node(self, node->target) : NULL;
+    if (node->awaits_fit && part->target != NULL)
+        fc_add_source(part, part->target);
     return part;
 }
 
