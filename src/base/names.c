@@ -15,6 +15,13 @@ fc_names fc_names_of(const char *const *strings, size_t count, fc_arena *arena) 
     return (fc_names){names, count};
 }
 
+fc_names fc_names_copy(fc_names names, fc_arena *arena) {
+    fc_text *copies = fc_arena_alloc(arena, names.count, sizeof *copies);
+    for (size_t i = 0; copies != NULL && i < names.count; i++)
+        copies[i] = (fc_text){fc_arena_copy(arena, names.names[i]), names.names[i].size};
+    return (fc_names){copies, names.count};
+}
+
 void fc_append_lowered(fc_buffer *out, fc_text name) {
     char *lowered = fc_buffer_extend(out, name.size);
     for (size_t i = 0; lowered != NULL && i < name.size; i++)

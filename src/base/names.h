@@ -14,6 +14,9 @@ typedef struct {
 /* The strings are borrowed. `names` is NULL if memory ran out. */
 fc_names fc_names_of(const char *const *strings, size_t count, fc_arena *arena);
 
+/* Copies them, each with a NUL byte after it. Running out of memory shows in the arena. */
+fc_names fc_names_copy(fc_names names, fc_arena *arena);
+
 /* Gives each wanted name's position: that of its exact match or, failing that, of its match
  * ignoring ASCII case. Returns false if memory ran out. */
 bool fc_match_names(fc_names cells, fc_names wanted, uint32_t *positions) FC_CHECKED;

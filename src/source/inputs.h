@@ -47,6 +47,18 @@ static inline const char *fc_named_path(const fc_inputs *inputs, size_t path) {
 /* The mend for a feed that cannot be read twice. */
 #define FC_HOW_TO_REPEAT "give a table, or a function that makes the same stream anew"
 
+/* A shard's part of one file. */
+typedef struct {
+    uint64_t from; /* equal to `to` if it has none of the bytes */
+    uint64_t to;
+    uint64_t file_size;
+    bool has_middle; /* a file that cannot be cut goes whole to the shard of which this is true */
+} fc_portion;
+
+static inline bool fc_portion_is_empty(const fc_portion *portion) {
+    return portion->from == portion->to && !portion->has_middle;
+}
+
 /* Where a shard begins among that many bytes or rows. */
 static inline uint64_t fc_shard_start(uint64_t total, uint64_t index, uint64_t count) {
     return (uint64_t)((__uint128_t)total * index / count);

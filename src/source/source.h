@@ -39,6 +39,22 @@ typedef struct {
     bool ends_input;     /* it is empty, and no part follows */
 } fc_claim;
 
+/* A source's way through the paths, epoch after epoch. All zeros is before the first. */
+typedef struct {
+    uint64_t begun; /* files, in all epochs */
+    size_t path;
+    fc_portion portion;    /* of that file, if the inputs have a shard */
+    uint64_t total, start; /* the bytes of all the files, and of those before it */
+} fc_tour;
+
+/* Goes on to the next file, and tells the claim if that starts an epoch or if there is none. */
+void fc_tour_next(fc_tour *tour, const fc_inputs *inputs, fc_claim *claim);
+
+/* One copied column must not hold two different cells, so each input must take the same fallbacks
+ * as the first. `first` starts empty, and keeps those. */
+fc_status fc_check_fallbacks(const fc_program *program, const bool *fell_back, fc_buffer *first,
+                             fc_error *error) FC_CHECKED;
+
 #define FC_START_OF_PART SIZE_MAX
 
 /* `self` and each `part` start as zeros. A part is used again and again. */

@@ -18,9 +18,8 @@ typedef struct {
 
 typedef struct {
     fc_source_request request;
-    uint64_t files_begun;
-    fc_portion *portions;
-    fc_cell_orders orders;
+    fc_tour tour;
+    fc_planner planner;
     fc_columnar_file file;
     shared *of_file; /* NULL between two files */
     shared *of_group;
@@ -58,14 +57,12 @@ static void open_columnar(void *self, const fc_source_request *request) {
 
 /* Leaves none open if the shard has no part of it. But the first files settle the order in which a
  * row's columns are hashed, so then each is looked at. */
-static fc_status open_file(columnar *self, size_t path, fc_error *error) {
+static fc_status open_file(columnar *self, fc_error *error) {
     const fc_inputs *inputs = self->request.inputs;
-    if (inputs->shard_count > 0 && self->portions == NULL &&
-        (self->portions = fc_shard_deal(inputs)) == NULL)
-        return fc_fail_memory(error);
-    const fc_portion *portion = self->portions != NULL ? &self->portions[path] : NULL;
+    const size_t path = self->tour.path;
+    const fc_portion *portion = inputs->shard_count > 0 ? &self->tour.portion : NULL;
     const bool is_before = portion != NULL && portion->from == portion->file_size;
-    if (portion != NULL && portion->from == portion->to && !portion->has_middle &&
+    if (portion != NULL && fc_portion_is_empty(portion) &&
         !(is_before && self->request.hashes_whole_rows))
         return FC_OK;
     self->bytes_of_file = portion != NULL         ? portion->to - portion->from
@@ -74,7 +71,7 @@ static fc_status open_file(columnar *self, size_t path, fc_error *error) {
     if ((self->of_file = hold(calloc(1, sizeof(shared)))) == NULL)
         return fc_fail_memory(error);
     FC_TRY(fc_columnar_open(&self->file, &self->request, path, portion, error));
-    return fc_plan_reading(&self->of_file->plan, &self->file, &self->request, path, &self->orders,
+    return fc_plan_reading(&self->of_file->plan, &self->file, &self->request, path, &self->planner,
                            error);
 }
 
@@ -121,12 +118,11 @@ static fc_status claim_rows(void *context, void *claimed, size_t bytes, fc_claim
     empty_part(part);
     *claim = (fc_claim){.bytes_read = self->bytes_before};
     if (self->of_file == NULL) {
-        if ((claim->ends_input = self->files_begun / inputs->path_count >= inputs->epochs))
+        fc_tour_next(&self->tour, inputs, claim);
+        if (claim->ends_input)
             return FC_OK;
-        const size_t path = self->files_begun++ % inputs->path_count;
-        claim->starts_epoch = path == 0 && self->files_begun > 1;
-        part->name = fc_input_name(inputs->paths[path]);
-        FC_TRY(open_file(self, path, error));
+        part->name = fc_input_name(inputs->paths[self->tour.path]);
+        FC_TRY(open_file(self, error));
     }
     if (self->of_file != NULL)
         FC_TRY(take_slice(self, part, bytes / ROW_BYTES + 1, error));
@@ -168,8 +164,9 @@ static void release_part(void *context) {
 static void close_columnar(void *context) {
     columnar *self = context;
     close_file(self);
-    free(self->portions);
-    fc_cell_orders_free(&self->orders);
+    fc_arena_free(&self->planner.binding.arena);
+    fc_buffer_free(&self->planner.first_fallbacks);
+    fc_cell_orders_free(&self->planner.orders);
 }
 
 fc_columnar_tables fc_columnar_tables_of(const void *part) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "arrow/library.h"
-#include "source/csv/shard.h"
+#include "source/csv/stream.h"
 #include "source/typed/arrow.h"
 
 /* All zeros is a closed one. */

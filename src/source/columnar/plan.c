@@ -64,14 +64,6 @@ static fc_status pick_columns(fc_read_plan *self, const fc_source_request *reque
     return FC_OK;
 }
 
-static fc_status bind(fc_read_plan *self, const fc_source_request *request,
-                      fc_typed_binding *binding, fc_error *error) {
-    if (request->program == NULL)
-        return FC_OK;
-    FC_TRY(fc_typed_bind(binding, request->program, self->all.names, error));
-    return fc_typed_vet(binding, &self->all, request->hashes_whole_rows, error);
-}
-
 static fc_status select_own(fc_read_plan *self, fc_columnar_file *file, fc_error *error) {
     uint32_t *own = fc_arena_alloc(&self->arena, self->read.count, sizeof *own);
     if (own == NULL)
@@ -84,15 +76,14 @@ static fc_status select_own(fc_read_plan *self, fc_columnar_file *file, fc_error
 }
 
 fc_status fc_plan_reading(fc_read_plan *plan, fc_columnar_file *file,
-                          const fc_source_request *request, size_t path, fc_cell_orders *orders,
+                          const fc_source_request *request, size_t path, fc_planner *planner,
                           fc_error *error) {
     FC_TRY(list_columns(plan, &file->empty, request->inputs, path, error));
-    fc_typed_binding binding = {0};
-    fc_status status = bind(plan, request, &binding, error);
-    if (status == FC_OK)
-        status = pick_columns(plan, request, &binding, orders, error);
-    fc_arena_free(&binding.arena);
-    return status == FC_OK ? select_own(plan, file, error) : status;
+    fc_typed_binding *binding = &planner->binding;
+    if (request->program != NULL)
+        FC_TRY(fc_typed_admit(binding, request, &plan->all, &planner->first_fallbacks, error));
+    FC_TRY(pick_columns(plan, request, binding, &planner->orders, error));
+    return select_own(plan, file, error);
 }
 
 fc_status fc_planned_table(const fc_read_plan *plan, const fc_arrow_batch *batch, fc_arena *arena,

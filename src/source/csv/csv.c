@@ -31,14 +31,7 @@ static bool has_words(const fc_program *program) {
 }
 
 static void open_csv(void *self, const fc_source_request *request) {
-    ((csv *)self)->reader = (fc_reader){*request->inputs,
-                                        request->program,
-                                        &request->program->model->dialect,
-                                        fc_program_wanted(request->program),
-                                        request->simd,
-                                        request->stop,
-                                        request->hashes_whole_rows,
-                                        request->first};
+    ((csv *)self)->reader = (fc_reader){*request, fc_judge_for(request->program)};
     ((csv *)self)->has_words = has_words(request->program);
 }
 
@@ -55,16 +48,13 @@ static fc_status claim_chunk(void *self, void *context, size_t bytes, fc_claim *
                              fc_error *error) {
     fc_reader *reader = &((csv *)self)->reader;
     csv_part *part = context;
-    const fc_chunk *chunk = &part->chunk;
     const fc_ahead *ahead = part->ahead.size > 0 ? &part->ahead : NULL;
-    fc_status status = fc_reader_next(reader, bytes, ahead, &part->chunk, error);
+    fc_status status = fc_reader_next(reader, bytes, ahead, &part->chunk, claim, error);
     part->ahead.size = 0;
-    part->table.dialect = reader->dialect;
-    part->table.simd = reader->simd;
+    part->table.dialect = reader->judge.dialect;
+    part->table.simd = reader->request.simd;
     part->has_words = ((csv *)self)->has_words;
     part->line_ends = part->counted = part->count = 0;
-    *claim =
-        (fc_claim){chunk->text.size, chunk->bytes_read, chunk->starts_epoch, chunk->ends_input};
     return status;
 }
 

@@ -161,6 +161,16 @@ fc_text *fc_record_cells(const fc_syntax *syntax, const fc_scan *scan, const cha
     return cells;
 }
 
+bool fc_record_is_empty(const fc_syntax *syntax, const fc_scan *scan, const char *text,
+                        const fc_record *record) {
+    for (size_t i = 0; record->kind != FC_RECORD_COMMENT && i < record->cell_count; i++) {
+        fc_text cell = fc_cell_trimmed(syntax, fc_record_span(scan, text, record, i, i + 1));
+        if (cell.size > 0 && !(cell.size == 2 && fc_cell_is_quoted(syntax, cell)))
+            return false;
+    }
+    return true;
+}
+
 uint64_t fc_count_line_ends(fc_text text) {
     if (text.size == 0)
         return 0;

@@ -53,6 +53,10 @@ static inline fc_text fc_record_text(const fc_scan *scan, const char *text,
     return fc_record_span(scan, text, record, 0, record->cell_count);
 }
 
+static inline bool fc_scan_has_failed(const fc_scan *scan) {
+    return scan->bounds.failed || scan->records.failed;
+}
+
 void fc_scan_clear(fc_scan *scan);
 void fc_scan_free(fc_scan *scan);
 
@@ -82,6 +86,10 @@ fc_text fc_cell_content(const fc_syntax *syntax, fc_text cell, fc_arena *arena);
  */
 fc_text *fc_record_cells(const fc_syntax *syntax, const fc_scan *scan, const char *text,
                          const fc_record *record, fc_arena *arena);
+
+/* Whether it is a comment, or every cell of it is empty: a blank line, or `,,,`. */
+bool fc_record_is_empty(const fc_syntax *syntax, const fc_scan *scan, const char *text,
+                        const fc_record *record);
 
 /* Those that a file may have, in the order in which they are tried. */
 static inline fc_text fc_possible_delimiters(const fc_dialect *dialect) {

@@ -6,9 +6,8 @@
 #include "base/settings.h"
 #include "model/absent.h"
 #include "source/csv/foreign.h"
-#include "source/csv/titles.h"
 
-enum { MOST_DELIMITERS = 4, FIRST_READ_BYTES = 4096 };
+enum { MOST_DELIMITERS = sizeof FC_FOUND_DELIMITERS - 1, FIRST_READ_BYTES = 4096 };
 
 /* The file as it reads with one delimiter. */
 typedef struct {
@@ -20,17 +19,11 @@ typedef struct {
 
 typedef struct {
     fc_stream *stream;
-    const fc_program *program;
     const fc_dialect *dialect;
-    const fc_wanted *wanted;
     fc_preamble *preamble;
+    fc_judge *judge; /* its scan has the record last read */
     reading readings[MOST_DELIMITERS];
     size_t reading_count;
-    fc_scan scan; /* of the record last read */
-    fc_arena scratch;
-    fc_judge judge;
-    uint32_t *positions;
-    bool *fell_back;
     reading best;      /* the record that came nearest to being what is sought */
     size_t best_score; /* 0 until there is one */
 } search;
@@ -41,22 +34,21 @@ const char *fc_namer_of_cells(const fc_dialect *dialect) {
                                          : "the header";
 }
 
-bool fc_record_is_empty(const fc_syntax *syntax, const fc_scan *scan, const char *text,
-                        const fc_record *record) {
-    for (size_t i = 0; i < record->cell_count; i++) {
-        fc_text cell = fc_cell_trimmed(syntax, fc_record_span(scan, text, record, i, i + 1));
-        if (cell.size > 0 && !(cell.size == 2 && fc_cell_is_quoted(syntax, cell)))
-            return false;
-    }
-    return true;
-}
-
 static const fc_record *last_record(const search *self) {
-    return fc_scan_records(&self->scan);
+    return fc_scan_records(&self->judge->scan);
 }
 
 static fc_text last_record_text(const search *self) {
-    return fc_record_text(&self->scan, self->stream->text.data, last_record(self));
+    return fc_record_text(&self->judge->scan, self->stream->text.data, last_record(self));
+}
+
+static bool last_is_empty(const search *self, const reading *with) {
+    return fc_record_is_empty(&with->syntax, &self->judge->scan, self->stream->text.data,
+                              last_record(self));
+}
+
+static fc_status last_cells(search *self, const reading *with, fc_names *cells, fc_error *error) {
+    return fc_judge_cells(self->judge, &with->syntax, self->stream->text.data, cells, error);
 }
 
 /* Reads the next record into the scan, or sets `ended`. */
@@ -67,9 +59,9 @@ static fc_status read_record(search *self, reading *with, fc_error *error) {
         fc_text text = fc_buffer_text(&stream->text);
         size_t seen = text.size - with->start;
         with->next = with->start;
-        fc_scan_clear(&self->scan);
-        bool whole = fc_parse_record(&with->syntax, text, &with->next, &self->scan);
-        if (self->scan.bounds.failed || self->scan.records.failed)
+        fc_scan_clear(&self->judge->scan);
+        bool whole = fc_parse_record(&with->syntax, text, &with->next, &self->judge->scan);
+        if (fc_scan_has_failed(&self->judge->scan))
             return fc_fail_memory(error);
         if (with->next - with->start > FC_LONGEST_RECORD_TEXT)
             return fc_fail_long_record(fc_text_after(text, with->start), error);
@@ -90,9 +82,7 @@ static fc_status read_filled_record(search *self, reading *with, fc_error *error
     do
         status = read_record(self, with, error);
     while (status == FC_OK && !with->ended && with->next <= FC_LONGEST_RECORD_TEXT &&
-           (last_record(self)->kind == FC_RECORD_COMMENT ||
-            fc_record_is_empty(&with->syntax, &self->scan, self->stream->text.data,
-                               last_record(self))));
+           last_is_empty(self, with));
     return status;
 }
 
@@ -104,8 +94,6 @@ static void take_front(search *self, size_t size) {
     fc_buffer_drop_front(text, size);
 }
 
-/* Drops `skip_lines`, then blank lines and comments. No delimiter is needed to tell those, and
- * there may be any number of them. */
 static fc_status skip_leading_lines(search *self, fc_error *error) {
     const fc_syntax *syntax = &self->dialect->syntax;
     uint64_t *passed = self->preamble->passed;
@@ -136,18 +124,13 @@ static fc_status skip_leading_lines(search *self, fc_error *error) {
     return FC_OK;
 }
 
-static fc_status cells_of_last_record(search *self, const reading *with, fc_arena *arena,
-                                      fc_names *cells, fc_error *error) {
-    const fc_record *record = last_record(self);
-    fc_text *names =
-        fc_record_cells(&with->syntax, &self->scan, self->stream->text.data, record, arena);
-    /* Copies, because the stream's text moves. */
-    for (size_t i = 0; names != NULL && i < record->cell_count; i++)
-        names[i].data = fc_arena_copy(arena, names[i]);
-    if (names == NULL || arena->out_of_memory)
-        return fc_fail_memory(error);
-    *cells = (fc_names){names, record->cell_count};
-    return FC_OK;
+fc_status fc_skip_leading_lines(fc_stream *stream, const fc_dialect *dialect, fc_preamble *preamble,
+                                fc_error *error) {
+    fc_judge judge = {dialect};
+    *preamble = (fc_preamble){0};
+    fc_status status = skip_leading_lines(&(search){stream, dialect, preamble, &judge}, error);
+    fc_judge_free(&judge);
+    return status;
 }
 
 static fc_status fail_encoding(fc_text text, fc_error *error) {
@@ -172,19 +155,6 @@ static fc_status vet_first_line(fc_text text, fc_error *error) {
                    FC_QUOTE(line), FC_SETTINGS.encoding);
 }
 
-/* Finds the wanted names in the last record, and counts its cells that are not empty. */
-static fc_status match_last_record(search *self, const reading *with, fc_names *cells,
-                                   size_t *filled, fc_error *error) {
-    fc_arena_reset(&self->scratch, FC_MIB);
-    FC_TRY(cells_of_last_record(self, with, &self->scratch, cells, error));
-    *filled = 0;
-    for (size_t i = 0; i < cells->count; i++)
-        *filled += cells->names[i].size > 0;
-    return fc_match_wanted(*cells, self->wanted, self->positions, self->fell_back)
-               ? FC_OK
-               : fc_fail_memory(error);
-}
-
 /* Scores the last record: SIZE_MAX if it is what is sought, else higher the nearer it comes. */
 static fc_status score_record(search *self, const reading *with, size_t *score, fc_error *error) {
     size_t cell_count = last_record(self)->cell_count;
@@ -198,13 +168,12 @@ static fc_status score_record(search *self, const reading *with, size_t *score, 
         return status;
     }
     fc_names cells;
-    size_t filled = 0;
-    FC_TRY(match_last_record(self, with, &cells, &filled, error));
-    size_t found = 0;
-    for (size_t i = 0; i < self->wanted->names.count; i++)
-        found += self->positions[i] != FC_NAME_ABSENT;
+    size_t absent = 0;
+    FC_TRY(last_cells(self, with, &cells, error));
+    FC_TRY(fc_count_absent(self->judge, cells, &absent, error));
+    const size_t found = self->judge->wanted.names.count - absent;
     /* With no name in it, a record of several cells is still a likelier header than a title. */
-    *score = found == self->wanted->names.count ? SIZE_MAX : 2 * found + 1 + (cell_count > 1);
+    *score = absent == 0 ? SIZE_MAX : 2 * found + 1 + (cell_count > 1);
     return FC_OK;
 }
 
@@ -223,8 +192,7 @@ static fc_status try_record(search *self, reading *with, fc_error *error) {
         return status;
     }
     if (with->ended || last_record(self)->kind == FC_RECORD_COMMENT ||
-        (self->dialect->header && fc_record_is_empty(&with->syntax, &self->scan,
-                                                     self->stream->text.data, last_record(self))))
+        (self->dialect->header && last_is_empty(self, with)))
         return FC_OK;
     size_t score = 0;
     FC_TRY(score_record(self, with, &score, error));
@@ -249,26 +217,34 @@ static fc_status find_best_record(search *self, fc_error *error) {
     return FC_OK;
 }
 
+static size_t count_equal(fc_names cells, fc_text text) {
+    size_t count = 0;
+    for (size_t i = 0; i < cells.count; i++)
+        count += fc_text_equal(cells.names[i], text);
+    return count;
+}
+
+static bool has_several_filled(fc_names cells) {
+    return cells.count - count_equal(cells, fc_text_of("")) > 1;
+}
+
 /* When only `city` is read, the title "City" holds every name. Such a record, alone on its line and
  * in another case, yields to the next one if that has the name among several. */
 static fc_status pass_over_title(search *self, fc_error *error) {
     fc_names cells;
-    size_t filled = 0;
-    FC_TRY(match_last_record(self, &self->best, &cells, &filled, error));
-    if (filled != 1 || fc_text_equal(cells.names[self->positions[0]], self->wanted->names.names[0]))
+    FC_TRY(last_cells(self, &self->best, &cells, error));
+    if (has_several_filled(cells) || count_equal(cells, self->judge->wanted.names.names[0]) > 0)
         return FC_OK;
     for (size_t i = 0; i < self->reading_count; i++) {
         reading with = {.syntax = self->readings[i].syntax, .next = self->best.next};
-        filled = 0;
-        for (size_t record = 0; record < FC_SEARCHED_RECORDS && filled == 0; record++) {
-            fc_status status = read_record(self, &with, error);
-            if (status == FC_BAD_DATA || with.ended)
-                break; /* bad data is met again, and placed, when the rows are read */
-            FC_TRY(status);
-            if (last_record(self)->kind != FC_RECORD_COMMENT)
-                FC_TRY(match_last_record(self, &with, &cells, &filled, error));
-        }
-        if (filled > 1 && self->positions[0] != FC_NAME_ABSENT) {
+        size_t absent = 0;
+        fc_status status = read_filled_record(self, &with, error);
+        if (status == FC_BAD_DATA || with.ended)
+            continue; /* bad data is met again, and placed, when the rows are read */
+        FC_TRY(status);
+        FC_TRY(last_cells(self, &with, &cells, error));
+        FC_TRY(fc_count_absent(self->judge, cells, &absent, error));
+        if (absent == 0 && has_several_filled(cells)) {
             self->best = with;
             break;
         }
@@ -279,15 +255,14 @@ static fc_status pass_over_title(search *self, fc_error *error) {
 /* So that reading less of a spec does not make a title the header, it yields to a rival right below
  * it. The reader refuses one that comes later, since a pipe must not wait for it here. */
 static fc_status yield_to_rival(search *self, size_t *known_count, fc_error *error) {
-    const fc_name_set *known = self->wanted->known;
+    const fc_name_set *known = self->judge->wanted.known;
     for (char delimiter = self->best.syntax.delimiter; delimiter != 0;) {
         fc_names cells;
-        size_t filled = 0;
         self->best.syntax.delimiter = delimiter;
         self->best.next = self->best.start;
         FC_TRY(read_record(self, &self->best, error));
-        FC_TRY(match_last_record(self, &self->best, &cells, &filled, error));
-        *known_count = fc_name_set_count(known, cells, &self->judge.lowered);
+        FC_TRY(last_cells(self, &self->best, &cells, error));
+        *known_count = fc_name_set_count(known, cells, &self->judge->lowered);
         reading below = self->best;
         fc_status status =
             *known_count < known->lowered.count ? read_filled_record(self, &below, error) : FC_OK;
@@ -295,10 +270,10 @@ static fc_status yield_to_rival(search *self, size_t *known_count, fc_error *err
             break; /* bad data is met again, and placed, when the rows are read */
         FC_TRY(status);
         FC_TRY(
-            fc_judge_rival(&self->judge, last_record_text(self), *known_count, &delimiter, error));
+            fc_judge_rival(self->judge, last_record_text(self), *known_count, &delimiter, error));
         self->best.start = delimiter != 0 ? below.start : self->best.start;
     }
-    return fc_buffer_status(&self->judge.lowered, error);
+    return fc_buffer_status(&self->judge->lowered, error);
 }
 
 static uint64_t line_at(const search *self, size_t at) {
@@ -307,7 +282,7 @@ static uint64_t line_at(const search *self, size_t at) {
 
 static fc_status judge_titles(search *self, size_t width, fc_error *error) {
     fc_judgement judgement;
-    FC_TRY(fc_judge_titles(&self->judge, (fc_text){self->stream->text.data, self->best.start},
+    FC_TRY(fc_judge_titles(self->judge, (fc_text){self->stream->text.data, self->best.start},
                            &self->best.syntax, width, &judgement, error));
     uint64_t header_line = self->preamble->header_line = line_at(self, self->best.start);
     if (judgement.verdict == FC_PERHAPS_DATA)
@@ -323,19 +298,20 @@ static fc_status judge_titles(search *self, size_t width, fc_error *error) {
         header_line, header_line - 1);
 }
 
-static fc_status fail_unbound(search *self, fc_names cells, fc_error *error) {
+static fc_status fail_unbound(search *self, const fc_binding *binding, fc_names cells,
+                              fc_error *error) {
+    const fc_wanted *wanted = &self->judge->wanted;
     size_t first = SIZE_MAX;
     size_t absent = 0;
-    for (size_t i = self->wanted->names.count; i-- > 0;) {
-        absent += self->positions[i] == FC_NAME_ABSENT;
-        if (self->positions[i] == FC_NAME_ABSENT ||
-            (absent == 0 && self->positions[i] == FC_NAME_AMBIGUOUS))
+    for (size_t i = wanted->names.count; i-- > 0;) {
+        const uint32_t position = binding->positions[i];
+        absent += position == FC_NAME_ABSENT;
+        if (position == FC_NAME_ABSENT || (absent == 0 && position == FC_NAME_AMBIGUOUS))
             first = i;
     }
     if (first == SIZE_MAX)
         return FC_OK;
-    fc_text name =
-        (self->fell_back[first] ? self->wanted->fallbacks : self->wanted->names.names)[first];
+    fc_text name = (binding->fell_back[first] ? wanted->fallbacks : wanted->names.names)[first];
     if (absent == 0)
         return fc_fail(error, FC_BAD_DATA,
                        "more than one cell of the header is named %s; rename one, or list the "
@@ -345,11 +321,12 @@ static fc_status fail_unbound(search *self, fc_names cells, fc_error *error) {
     if (absent > 1)
         (void)snprintf(others, sizeof others, " (nor %zu more that the spec reads)", absent - 1);
     fc_nearest nearest = fc_nearest_name(cells, name);
-    const char *advice = fc_advise_on_absent(self->program, cells, &nearest, &self->scratch);
+    const char *advice =
+        fc_advise_on_absent(self->judge->program, cells, &nearest, &self->judge->arena);
     if (advice == NULL)
         return fc_fail_memory(error);
     bool may_be_uncut = cells.count == 1 && self->dialect->name_count == 0;
-    if (absent < self->wanted->names.count || fc_nearest_is_close(&nearest) ||
+    if (absent < wanted->names.count || fc_nearest_is_close(&nearest) ||
         self->dialect->name_count > 0)
         return fc_fail(error, FC_BAD_DATA, "%s has no name %s%s; %s%s",
                        fc_namer_of_cells(self->dialect), FC_QUOTE(name), others, advice,
@@ -364,8 +341,8 @@ static fc_status fail_unbound(search *self, fc_names cells, fc_error *error) {
 /* Names that the caller gives would replace the first row of a file that has no header. */
 static fc_status vet_replaced_header(search *self, fc_names header, fc_error *error) {
     if (!self->dialect->names_are_overridden || self->dialect->header_is_overridden ||
-        fc_name_set_count(self->wanted->known, header, &self->judge.lowered) > 0)
-        return fc_buffer_status(&self->judge.lowered, error);
+        fc_name_set_count(self->judge->wanted.known, header, &self->judge->lowered) > 0)
+        return fc_buffer_status(&self->judge->lowered, error);
     for (size_t i = 0; i < header.count; i++)
         if (fc_begins_with_figure(header.names[i]))
             return fc_fail(error, FC_BAD_DATA,
@@ -386,15 +363,17 @@ static fc_status bind(search *self, fc_arena *arena, fc_binding *binding, fc_err
         /* With `names`, the header is whatever record comes first. */
         best->next = cells.count > 0 ? 0 : best->start;
         FC_TRY(read_filled_record(self, best, error));
-        FC_TRY(cells_of_last_record(self, best, arena, &binding->header, error));
+        FC_TRY(last_cells(self, best, &binding->header, error));
+        binding->header = fc_names_copy(binding->header, arena); /* the stream's text moves */
         cells = cells.count > 0 ? cells : binding->header;
     }
     binding->cell_count = cells.count;
-    if (!fc_match_wanted(cells, self->wanted, self->positions, self->fell_back))
+    if (arena->out_of_memory ||
+        !fc_match_wanted(cells, &self->judge->wanted, binding->positions, binding->fell_back))
         return fc_fail_memory(error);
-    fc_status status = fail_unbound(self, cells, error);
+    fc_status status = fail_unbound(self, binding, cells, error);
     if (status == FC_OK)
-        status = fc_check_unjoined(self->program->model, cells, error);
+        status = fc_check_unjoined(self->judge->program->model, cells, error);
     if (status == FC_OK && dialect->header)
         status = vet_replaced_header(self, binding->header, error);
     if (status == FC_OK && dialect->name_count == 0)
@@ -422,7 +401,7 @@ static fc_status find_header(search *self, fc_arena *arena, fc_binding *binding,
     start_readings(self);
     FC_TRY(find_best_record(self, error));
     bool is_found = self->best_score == SIZE_MAX && self->dialect->name_count == 0;
-    if (is_found && self->wanted->names.count == 1)
+    if (is_found && self->judge->wanted.names.count == 1)
         FC_TRY(pass_over_title(self, error));
     if (is_found)
         FC_TRY(yield_to_rival(self, &binding->known_count, error));
@@ -441,39 +420,24 @@ static bool would_pass_unseen(const fc_dialect *dialect, const fc_foreign *forei
             (foreign->is_json && dialect->name_count > 1 && may_cut_at_commas));
 }
 
-static fc_status read_header(search *self, fc_arena *arena, fc_binding *binding, fc_error *error) {
-    fc_status status = skip_leading_lines(self, error);
-    const fc_foreign *foreign = fc_find_foreign(fc_buffer_text(&self->stream->text));
-    const fc_preamble top = *self->preamble;
+fc_status fc_read_header(fc_stream *stream, fc_judge *judge, fc_arena *arena, fc_binding *binding,
+                         fc_preamble *preamble, fc_error *error) {
+    search self = {stream, judge->dialect, preamble, judge};
+    const size_t wanted = judge->wanted.names.count;
+    *binding = (fc_binding){.positions = fc_arena_zeroed(arena, wanted, sizeof(uint32_t)),
+                            .fell_back = fc_arena_zeroed(arena, wanted, sizeof(bool))};
+    *preamble = (fc_preamble){0};
+    if (binding->positions == NULL || binding->fell_back == NULL)
+        return fc_fail_memory(error);
+    fc_status status = skip_leading_lines(&self, error);
+    const fc_foreign *foreign = fc_find_foreign(fc_buffer_text(&stream->text));
+    const fc_preamble top = *preamble;
     if (status == FC_OK)
-        status = foreign != NULL && would_pass_unseen(self->dialect, foreign)
+        status = foreign != NULL && would_pass_unseen(self.dialect, foreign)
                      ? FC_BAD_DATA
-                     : find_header(self, arena, binding, error);
+                     : find_header(&self, arena, binding, error);
     if (status != FC_BAD_DATA || foreign == NULL)
         return status;
-    *self->preamble = top;
+    *preamble = top;
     return fc_fail_foreign(foreign, error);
-}
-
-fc_status fc_read_header(fc_stream *stream, const fc_program *program, fc_arena *arena,
-                         fc_binding *binding, fc_preamble *preamble, fc_error *error) {
-    const fc_dialect *dialect = &program->model->dialect;
-    const fc_wanted *wanted = (const fc_wanted[]){fc_program_wanted(program)};
-    search self = {.stream = stream,
-                   .program = program,
-                   .dialect = dialect,
-                   .wanted = wanted,
-                   .preamble = preamble,
-                   .judge = {wanted, dialect}};
-    self.positions = fc_arena_zeroed(arena, wanted->names.count, sizeof *self.positions);
-    self.fell_back = fc_arena_zeroed(arena, wanted->names.count, sizeof *self.fell_back);
-    *binding = (fc_binding){.positions = self.positions, .fell_back = self.fell_back};
-    *preamble = (fc_preamble){0};
-    fc_status status = self.positions != NULL && self.fell_back != NULL
-                           ? read_header(&self, arena, binding, error)
-                           : fc_fail_memory(error);
-    fc_judge_free(&self.judge);
-    fc_scan_free(&self.scan);
-    fc_arena_free(&self.scratch);
-    return status;
 }

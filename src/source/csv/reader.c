@@ -27,11 +27,10 @@ static bool same_layout(const fc_binding *a, const fc_binding *b) {
 
 static fc_status open_file(const fc_reader *reader, size_t file, fc_stream *stream,
                            fc_error *error) {
-    stream->stop = reader->stop;
-    stream->is_eager = reader->inputs.is_eager;
-    const fc_source_request request = {&reader->inputs, .first = reader->first};
-    FC_TRY(fc_input_take(&request, file, &stream->source, error));
-    return fc_input_convert(stream->source, reader->dialect->encoding, error);
+    stream->stop = reader->request.stop;
+    stream->is_eager = reader->request.inputs->is_eager;
+    FC_TRY(fc_input_take(&reader->request, file, &stream->source, error));
+    return fc_input_convert(stream->source, reader->judge.dialect->encoding, error);
 }
 
 static fc_status order_cells(fc_reader *reader, fc_binding *binding, fc_arena *arena,
@@ -52,7 +51,7 @@ static fc_status order_other_file(fc_reader *reader, size_t file, fc_error *erro
     fc_status status = open_file(reader, file, &stream, error);
     if (status == FC_OK)
         status =
-            fc_read_header(&stream, reader->program, &arena, &binding, &(fc_preamble){0}, error);
+            fc_read_header(&stream, &reader->judge, &arena, &binding, &(fc_preamble){0}, error);
     if (status == FC_OK)
         status = order_cells(reader, &binding, &arena, error);
     fc_stream_close(&stream);
@@ -67,40 +66,25 @@ static fc_status order_file(fc_reader *reader, size_t file, fc_error *error) {
     return order_cells(reader, &reader->bindings->binding, &reader->bindings->arena, error);
 }
 
-/* One copied column must not hold two different cells. */
-static fc_status check_fallbacks(const fc_reader *reader, fc_error *error) {
-    const fc_wanted *wanted = &reader->wanted;
-    const kept_binding *newest = reader->bindings;
-    const kept_binding *earlier = newest->earlier;
-    while (earlier != NULL && earlier->binding.cell_count == 0)
-        earlier = earlier->earlier;
-    for (size_t i = 0; earlier != NULL && newest->binding.cell_count > 0 && i < wanted->names.count;
-         i++)
-        if (newest->binding.fell_back[i] != earlier->binding.fell_back[i])
-            return fc_fail(
-                error, FC_BAD_DATA,
-                "only some of the files have a cell %s, and the others would give %s in its "
-                "place; name a cell that they all have",
-                FC_QUOTE(wanted->names.names[i]), FC_QUOTE(wanted->fallbacks[i]));
-    return FC_OK;
-}
-
-static fc_status bind_file(fc_reader *reader, size_t file, fc_chunk *chunk, fc_error *error) {
+static fc_status bind_file(fc_reader *reader, fc_chunk *chunk, fc_error *error) {
     kept_binding *kept = calloc(1, sizeof *kept);
     if (kept == NULL)
         return fc_fail_memory(error);
     kept->earlier = reader->bindings;
     reader->bindings = kept;
-    FC_TRY(fc_read_header(&reader->stream, reader->program, &kept->arena, &kept->binding,
+    FC_TRY(fc_read_header(&reader->stream, &reader->judge, &kept->arena, &kept->binding,
                           &chunk->preamble, error));
-    FC_TRY(check_fallbacks(reader, error));
-    bool was_sought = reader->dialect->name_count == 0 && kept->binding.header.count > 0;
-    bool lacks_names = kept->binding.known_count < reader->wanted.known->lowered.count;
+    if (kept->binding.cell_count > 0)
+        FC_TRY(fc_check_fallbacks(reader->request.program, kept->binding.fell_back,
+                                  &reader->first_fallbacks, error));
+    bool was_sought = reader->judge.dialect->name_count == 0 && kept->binding.header.count > 0;
+    bool lacks_names = kept->binding.known_count < reader->judge.wanted.known->lowered.count;
     reader->records_to_watch = was_sought && lacks_names ? FC_SEARCHED_RECORDS - 1 : 0;
-    if (reader->files_opened > reader->inputs.path_count) /* the first epoch has told of it */
+    if (reader->tour.begun >
+        reader->request.inputs->path_count) /* the first epoch has told of it */
         chunk->preamble.doubtful_line = 0;
-    if (reader->orders_cells && was_sought)
-        FC_TRY(order_file(reader, file, error));
+    if (reader->request.hashes_whole_rows && was_sought)
+        FC_TRY(order_file(reader, reader->tour.path, error));
     if (kept->earlier != NULL && same_layout(&kept->binding, &kept->earlier->binding))
         drop_newest_binding(reader);
     return FC_OK;
@@ -113,14 +97,12 @@ static void close_file(fc_reader *reader) {
 }
 
 /* Leaves no file open if the shard has no part of this one. */
-static fc_status open_portion(fc_reader *reader, size_t file, fc_chunk *chunk, fc_error *error) {
+static fc_status open_portion(fc_reader *reader, fc_chunk *chunk, fc_error *error) {
     fc_stream *stream = &reader->stream;
-    if (reader->portions == NULL && (reader->portions = fc_shard_deal(&reader->inputs)) == NULL)
-        return fc_fail_memory(error);
-    const fc_portion *portion = &reader->portions[file];
-    if (portion->from == portion->to && !portion->has_middle)
+    const fc_portion *portion = &reader->tour.portion;
+    if (fc_portion_is_empty(portion))
         return FC_OK;
-    FC_TRY(open_file(reader, file, stream, error));
+    FC_TRY(open_file(reader, reader->tour.path, stream, error));
     bool can_cut = false;
     FC_TRY(fc_input_can_cut(stream->source, &can_cut, error));
     /* A size of 0 may be one that the file system does not know. */
@@ -129,7 +111,7 @@ static fc_status open_portion(fc_reader *reader, size_t file, fc_chunk *chunk, f
         close_file(reader);
         return FC_OK;
     }
-    FC_TRY(bind_file(reader, file, chunk, error));
+    FC_TRY(bind_file(reader, chunk, error));
     if (goes_whole)
         return FC_OK;
     if (portion->from > 0) /* the file's first shard tells of the lines passed over */
@@ -140,15 +122,13 @@ static fc_status open_portion(fc_reader *reader, size_t file, fc_chunk *chunk, f
 }
 
 static fc_status open_next_file(fc_reader *reader, fc_chunk *chunk, fc_error *error) {
-    size_t file = reader->files_opened++ % reader->inputs.path_count;
-    const char *path = reader->inputs.paths[file];
-    chunk->name = reader->name = fc_input_name(path);
+    const fc_inputs *inputs = reader->request.inputs;
+    chunk->name = reader->name = fc_input_name(inputs->paths[reader->tour.path]);
     chunk->starts_file = true;
-    chunk->starts_epoch = file == 0 && reader->files_opened > 1;
-    if (reader->inputs.shard_count > 0)
-        return open_portion(reader, file, chunk, error);
-    FC_TRY(open_file(reader, file, &reader->stream, error));
-    return bind_file(reader, file, chunk, error);
+    if (inputs->shard_count > 0)
+        return open_portion(reader, chunk, error);
+    FC_TRY(open_file(reader, reader->tour.path, &reader->stream, error));
+    return bind_file(reader, chunk, error);
 }
 
 static fc_status fail_cut_in_quotes(const fc_syntax *syntax, fc_error *error) {
@@ -182,7 +162,7 @@ static fc_status read_whole_records(fc_reader *reader, bool after_header, size_t
             FC_TRY(fc_buffer_status(&stream->text, error));
             continue;
         }
-        *whole = text.size > 0 ? fc_scan_whole_records(reader->simd, syntax, text) : 0;
+        *whole = text.size > 0 ? fc_scan_whole_records(reader->request.simd, syntax, text) : 0;
         if (*whole > 0)
             return FC_OK;
         if (text.size > FC_LONGEST_RECORD_TEXT)
@@ -198,8 +178,6 @@ static fc_status read_whole_records(fc_reader *reader, bool after_header, size_t
 static fc_status watch_for_rival(fc_reader *reader, size_t *whole, fc_error *error) {
     const fc_binding *binding = &reader->bindings->binding;
     fc_text text = {reader->stream.text.data, *whole};
-    reader->judge.wanted = &reader->wanted;
-    reader->judge.dialect = reader->dialect;
     for (size_t at = 0; at < text.size && reader->records_to_watch > 0;
          reader->records_to_watch--) {
         size_t start = at;
@@ -226,8 +204,8 @@ bool fc_reader_set_aside(fc_reader *reader, size_t size, fc_ahead *ahead) {
     if (stream->source == NULL || fc_stream_is_done(stream) || reader->records_to_watch > 0 ||
         !fc_input_set_aside(stream->source, size, &offset))
         return false;
-    *ahead =
-        (fc_ahead){stream->source, &reader->bindings->binding.syntax, reader->simd, offset, size};
+    *ahead = (fc_ahead){stream->source, &reader->bindings->binding.syntax, reader->request.simd,
+                        offset, size};
     return true;
 }
 
@@ -241,14 +219,13 @@ static fc_status read_chunk(fc_reader *reader, size_t size, fc_chunk *chunk, fc_
 }
 
 fc_status fc_reader_next(fc_reader *reader, size_t size, const fc_ahead *ahead, fc_chunk *chunk,
-                         fc_error *error) {
+                         fc_claim *claim, fc_error *error) {
     fc_stream *stream = &reader->stream;
     *chunk = (fc_chunk){chunk->room, {"", 0}, .name = reader->name};
-    chunk->bytes_read = reader->bytes_of_closed_files;
+    *claim = (fc_claim){.bytes_read = reader->bytes_of_closed_files};
     if (stream->source == NULL) {
-        chunk->ends_input =
-            reader->files_opened / reader->inputs.path_count >= reader->inputs.epochs;
-        if (chunk->ends_input)
+        fc_tour_next(&reader->tour, reader->request.inputs, claim);
+        if (claim->ends_input)
             return FC_OK;
         FC_TRY(open_next_file(reader, chunk, error));
         if (stream->source == NULL)
@@ -259,19 +236,20 @@ fc_status fc_reader_next(fc_reader *reader, size_t size, const fc_ahead *ahead, 
     chunk->offset = reader->offset;
     FC_TRY(ahead != NULL ? fc_ahead_join(ahead, stream, &chunk->room, &chunk->text, error)
                          : read_chunk(reader, size, chunk, error));
-    chunk->bytes_read += fc_input_position(stream->source);
+    claim->bytes = chunk->text.size;
+    claim->bytes_read += fc_input_position(stream->source);
     if (reader->has_offset)
-        reader->offset += fc_size_in_file(chunk->text, reader->dialect->encoding != NULL);
+        reader->offset += fc_size_in_file(chunk->text, reader->judge.dialect->encoding != NULL);
     if (chunk->text.size > 0 || ahead != NULL)
         return FC_OK;
-    reader->bytes_of_closed_files = chunk->bytes_read;
+    reader->bytes_of_closed_files = claim->bytes_read;
     close_file(reader);
     return FC_OK;
 }
 
 void fc_reader_close(fc_reader *reader) {
     fc_stream_close(&reader->stream);
-    free(reader->portions);
+    fc_buffer_free(&reader->first_fallbacks);
     fc_judge_free(&reader->judge);
     fc_cell_orders_free(&reader->orders);
     while (reader->bindings != NULL)

@@ -15,39 +15,29 @@ typedef struct {
     const fc_binding *binding; /* lives as long as the reader */
     const char *name;          /* of the file, for messages */
     bool starts_file;
-    bool starts_epoch;    /* one after the first */
     fc_preamble preamble; /* what stood before it, if it starts the file */
-    uint64_t bytes_read;  /* from all files so far, before unpacking */
-    bool ends_input;      /* it is empty, and no chunk follows */
     bool has_offset;      /* a shard has not counted the lines before it, but knows this: */
     uint64_t offset;      /* where the text begins in the file */
 } fc_chunk;
 
-/* Set the first eight members, and zero the rest. */
+/* Set the first two members, and zero the rest. */
 typedef struct {
-    fc_inputs inputs;
-    const fc_program *program;
-    const fc_dialect *dialect; /* the program's */
-    fc_wanted wanted;          /* likewise */
-    fc_simd simd;
-    const atomic_bool *stop; /* see fc_stream */
-    bool orders_cells;       /* bindings get an `order` */
-    fc_input **first;        /* see fc_source_request */
+    fc_source_request request;
+    fc_judge judge;
 
-    uint64_t files_opened;
+    fc_tour tour;
     uint64_t bytes_of_closed_files;
     const char *name;
     fc_stream stream;
     struct fc_kept_binding *bindings; /* the newest first */
-    fc_judge judge;
+    fc_buffer first_fallbacks;
     size_t records_to_watch; /* for a rival of the header */
     fc_cell_orders orders;
     size_t files_ordered;
 
-    fc_portion *portions; /* the shard's, one for each path */
-    bool has_offset;      /* of the open file, only the portion is read */
-    bool is_cut;          /* and another shard reads on from its end */
-    uint64_t offset;      /* of the stream's text */
+    bool has_offset; /* of the open file, only the portion is read */
+    bool is_cut;     /* and another shard reads on from its end */
+    uint64_t offset; /* of the stream's text */
 } fc_reader;
 
 /* Sets the next `size` bytes aside, to be read ahead. If they cannot be, it leaves `ahead` alone.
@@ -57,5 +47,5 @@ bool fc_reader_set_aside(fc_reader *reader, size_t size, fc_ahead *ahead);
  * `ahead`, once it is in the chunk's room; else that is NULL. A chunk may be empty. On failure the
  * chunk is empty and says where; a message about bad data does not name the place. */
 fc_status fc_reader_next(fc_reader *reader, size_t size, const fc_ahead *ahead, fc_chunk *chunk,
-                         fc_error *error) FC_CHECKED;
+                         fc_claim *claim, fc_error *error) FC_CHECKED;
 void fc_reader_close(fc_reader *reader);

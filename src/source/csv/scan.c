@@ -211,12 +211,12 @@ static size_t skip_ordinary(fc_simd simd, const fc_syntax *syntax, fc_text text,
 bool fc_scan_text(fc_simd simd, const fc_syntax *syntax, fc_text text, fc_scan *scan) {
     fc_scan_clear(scan);
     size_t escape = find_escape(syntax, text, 0);
-    for (size_t at = 0; at < text.size && !scan->bounds.failed && !scan->records.failed;) {
+    for (size_t at = 0; at < text.size && !fc_scan_has_failed(scan);) {
         at = skip_ordinary(simd, syntax, text, at, &escape, scan);
         if (at < text.size)
             fc_parse_record(syntax, text, &at, scan);
     }
-    return !scan->bounds.failed && !scan->records.failed;
+    return !fc_scan_has_failed(scan);
 }
 
 size_t fc_scan_whole_records(fc_simd simd, const fc_syntax *syntax, fc_text text) {

@@ -6,17 +6,6 @@
 
 #include "source/csv/stream.h"
 
-/* A shard's part of one file. */
-typedef struct {
-    uint64_t from; /* equal to `to` if it has none of the bytes */
-    uint64_t to;
-    uint64_t file_size;
-    bool has_middle; /* a file that cannot be cut goes whole to the shard of which this is true */
-} fc_portion;
-
-/* The inputs' shard's portion of each of them, to be freed; NULL if memory ran out. */
-fc_portion *fc_shard_deal(const fc_inputs *inputs);
-
 /* Makes the stream give just the lines that begin in the portion and not before `*start`, which is
  * then moved to the first of them. `is_cut` says whether the file goes on after the last. */
 fc_status fc_shard_select(fc_stream *stream, const fc_portion *portion, uint64_t *start,

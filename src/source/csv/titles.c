@@ -22,24 +22,30 @@ bool fc_begins_with_figure(fc_text cell) {
     return at < cell.size && fc_is_digit(cell.data[at]);
 }
 
+fc_status fc_judge_cells(fc_judge *judge, const fc_syntax *syntax, const char *text,
+                         fc_names *cells, fc_error *error) {
+    const fc_record *record = fc_scan_records(&judge->scan);
+    fc_arena_reset(&judge->arena, FC_MIB);
+    *cells = (fc_names){fc_record_cells(syntax, &judge->scan, text, record, &judge->arena),
+                        record->cell_count};
+    return cells->names != NULL ? FC_OK : fc_fail_memory(error);
+}
+
 /* Reads the record at `*at`. A comment has no cells. */
 static fc_status read_cells(fc_judge *judge, const fc_syntax *syntax, fc_text text, size_t *at,
                             fc_names *cells, fc_error *error) {
+    *cells = (fc_names){0};
     fc_scan_clear(&judge->scan);
-    fc_arena_reset(&judge->arena, FC_MIB);
     (void)fc_parse_record(syntax, text, at, &judge->scan);
-    if (judge->scan.bounds.failed || judge->scan.records.failed)
+    if (fc_scan_has_failed(&judge->scan))
         return fc_fail_memory(error);
-    const fc_record *record = fc_scan_records(&judge->scan);
-    cells->count = record->kind == FC_RECORD_CELLS ? record->cell_count : 0;
-    cells->names = cells->count > 0
-                       ? fc_record_cells(syntax, &judge->scan, text.data, record, &judge->arena)
-                       : NULL;
-    return cells->count > 0 && cells->names == NULL ? fc_fail_memory(error) : FC_OK;
+    return fc_scan_records(&judge->scan)->kind == FC_RECORD_CELLS
+               ? fc_judge_cells(judge, syntax, text.data, cells, error)
+               : FC_OK;
 }
 
 static outline outline_of(fc_judge *judge, fc_names cells, fc_text text) {
-    const fc_name_set *known = judge->wanted->known;
+    const fc_name_set *known = judge->wanted.known;
     outline line = {.width = cells.count,
                     .names = fc_name_set_count(known, cells, &judge->lowered)};
     for (size_t i = 0; i < cells.count; i++) {
@@ -129,16 +135,16 @@ fc_status fc_judge_titles(fc_judge *judge, fc_text above, const fc_syntax *synta
     return FC_OK;
 }
 
-static fc_status holds_all_wanted(fc_judge *judge, fc_names cells, bool *holds, fc_error *error) {
-    size_t count = judge->wanted->names.count;
-    uint32_t *positions = fc_arena_alloc(&judge->arena, count, sizeof *positions);
-    bool *fell_back = fc_arena_alloc(&judge->arena, count, sizeof *fell_back);
+fc_status fc_count_absent(fc_judge *judge, fc_names cells, size_t *count, fc_error *error) {
+    const size_t wanted = judge->wanted.names.count;
+    uint32_t *positions = fc_arena_alloc(&judge->arena, wanted, sizeof *positions);
+    bool *fell_back = fc_arena_alloc(&judge->arena, wanted, sizeof *fell_back);
     if (positions == NULL || fell_back == NULL ||
-        !fc_match_wanted(cells, judge->wanted, positions, fell_back))
+        !fc_match_wanted(cells, &judge->wanted, positions, fell_back))
         return fc_fail_memory(error);
-    *holds = true;
-    for (size_t i = 0; i < count; i++)
-        *holds &= positions[i] != FC_NAME_ABSENT;
+    *count = 0;
+    for (size_t i = 0; i < wanted; i++)
+        *count += positions[i] == FC_NAME_ABSENT;
     return FC_OK;
 }
 
@@ -146,17 +152,17 @@ fc_status fc_judge_rival(fc_judge *judge, fc_text record, size_t known_count, ch
                          fc_error *error) {
     fc_syntax tried = judge->dialect->syntax;
     fc_text delimiters = fc_possible_delimiters(judge->dialect);
-    bool is_rival = false;
-    for (size_t i = 0; i < delimiters.size && !is_rival; i++) {
+    size_t absent = SIZE_MAX;
+    for (size_t i = 0; i < delimiters.size && absent > 0; i++) {
         fc_names cells;
         tried.delimiter = delimiters.data[i];
         if (!tried.is_spaced && memchr(record.data, tried.delimiter, record.size) == NULL)
             continue;
         FC_TRY(read_cells(judge, &tried, record, &(size_t){0}, &cells, error));
-        if (fc_name_set_count(judge->wanted->known, cells, &judge->lowered) > known_count)
-            FC_TRY(holds_all_wanted(judge, cells, &is_rival, error));
+        if (fc_name_set_count(judge->wanted.known, cells, &judge->lowered) > known_count)
+            FC_TRY(fc_count_absent(judge, cells, &absent, error));
     }
-    *delimiter = (char)(is_rival ? tried.delimiter : '\0');
+    *delimiter = (char)(absent == 0 ? tried.delimiter : '\0');
     return fc_buffer_status(&judge->lowered, error);
 }
 

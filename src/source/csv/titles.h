@@ -2,17 +2,29 @@
  * may be another table, and a line below it may be the real one. Neither must pass in silence. */
 #pragma once
 
-#include "base/names.h"
+#include "model/program.h"
 #include "source/csv/grammar.h"
 
-/* Set `wanted` and `dialect`, and zero the rest. */
+/* What is sought in a file's top, and room to look at one record of it. */
 typedef struct {
-    const fc_wanted *wanted;
     const fc_dialect *dialect;
+    const fc_program *program;
+    fc_wanted wanted;
     fc_scan scan;
     fc_arena arena;
     fc_buffer lowered;
 } fc_judge;
+
+static inline fc_judge fc_judge_for(const fc_program *program) {
+    return (fc_judge){&program->model->dialect, program, fc_program_wanted(program)};
+}
+
+/* The cells of the record in the judge's scan, until the next are asked for. */
+fc_status fc_judge_cells(fc_judge *judge, const fc_syntax *syntax, const char *text,
+                         fc_names *cells, fc_error *error) FC_CHECKED;
+/* How many of the wanted names are not among them. */
+fc_status fc_count_absent(fc_judge *judge, fc_names cells, size_t *count,
+                          fc_error *error) FC_CHECKED;
 
 typedef enum { FC_TITLES, FC_PERHAPS_DATA, FC_A_TABLE } fc_verdict;
 

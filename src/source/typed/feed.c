@@ -18,6 +18,7 @@ typedef struct {
     uint64_t before; /* the rows of this pass before that piece */
     uint64_t next;   /* the next row of this pass */
     uint64_t spool_offset;
+    fc_buffer first_fallbacks;
 } feeding;
 
 typedef struct {
@@ -82,11 +83,10 @@ static fc_status take_piece(feeding *self, fc_error *error) {
     if (piece == NULL)
         return end_pass(self, error);
     piece->users = 1;
-    FC_TRY(fc_typed_bind(&piece->binding, self->request.program, piece->table.names, error));
-    const bool reads_all = self->request.hashes_whole_rows;
-    FC_TRY(fc_typed_vet(&piece->binding, &piece->table, reads_all, error));
+    FC_TRY(fc_typed_admit(&piece->binding, &self->request, &piece->table, &self->first_fallbacks,
+                          error));
     return inputs->spools != NULL && !inputs->is_spooled
-               ? fc_spool_write(inputs->spools, piece, reads_all, error)
+               ? fc_spool_write(inputs->spools, piece, self->request.hashes_whole_rows, error)
                : FC_OK;
 }
 
@@ -192,6 +192,7 @@ static void release_part(void *part) {
 
 static void close_feed(void *self) {
     drop(&((feeding *)self)->piece);
+    fc_buffer_free(&((feeding *)self)->first_fallbacks);
 }
 
 const fc_source_type FC_FEED_SOURCE = {

@@ -48,16 +48,13 @@ fc_status fc_typed_bind(fc_typed_binding *binding, const fc_program *program, fc
     fc_arena *arena = &binding->arena;
     fc_arena_reset(arena, SIZE_MAX);
     fc_wanted wanted = fc_program_wanted(program);
-    fc_text *copies = fc_arena_alloc(arena, names.count, sizeof *copies);
     uint32_t *positions = fc_arena_alloc(arena, program->cell_count, sizeof *positions);
-    bool *fell_back = fc_arena_zeroed(arena, program->cell_count, sizeof *fell_back);
-    for (size_t i = 0; copies != NULL && i < names.count; i++)
-        copies[i] = (fc_text){fc_arena_copy(arena, names.names[i]), names.names[i].size};
-    binding->names = (fc_names){copies, names.count};
+    binding->fell_back = fc_arena_zeroed(arena, program->cell_count, sizeof(bool));
+    binding->names = fc_names_copy(names, arena);
     binding->positions = NULL;
     binding->is_read = fc_arena_zeroed(arena, names.count, sizeof(bool));
     if (positions == NULL || arena->out_of_memory ||
-        !fc_match_wanted(names, &wanted, positions, fell_back))
+        !fc_match_wanted(names, &wanted, positions, binding->fell_back))
         return fc_fail_memory(error);
     for (size_t slot = 0; slot < program->cell_count; slot++) {
         if (positions[slot] >= FC_NAME_AMBIGUOUS)
@@ -84,6 +81,13 @@ fc_status fc_typed_vet(const fc_typed_binding *binding, const fc_typed_table *ta
                            : "cast or drop it, since a split or a sample hashes every column");
     }
     return FC_OK;
+}
+
+fc_status fc_typed_admit(fc_typed_binding *binding, const fc_source_request *request,
+                         const fc_typed_table *table, fc_buffer *first_fallbacks, fc_error *error) {
+    FC_TRY(fc_typed_bind(binding, request->program, table->names, error));
+    FC_TRY(fc_check_fallbacks(request->program, binding->fell_back, first_fallbacks, error));
+    return fc_typed_vet(binding, table, request->hashes_whole_rows, error);
 }
 
 static inline size_t index_in(const fc_typed_rows *self, const fc_array *column, size_t row) {

@@ -1,7 +1,7 @@
 /* Named columns of typed values, as frames for a program. */
 #pragma once
 
-#include "model/evaluate.h"
+#include "source/source.h"
 #include "source/typed/array.h"
 
 /* Each column has `rows` values, or one that serves them all. */
@@ -21,6 +21,7 @@ typedef struct {
     fc_arena arena;
     fc_names names;      /* a copy */
     uint32_t *positions; /* [slot of a cell]; NULL while nothing is bound */
+    bool *fell_back;     /* likewise: whether that is its fallback's */
     bool *is_read;       /* [position] */
 } fc_typed_binding;
 
@@ -35,6 +36,10 @@ static inline bool fc_typed_is_wanted(const fc_typed_binding *binding, const fc_
 /* Refuses such a column if no field takes its type. */
 fc_status fc_typed_vet(const fc_typed_binding *binding, const fc_typed_table *table, bool all,
                        fc_error *error) FC_CHECKED;
+/* Both, for one of a job's tables, and fc_check_fallbacks. */
+fc_status fc_typed_admit(fc_typed_binding *binding, const fc_source_request *request,
+                         const fc_typed_table *table, fc_buffer *first_fallbacks,
+                         fc_error *error) FC_CHECKED;
 
 /* A table's rows from `first` on. */
 typedef struct {
