@@ -68,6 +68,11 @@ static bool spells_names(const fc_table *table, const fc_record *record, fc_name
     return names.count > 0;
 }
 
+bool fc_table_repeats_header(const fc_table *table, const fc_record *record) {
+    return spells_names(table, record, table->binding->header) ||
+           spells_names(table, record, fc_names_that_are_skipped(table->dialect));
+}
+
 static bool holds_name(const fc_table *table, const fc_record *record, fc_text name) {
     for (size_t cell = 0; cell < record->cell_count; cell++)
         if (cell_is_name(table, record, cell, name))
@@ -149,8 +154,7 @@ static int classify(const fc_table *table, const fc_record *record, fc_error *wh
         if (table->dialect->skip_empty_rows)
             return FC_PASSED_EMPTY_ROW;
     }
-    if (spells_names(table, record, binding->header) ||
-        spells_names(table, record, fc_names_that_are_skipped(table->dialect)))
+    if (fc_table_repeats_header(table, record))
         return FC_PASSED_HEADER;
     if (is_reordered_header(table, record)) {
         fc_error_set(why, FC_BAD_DATA,

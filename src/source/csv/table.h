@@ -16,6 +16,9 @@ typedef struct {
 /* Scans the text, which the table borrows. Returns false if memory ran out. */
 bool fc_table_load(fc_table *table, const fc_binding *binding, fc_text text) FC_CHECKED;
 
+/* Whether the record is no data, but spells the header or the spec's `names` again. */
+bool fc_table_repeats_header(const fc_table *table, const fc_record *record);
+
 /* The members of a frame whose `self` is a table. */
 size_t fc_table_sift(void *self, size_t first, size_t most, fc_odd_row *odd);
 const fc_text *fc_table_cells(void *self, size_t slot, const uint32_t *rows, size_t count,

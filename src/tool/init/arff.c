@@ -20,7 +20,7 @@ static fc_text take_word(fc_text *line) {
 static void begin_at_data(fc_sample *sample, fc_text data, fc_names names, fc_draft *draft) {
     fc_dialect *dialect = &sample->dialect;
     const fc_text above = {sample->text.data, (size_t)(data.data - sample->text.data)};
-    sample->lines_dropped = dialect->skip_lines += fc_count_line_ends(above);
+    dialect->skip_lines = sample->lines_dropped += fc_count_line_ends(above);
     sample->text = data;
     dialect->syntax.comment = fc_text_of("%");
     dialect->header &= dialect->header_is_overridden;

@@ -27,16 +27,15 @@ static bool has_dash(fc_text cell) {
     return false;
 }
 
+/* The repeats of `top` are marked. */
 static beneath look_beneath(fc_sample *sample, const fc_sample_row *top, size_t position) {
     const fc_sample_row *end = sample->rows + FC_MIN(sample->row_count, FC_JUDGED_ROWS);
     fc_text top_cell = fc_sample_cell(sample, top, position);
     beneath found = {0};
     size_t twins = 0;
     for (const fc_sample_row *row = top + 1; row < end; row++) {
-        bool is_twin =
-            fc_text_equal(fc_sample_row_text(sample, row), fc_sample_row_text(sample, top));
-        twins += is_twin;
-        if (is_twin || !fc_row_fits(row, top->record.cell_count))
+        twins += row->is_repeat;
+        if (row->is_repeat || !fc_row_fits(row, top->record.cell_count))
             continue;
         fc_text cell = fc_sample_cell(sample, row, position);
         if (fc_stands_for_missing(cell))
@@ -94,6 +93,7 @@ typedef enum { DATA, PERHAPS_HEADER, HEADER } look;
 static look look_of(fc_sample *sample, const fc_sample_row *row) {
     size_t for_header = 0;
     size_t against = 0;
+    fc_mark_repeats(sample, row);
     for (size_t i = 0; i < row->record.cell_count; i++) {
         fc_text cell = fc_sample_cell(sample, row, i);
         if (fc_stands_for_missing(cell))
@@ -131,6 +131,7 @@ static size_t past_padded_titles(fc_sample *sample, size_t first, size_t width) 
         if (fc_row_fits(row, width) && filled * 2 > width)
             return at > first && (are_lone_words || look_of(sample, row) != DATA) ? at : first;
         fc_text cell = fc_sample_cell(sample, row, 0);
+        fc_mark_repeats(sample, row);
         are_lone_words &= filled == 1 && cell.size > 0 && !fc_is_figure(cell) &&
                           look_beneath(sample, row, 0).repeats == 0;
     }
@@ -239,17 +240,14 @@ static fc_status find_top(fc_sample *sample, fc_draft *draft, table_top *top, si
                : take_rows_above(sample, draft, top, width, error);
 }
 
-static fc_status take_given_names(const fc_sample *sample, fc_draft *draft, fc_layout *layout,
-                                  fc_error *error) {
+static fc_status take_given_names(const fc_sample *sample, fc_layout *layout, fc_error *error) {
     const fc_dialect *dialect = &sample->dialect;
     if (dialect->name_count != layout->width && !dialect->pad_rows)
         return fc_fail(error, FC_BAD_USAGE, "%s has %zu names, but the rows of %s have %zu cells",
                        FC_SETTINGS.names, dialect->name_count, FC_PATH(sample->name),
                        layout->width);
     layout->width = dialect->name_count;
-    if ((layout->names = fc_arena_alloc(&draft->arena, layout->width, sizeof(fc_text))) == NULL)
-        return fc_fail_memory(error);
-    memcpy(layout->names, dialect->names, layout->width * sizeof(fc_text));
+    layout->names = dialect->names;
     return FC_OK;
 }
 
@@ -261,11 +259,12 @@ static fc_status read_names(fc_sample *sample, const fc_sample_row *header, fc_d
                    header + 1 < sample->rows + sample->row_count &&
                    fc_sample_cell(sample, header + 1, count).size > 0;
     layout->header_fits = count == width;
-    layout->names = fc_arena_alloc(&draft->arena, width, sizeof *layout->names);
-    for (size_t i = 0; layout->names != NULL && i < width; i++) {
+    fc_text *names = fc_arena_alloc(&draft->arena, width, sizeof *names);
+    layout->names = names;
+    for (size_t i = 0; names != NULL && i < width; i++) {
         fc_text name = i >= shift && i - shift < count ? fc_sample_cell(sample, header, i - shift)
                                                        : fc_text_of("");
-        layout->names[i] = (fc_text){fc_arena_copy(&draft->arena, name), name.size};
+        names[i] = (fc_text){fc_arena_copy(&draft->arena, name), name.size};
     }
     if (header != NULL && count != width)
         fc_draft_note(draft,
@@ -318,6 +317,7 @@ static fc_status split_top(fc_sample *sample, fc_draft *draft, fc_layout *layout
     const fc_sample_row row = sample->rows[top.row];
     layout->title_count = top.row;
     layout->first_title = fc_sample_row_text(sample, &sample->rows[0]);
+    layout->title_line = sample->rows[0].line;
     layout->top_line = row.line;
     FC_TRY(vet_titles(sample, top.row, error));
     note_titles(sample, layout, draft);
@@ -327,17 +327,17 @@ static fc_status split_top(fc_sample *sample, fc_draft *draft, fc_layout *layout
                       "if it is a header, give %s yes",
                       FC_PATH(sample->name), row.line, FC_SETTINGS.header);
     FC_TRY(dialect->name_count > 0
-               ? take_given_names(sample, draft, layout, error)
+               ? take_given_names(sample, layout, error)
                : read_names(sample, dialect->header ? &sample->rows[top.row] : NULL, draft, layout,
                             error));
     const bool is_header = dialect->header && row.record.kind == FC_RECORD_CELLS;
-    const fc_text header = is_header ? fc_sample_row_text(sample, &row) : fc_text_of("");
-    FC_TRY(fc_keep_data_rows(sample, top.row + is_header, header, layout, draft, error));
+    fc_mark_repeats(sample, is_header ? &row : NULL);
+    FC_TRY(fc_keep_data_rows(sample, top.row + is_header, layout, draft, error));
     if (sample->row_count == 0)
         return fc_fail_in(error, FC_BAD_DATA, sample->name, row.line,
                           "%s is taken as the header, and no data rows follow it; if it is one "
                           "itself, give %s no",
-                          FC_QUOTE(header), FC_SETTINGS.header);
+                          FC_QUOTE(fc_sample_row_text(sample, &row)), FC_SETTINGS.header);
     note_total(sample, draft);
     return FC_OK;
 }

@@ -6,12 +6,13 @@
 #include "run/survey.h"
 #include "tool/init/drafter.h"
 
-/* The sample is already converted, and lacks the lines that the user has asked to skip. */
+/* The sample is already converted, and lacks its first lines. */
 static fc_status compile(const fc_drafter *self, fc_model *model, fc_error *error) {
     const fc_sample *sample = &self->sample;
     char skip_lines[24];
     (void)snprintf(skip_lines, sizeof skip_lines, "%" PRIu64,
-                   sample->dialect.skip_lines - sample->lines_dropped);
+                   FC_MAX(sample->dialect.skip_lines, sample->lines_dropped) -
+                       sample->lines_dropped);
     const fc_spec spec = {"", fc_buffer_text(&self->draft->text),
                           .overrides = {.encoding = sample->dialect.check_utf8 ? "utf-8" : "bytes",
                                         .skip_lines = skip_lines}};

@@ -98,8 +98,8 @@ static void note_misfits(const fc_sample *sample, const some_rows *some, size_t 
                       fc_plural(width), some->count, outcome);
 }
 
-fc_status fc_keep_data_rows(fc_sample *sample, size_t first, fc_text header,
-                            const fc_layout *layout, fc_draft *draft, fc_error *error) {
+fc_status fc_keep_data_rows(fc_sample *sample, size_t first, const fc_layout *layout,
+                            fc_draft *draft, fc_error *error) {
     const size_t width = layout->width;
     const bool was_told_to_pad = sample->dialect.pad_rows;
     if (!was_told_to_pad && !layout->skips_errors)
@@ -110,7 +110,7 @@ fc_status fc_keep_data_rows(fc_sample *sample, size_t first, fc_text header,
     for (size_t i = first; i < sample->row_count; i++) {
         fc_sample_row row = sample->rows[i];
         bool is_padded = sample->dialect.pad_rows && is_short(&row, width);
-        if (fc_text_equal(fc_sample_row_text(sample, &row), header))
+        if (row.is_repeat)
             continue;
         if (is_padded && !was_told_to_pad)
             count_row(&padded, &row);

@@ -1,46 +1,29 @@
 #include "tool/init/sample.h"
 
-#include "source/csv/header.h"
+#include "source/csv/foreign.h"
+#include "source/csv/table.h"
 
 /* So that the sample holds at least one record of any size that is allowed. */
 #define SAMPLE_BYTES FC_LONGEST_RECORD_TEXT
 
-static fc_status skip_lines(fc_sample *sample, fc_error *error) {
-    const fc_syntax lines = {.delimiter = '\n', .comment = {"", 0}};
+fc_status fc_sample_read(fc_sample *sample, fc_error *error) {
     fc_stream *stream = &sample->stream;
-    for (uint64_t left = sample->dialect.skip_lines; left > 0; fc_read_past(stream, SAMPLE_BYTES)) {
-        fc_text text = fc_buffer_text(&stream->text);
-        size_t skipped = 0;
-        for (size_t at = 0; left > 0 && fc_parse_record(&lines, text, &at, NULL); left--)
-            skipped = at;
-        if (skipped == 0 && !fc_stream_is_done(stream))
-            return fc_fail_long_record(text, error);
-        left = skipped == 0 ? 0 : left;
-        fc_buffer_drop_front(&stream->text, skipped > 0 ? skipped : text.size);
-    }
-    return FC_OK;
-}
-
-static fc_status read_text(fc_sample *sample, fc_error *error) {
-    fc_stream *stream = &sample->stream;
+    fc_preamble preamble;
+    FC_TRY(fc_input_convert(stream->source, sample->dialect.encoding, error));
+    fc_status status = fc_skip_leading_lines(stream, &sample->dialect, &preamble, error);
+    sample->lines_dropped = preamble.lines;
     fc_read_past(stream, SAMPLE_BYTES);
-    FC_TRY(skip_lines(sample, error));
-    sample->lines_dropped = sample->dialect.skip_lines;
     /* Cut to one size, so that the result does not depend on how a pipe delivered it. */
     sample->text = fc_buffer_text(&stream->text);
     sample->text_is_whole = sample->text.size <= SAMPLE_BYTES;
     sample->text.size = FC_MIN(sample->text.size, SAMPLE_BYTES);
-    return sample->text_is_whole ? fc_stream_status(stream, error) : FC_OK;
-}
-
-fc_status fc_sample_read(fc_sample *sample, fc_error *error) {
-    FC_TRY(fc_input_convert(sample->stream.source, sample->dialect.encoding, error));
-    fc_error cause;
-    fc_status status = read_text(sample, &cause);
+    if (status == FC_OK && sample->text_is_whole)
+        status = fc_stream_status(stream, error);
+    const fc_foreign *foreign = status != FC_SYSTEM ? fc_find_foreign(sample->text) : NULL;
+    if (foreign != NULL)
+        status = fc_fail_foreign(foreign, error);
     if (status == FC_BAD_DATA)
-        return fc_fail_in(error, status, sample->name, 0, "%s", cause.message);
-    if (status != FC_OK)
-        *error = cause;
+        error->where = (fc_location){sample->name};
     return status;
 }
 
@@ -64,12 +47,11 @@ fc_status fc_sample_scan(fc_sample *sample, size_t most, fc_error *error) {
         if (!fc_parse_record(syntax, text, &at, scan) && !sample->text_is_whole &&
             !swallows_rows(fc_text_after(text, start)))
             break;
-        if (scan->bounds.failed || scan->records.failed)
+        if (fc_scan_has_failed(scan))
             return fc_fail_memory(error);
         fc_sample_row row = {*fc_scan_records(scan), line};
         line += fc_count_line_ends((fc_text){text.data + start, at - start});
-        if (row.record.kind == FC_RECORD_COMMENT ||
-            fc_record_is_empty(syntax, scan, text.data, &row.record)) {
+        if (fc_record_is_empty(syntax, scan, text.data, &row.record)) {
             scan->bounds.size = row.record.first * sizeof(uint32_t);
             continue;
         }
@@ -136,6 +118,17 @@ size_t fc_usual_width(const fc_sample *sample) {
     }
     bool is_steady = most >= 2 && most * 4 >= (row_count - first) * 3 && most * 10 >= first;
     return width == 1 || rows[0].record.cell_count > 1 || is_steady ? width : 1;
+}
+
+void fc_mark_repeats(fc_sample *sample, const fc_sample_row *header) {
+    fc_binding binding = {sample->dialect.syntax};
+    if (header != NULL)
+        binding.header.names = fc_record_cells(&binding.syntax, &sample->scan, sample->text.data,
+                                               &header->record, &sample->scratch);
+    binding.header.count = binding.header.names != NULL ? header->record.cell_count : 0;
+    const fc_table table = {&sample->dialect, .binding = &binding, sample->text, sample->scan};
+    for (fc_sample_row *row = sample->rows; row < sample->rows + sample->row_count; row++)
+        row->is_repeat = fc_table_repeats_header(&table, &row->record);
 }
 
 static fc_text cell_as_it_stands(const fc_sample *sample, const fc_sample_row *row,

@@ -10,6 +10,7 @@ enum { FC_SAMPLE_ROWS = 50000, FC_JUDGED_ROWS = 1000 };
 typedef struct {
     fc_record record;
     uint64_t line;
+    bool is_repeat; /* see fc_mark_repeats */
 } fc_sample_row;
 
 /* What the values of a typed column were, before they were spelt. */
@@ -26,8 +27,8 @@ typedef struct {
     fc_dialect dialect;
     const char *name; /* of the file, for messages */
     fc_stream stream;
-    fc_text text;           /* after `skip_lines` */
-    uint64_t lines_dropped; /* by that, as it was when the file was read */
+    fc_text text;
+    uint64_t lines_dropped; /* before that */
     bool text_is_whole;
 
     fc_scan scan;
@@ -57,6 +58,10 @@ size_t fc_first_fitting(const fc_sample *sample, size_t width);
 /* The commonest count of cells above one. But where rows of one cell come first and keep coming,
  * the file has one column, and the delimiter is just part of some of its cells. */
 size_t fc_usual_width(const fc_sample *sample);
+
+/* Marks the rows that `run` would pass over if this one, which may be NULL, were the header.
+ * Running out of memory shows in `scratch`. */
+void fc_mark_repeats(fc_sample *sample, const fc_sample_row *header);
 
 bool fc_cell_has_quotes(const fc_sample *sample, const fc_sample_row *row, size_t position);
 /* Of all the rows' cells. */

@@ -1,7 +1,6 @@
 #include "tool/init/syntax.h"
 
 #include "base/settings.h"
-#include "source/csv/foreign.h"
 #include "tool/init/quoting.h"
 #include "tool/init/reading.h"
 
@@ -206,19 +205,9 @@ static fc_status check_rows(const fc_sample *sample, fc_error *error) {
     return FC_OK;
 }
 
-static fc_status refuse_foreign(const fc_sample *sample, fc_error *error) {
-    const fc_foreign *foreign = fc_find_foreign(sample->text);
-    if (foreign == NULL)
-        return FC_OK;
-    fc_status status = fc_fail_foreign(foreign, error);
-    error->where = (fc_location){sample->name};
-    return status;
-}
-
 fc_status fc_find_syntax(fc_sample *sample, const fc_overrides *given, fc_draft *draft,
                          size_t *width, fc_error *error) {
     candidate best;
-    FC_TRY(refuse_foreign(sample, error));
     FC_TRY(fc_skip_arff_declarations(sample, draft, error));
     FC_TRY(find_delimiter(sample, &best, error));
     sample->dialect.syntax = best.syntax;

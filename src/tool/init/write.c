@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "model/input.h"
+#include "source/csv/header.h"
 #include "tool/init/drafter.h"
 
 enum { DAY = 86400, MOST_CLASSES = 100, MOST_TITLES_PASSED = 50 };
@@ -26,7 +27,8 @@ static bool can_be_comment(const fc_drafter *self, fc_text title) {
 static void skip_titles(fc_drafter *self) {
     const fc_layout *layout = &self->layout;
     fc_dialect *dialect = &self->sample.dialect;
-    if (layout->title_count <= (self->states_names ? 0 : MOST_TITLES_PASSED))
+    if (layout->title_count <= (self->states_names ? 0 : MOST_TITLES_PASSED) &&
+        layout->top_line - layout->title_line < FC_SEARCHED_RECORDS)
         return;
     /* Unlike a count of lines, a comment costs no row of a file that lacks the title. */
     bool as_comment = layout->title_count == 1 && can_be_comment(self, layout->first_title);
@@ -132,13 +134,11 @@ static bool is_integer_label(const fc_drafter *self, const fc_drafted_cell *at) 
            (self->sample.is_whole || guess->distinct <= MOST_CLASSES);
 }
 
-static void write_number_field(fc_drafter *self, fc_json *field, const fc_drafted_cell *at) {
-    const fc_guess *guess = &at->guess;
-    if (is_integer_label(self, at) || needs_float64(&guess->reading))
-        fc_json_add_string(self->json, field, "dtype",
+/* Of a field of numbers or a label's output, unless float32 does. */
+static void write_dtype(fc_drafter *self, fc_json *declaration, const fc_drafted_cell *at) {
+    if (is_integer_label(self, at) || needs_float64(&at->guess.reading))
+        fc_json_add_string(self->json, declaration, "dtype",
                            is_integer_label(self, at) ? "int64" : "float64");
-    if (guess->reading.unit != NULL)
-        fc_json_add_string(self->json, field, "unit", guess->reading.unit);
 }
 
 static void write_field(fc_drafter *self, const fc_drafted_cell *at) {
@@ -160,14 +160,15 @@ static void write_field(fc_drafter *self, const fc_drafted_cell *at) {
     if (guess->lower || guess->kind == FC_GUESS_YES_NO)
         fc_json_add_bool(self->json, field, "lower", true);
     if (guess->kind == FC_GUESS_NUMBER) {
-        write_number_field(self, field, at);
+        write_dtype(self, field, at);
+        if (guess->reading.unit != NULL)
+            fc_json_add_string(self->json, field, "unit", guess->reading.unit);
     } else if (guess->kind == FC_GUESS_TIME) {
         fc_json_add_string(self->json, field, "dtype", "time");
         if (guess->reading.format != NULL)
             fc_json_add_string(self->json, field, "format", guess->reading.format);
     } else if (guess->kind == FC_GUESS_YES_NO) {
-        if (is_integer_label(self, at))
-            fc_json_add_string(self->json, field, "dtype", "int64");
+        write_dtype(self, field, at);
         fc_json *map = fc_json_add_object(self->json, field, "map");
         fc_json_add_number(self->json, map, guess->no, 0);
         fc_json_add_number(self->json, map, guess->yes, 1);
@@ -249,9 +250,8 @@ static fc_json *write_label(fc_drafter *self, const fc_drafted_cell *at, fc_json
     if (is_class) {
         fc_json_add_object(self->json, column, "fit");
         fc_json_add_string(self->json, column, "oov", "error");
-    } else if (is_integer_label(self, at) || needs_float64(&guess->reading)) {
-        fc_json_add_string(self->json, output, "dtype",
-                           is_integer_label(self, at) ? "int64" : "float64");
+    } else {
+        write_dtype(self, output, at);
     }
     if (!guess->has_missing)
         return column;
