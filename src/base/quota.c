@@ -6,13 +6,13 @@
 
 #include "base/file.h"
 #include "base/limits.h"
+#include "base/listing.h"
 
 /* Appends nothing if the file cannot be read. */
 static void append_file(const char *folder, const char *name, fc_buffer *text) {
     char path[PATH_MAX];
     size_t size = text->size;
-    if (snprintf(path, sizeof path, "%s/%s", folder, name) >= PATH_MAX ||
-        fc_read_file(path, 64 * FC_KIB, text) != 0)
+    if (fc_join_path(path, folder, name) != 0 || fc_read_file(path, 64 * FC_KIB, text) != 0)
         text->size = size;
 }
 

@@ -51,18 +51,15 @@ bool fc_text_is_lower(fc_text text) {
 }
 
 bool fc_text_is_identifier(fc_text text) {
-    for (size_t i = 0; i < text.size; i++) {
-        char byte = fc_lower(text.data[i]);
-        if (!(byte == '_' || (byte >= 'a' && byte <= 'z') || (i > 0 && fc_is_digit(byte))))
+    for (size_t i = 0; i < text.size; i++)
+        if (text.data[i] != '_' && !fc_is_letter(text.data[i]) &&
+            !(i > 0 && fc_is_digit(text.data[i])))
             return false;
-    }
     return text.size > 0;
 }
 
 bool fc_ends_with(const char *string, const char *ending) {
-    size_t size = strlen(string);
-    size_t ending_size = strlen(ending);
-    return size >= ending_size && strcmp(string + size - ending_size, ending) == 0;
+    return fc_text_ends_with(fc_text_of(string), fc_text_of(ending));
 }
 
 fc_text fc_text_without_mark(fc_text text) {

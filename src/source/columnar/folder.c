@@ -1,8 +1,5 @@
 #include "source/columnar/folder.h"
 
-#include <ctype.h>
-#include <stdlib.h>
-
 #include "base/listing.h"
 #include "source/columnar/opening.h"
 
@@ -113,8 +110,8 @@ static fc_text unescaped(fc_text text, fc_arena *arena) {
     for (size_t i = 0; plain != NULL && i < text.size; i++) {
         const char *at = text.data + i;
         const bool is_escape =
-            *at == '%' && i + 2 < text.size && isxdigit((uint8_t)at[1]) && isxdigit((uint8_t)at[2]);
-        plain[size++] = (char)(is_escape ? strtol((char[]){at[1], at[2], 0}, NULL, 16) : *at);
+            *at == '%' && i + 2 < text.size && fc_hex_value(at[1]) < 16 && fc_hex_value(at[2]) < 16;
+        plain[size++] = (char)(is_escape ? 16 * fc_hex_value(at[1]) + fc_hex_value(at[2]) : *at);
         i += is_escape ? 2 : 0;
     }
     return (fc_text){plain != NULL ? plain : "", size};

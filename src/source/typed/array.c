@@ -95,7 +95,8 @@ static int64_t offset_at(const fc_array *self, size_t at) {
     return *(int64_t *)memcpy(&wide, bytes, sizeof wide);
 }
 
-bool fc_array_span(const fc_array *self, size_t at, size_t *start, size_t *size) {
+/* Where the text or list at that place lies. Returns false if its offsets run backwards. */
+static bool find_span(const fc_array *self, size_t at, size_t *start, size_t *size) {
     if (self->offsets == NULL) {
         *size = self->width;
         return !__builtin_mul_overflow(at, self->width, start);
@@ -111,7 +112,7 @@ void fc_read_bytes(const fc_array *self, size_t at, fc_arena *arena, featcol_val
     (void)arena;
     size_t start = 0;
     size_t size = 0;
-    if (!fc_array_span(self, at, &start, &size) || (size > 0 && self->values == NULL))
+    if (!find_span(self, at, &start, &size) || (size > 0 && self->values == NULL))
         *out = fc_unreadable("is a text whose offsets are damaged");
     else
         *out = (featcol_value){
@@ -176,7 +177,7 @@ bool fc_array_numbers(const fc_array *self, size_t first, size_t count, fc_arena
 void fc_read_list(const fc_array *self, size_t at, fc_arena *arena, featcol_value *out) {
     size_t start = 0;
     size_t count = 0;
-    if (!fc_array_span(self, at, &start, &count) || start > self->items->length ||
+    if (!find_span(self, at, &start, &count) || start > self->items->length ||
         count > self->items->length - start) {
         *out = fc_unreadable("is a list whose offsets are damaged");
         return;

@@ -53,8 +53,6 @@ bool fc_array_numbers(const fc_array *self, size_t first, size_t count, fc_arena
 extern fc_array_reader *const FC_READERS[FEATCOL_NOTHING + 1]; /* [featcol_type] */
 fc_array_reader fc_read_ticks, fc_read_bytes, fc_read_list;
 
-/* Where the text or list at that place lies. Returns false if its offsets run backwards. */
-bool fc_array_span(const fc_array *self, size_t at, size_t *start, size_t *size);
 featcol_value fc_unreadable(const char *why);
 
 /* Fills in an array of zeros. `name` is for messages. The view borrows from the column's buffers

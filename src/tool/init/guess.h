@@ -43,8 +43,6 @@ static inline bool fc_guess_is_list(const fc_guess *guess) {
 typedef enum { FC_UNRULED, FC_RULED_WORDS, FC_RULED_NUMBERS } fc_ruling;
 
 typedef struct {
-    fc_sample *sample;
-    fc_draft *draft;
     fc_date_order dates;
     char separator;        /* not 0 if the cells are known to be lists */
     fc_words placeholders; /* those seen among numbers and times so far */

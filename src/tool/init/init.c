@@ -5,6 +5,7 @@
 #include "source/columnar/folder.h"
 #include "source/columnar/opening.h"
 #include "tool/init/drafter.h"
+#include "tool/init/names.h"
 #include "tool/init/typed.h"
 #include "json/groups.h"
 
@@ -123,15 +124,13 @@ static fc_status guess_cells(fc_drafter *self, fc_error *error) {
 
 /* Whether `run` can find each cell that is used by its name in the header. */
 static fc_status check_header(fc_drafter *self, fc_error *error) {
-    fc_names names = {self->layout.names, self->layout.width};
-    uint32_t *positions = fc_arena_alloc(&self->draft->arena, names.count, sizeof *positions);
-    if (positions == NULL || !fc_match_names(names, names, positions))
+    const bool *has_name =
+        fc_find_own_names((fc_names){self->layout.names, self->layout.width}, &self->draft->arena);
+    if (has_name == NULL)
         return fc_fail_memory(error);
     self->states_names = !self->layout.header_fits;
-    for (size_t i = 0; i < names.count; i++)
-        self->states_names |=
-            self->cells[i].is_used &&
-            (positions[i] != i || !names.names[i].size || !fc_draft_can_hold(names.names[i]));
+    for (size_t i = 0; i < self->layout.width; i++)
+        self->states_names |= self->cells[i].is_used && !has_name[i];
     return FC_OK;
 }
 
@@ -174,7 +173,7 @@ static fc_status draft_spec(fc_drafter *self, fc_error *error) {
 fc_status fc_init(const fc_init_options *options, fc_draft *draft, fc_error *error) {
     fc_drafter self = {options, draft, &draft->json, .sample = {.dialect = fc_default_dialect()}};
     self.layout.skips_errors = options->skips_errors;
-    self.guesser = (fc_guesser){&self.sample, draft, .dates = options->dates};
+    self.guesser.dates = options->dates;
     fc_status status = draft_spec(&self, error);
     fc_words_free(&self.guesser.placeholders);
     fc_sample_free(&self.sample);

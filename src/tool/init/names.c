@@ -1,5 +1,18 @@
 #include "tool/init/names.h"
 
+#include "tool/common/draft.h"
+
+const bool *fc_find_own_names(fc_names names, fc_arena *arena) {
+    uint32_t *positions = fc_arena_alloc(arena, names.count, sizeof *positions);
+    bool *is_own = fc_arena_alloc(arena, names.count, sizeof *is_own);
+    if (positions == NULL || is_own == NULL || !fc_match_names(names, names, positions))
+        return NULL;
+    for (size_t i = 0; i < names.count; i++)
+        is_own[i] =
+            positions[i] == i && names.names[i].size > 0 && fc_draft_can_hold(names.names[i]);
+    return is_own;
+}
+
 static bool is_small_letter(char byte) {
     return byte >= 'a' && byte <= 'z';
 }

@@ -5,6 +5,7 @@
 #include "model/field/typed.h"
 #include "model/input.h"
 #include "source/columnar/columnar.h"
+#include "tool/init/names.h"
 #include "json/writer.h"
 
 enum { PART_BYTES = 1 << 16 };
@@ -40,22 +41,19 @@ static void add_cell(fc_buffer *text, fc_text cell) {
 static fc_status write_header(sampler *self, const fc_typed_table *table, fc_error *error) {
     fc_arena *arena = &self->draft->arena;
     const size_t width = table->names.count;
-    fc_text *names = fc_arena_alloc(arena, width, sizeof *names);
-    uint32_t *positions = fc_arena_alloc(arena, width, sizeof *positions);
+    const fc_text *names = fc_names_copy(table->names, arena).names;
+    const bool *has_name = fc_find_own_names(table->names, arena);
     self->sample->types = self->types = fc_arena_zeroed(arena, width, sizeof *self->types);
-    if (names == NULL || self->types == NULL || positions == NULL ||
-        !fc_match_names(table->names, table->names, positions))
+    if (self->types == NULL || has_name == NULL)
         return fc_fail_memory(error);
     for (size_t i = 0; i < width; i++) {
         const fc_text name = table->names.names[i];
-        names[i] = (fc_text){fc_arena_copy(arena, name), name.size};
-        const bool can_be_named = positions[i] == i && name.size > 0 && fc_draft_can_hold(name);
         self->types[i].is_of_folder = table->columns[i].read == FC_READERS[FEATCOL_VALUE];
         self->types[i].unfit = fc_text_starts_with(name, fc_text_of("__index_level_"))
                                    ? "is the index of a pandas frame"
-                               : can_be_named ? NULL
-                                              : "has no name of its own that a spec could give";
-        add_cell(self->text, can_be_named ? name : fc_text_of(""));
+                               : has_name[i] ? NULL
+                                             : "has no name of its own that a spec could give";
+        add_cell(self->text, has_name[i] ? name : fc_text_of(""));
     }
     fc_buffer_add(self->text, "\n");
     *self->layout =
