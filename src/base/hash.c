@@ -8,7 +8,8 @@
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
                "hashes, parsers and file formats read and write words in little-endian order");
 
-uint64_t fc_legacy_hash(const char *data, size_t size) {
+/* MurmurHash64A with TensorFlow's seed: tf.strings.to_hash_bucket. */
+static uint64_t legacy_hash(const char *data, size_t size) {
     const uint64_t m = FC_MURMUR_MULTIPLIER;
     uint64_t hash = FC_TENSORFLOW_SEED ^ (size * m);
     for (; size >= 8; data += 8, size -= 8)
@@ -75,7 +76,7 @@ void fc_hash_texts(fc_simd simd, fc_hash_kind kind, const fc_text *texts, size_t
         farmhash_all(texts + done, count - done, hashes + done);
     for (size_t i = 0; kind != FC_HASH_FARMHASH && i < count; i++)
         hashes[i] = kind == FC_HASH_XXH3 ? XXH3_64bits(texts[i].data, texts[i].size)
-                                         : fc_legacy_hash(texts[i].data, texts[i].size);
+                                         : legacy_hash(texts[i].data, texts[i].size);
 }
 
 void fc_bucket_hashes(fc_simd simd, const uint64_t *hashes, size_t count, uint64_t first,
@@ -86,7 +87,11 @@ void fc_bucket_hashes(fc_simd simd, const uint64_t *hashes, size_t count, uint64
     if (simd >= FC_SIMD_AVX2 && buckets <= INT32_MAX)
         done = fc_bucket_hashes_avx2(hashes, count, first, buckets, ids);
 #endif
-    const fc_modulus modulus = fc_modulus_of(buckets);
-    for (; done < count; done++)
-        ids[done] = first + fc_mod(hashes[done], modulus);
+    /* A remainder for two multiplications: the estimated quotient is exact or one too small. */
+    const uint64_t reciprocal = UINT64_MAX / buckets;
+    for (; done < count; done++) {
+        uint64_t quotient = (uint64_t)((__uint128_t)hashes[done] * reciprocal >> 64);
+        uint64_t less = hashes[done] - quotient * buckets - buckets;
+        ids[done] = first + less + (buckets & (uint64_t)((int64_t)less >> 63));
+    }
 }

@@ -6,8 +6,6 @@
 
 /* FarmHash Fingerprint64, as the library computes it. */
 uint64_t fc_farmhash(const char *data, size_t size);
-/* MurmurHash64A with TensorFlow's seed: tf.strings.to_hash_bucket. */
-uint64_t fc_legacy_hash(const char *data, size_t size);
 uint64_t fc_xxh3(const char *data, size_t size, uint64_t seed);
 
 /* Each hash is its text's seed, and is replaced. */
@@ -19,7 +17,8 @@ typedef enum { FC_HASH_FARMHASH, FC_HASH_XXH3, FC_HASH_LEGACY, FC_HASH_COUNT } f
 void fc_hash_texts(fc_simd simd, fc_hash_kind kind, const fc_text *texts, size_t count,
                    uint64_t *hashes);
 
-/* Each id is `first` plus its hash's remainder. The two arrays may be the same. */
+/* Each id is `first` plus its hash's remainder. The two arrays may be the same. There are 1 to 2^63
+ * - 1 buckets. */
 void fc_bucket_hashes(fc_simd simd, const uint64_t *hashes, size_t count, uint64_t first,
                       uint64_t buckets, uint64_t *ids);
 
@@ -50,25 +49,6 @@ static inline uint64_t fc_scramble(uint64_t bits) {
 static inline uint64_t fc_fingerprint_cat(uint64_t a, uint64_t b) {
     const uint64_t m = FC_MURMUR_MULTIPLIER;
     return fc_shift_mix(fc_shift_mix((a ^ m ^ fc_shift_mix(b * m) * m) * m) * m);
-}
-
-/* A divisor from 1 to 2^63 - 1 with its reciprocal, so that a remainder costs two multiplications.
- */
-typedef struct {
-    uint64_t divisor;
-    uint64_t reciprocal;
-} fc_modulus;
-
-static inline fc_modulus fc_modulus_of(uint64_t divisor) {
-    return (fc_modulus){divisor, UINT64_MAX / divisor};
-}
-
-static inline uint64_t fc_mod(uint64_t value, fc_modulus modulus) {
-    /* The estimated quotient is exact or one too small. */
-    uint64_t quotient = (uint64_t)((__uint128_t)value * modulus.reciprocal >> 64);
-    uint64_t rest = value - quotient * modulus.divisor;
-    uint64_t less = rest - modulus.divisor;
-    return less + (modulus.divisor & (uint64_t)((int64_t)less >> 63));
 }
 
 #define FC_EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (uint8_t)(byte))

@@ -267,3 +267,31 @@ def test_fit_and_run_take_whatever_is_drafted(featcol, seed):
     read = featcol("run", "fitted/spec.json", "input.csv", "-o", "out").manifest["rows"]
     has_quotes = any('"' in cell for row in rows for cell in row)  # They may join lines.
     assert read >= len(rows) or has_quotes
+
+
+ROWS = "".join(f"{i % 11},{'uv'[i % 2]}\n" for i in range(30))
+
+
+@pytest.mark.parametrize(
+    ("data", "options"),
+    [
+        (f"a,b\n{ROWS}A,B\n{ROWS}", []),
+        (f'a,b\n{ROWS}"a","b"\n{ROWS}', []),
+        (f"a,b\n{ROWS}a, b\n{ROWS}", []),
+        (f"{ROWS}a,b\n{ROWS}", ["--names", "a,b", "--header", "no"]),
+        ("Title\n\n\n" * 40 + f"a,b\n{ROWS}{ROWS}", []),
+        ("Title" + "\n" * 99 + f"a,b\n{ROWS}{ROWS}", []),
+        ("Title" + "\n" * 100 + f"a,b\n{ROWS}{ROWS}", []),
+        (f"x\n\n\n1,2,3\n\nSales\n\n{ROWS}{ROWS}", ["--skip-lines", "4"]),
+        (f"\n\n@attribute a real\n@attribute b string\n@data\n{ROWS}{ROWS}", []),
+    ],
+    ids=range(9),
+)
+def test_what_run_passes_over_is_not_drafted_from(featcol, data, options):
+    result = tensors(featcol, data, *options)
+    assert_scaled(result["dense"][:, 0], [i % 11 for i in range(30)] * 2)
+    assert result["ids"].shape == (60, 1)
+
+
+def test_a_web_page_is_known_after_blank_lines(featcol):
+    init(featcol, "\n\n<!DOCTYPE html>\n<html>\n<body>\n").fails(BAD_DATA, "a web page")

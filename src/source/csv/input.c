@@ -28,8 +28,8 @@ struct fc_input {
     char tail[TAIL_BYTES]; /* the bytes before that, as they were read */
     size_t tail_size;
     uint64_t position;
-    bool is_bounded; /* by fc_input_select, to `left` more bytes */
-    uint64_t left;
+    bool is_bounded; /* by fc_input_select, at `end` */
+    uint64_t end;
     uint64_t aside; /* the bytes after `offset` that others are reading */
     bool file_ended;
     fc_file *spool; /* if set, it gets a copy of what is read, or stands for the file */
@@ -169,7 +169,7 @@ static fc_status read_file(fc_input *source, size_t wanted, fc_buffer *out, fc_e
     if (source->text.data != NULL)
         return read_text(source, wanted, out, error);
     if (source->is_bounded)
-        wanted = (size_t)FC_MIN(wanted, source->left);
+        wanted = (size_t)FC_MIN(wanted, source->end - source->offset);
     char *room = fc_buffer_reserve(out, wanted);
     if (room == NULL)
         return fc_fail_memory(error);
@@ -189,7 +189,6 @@ static fc_status read_file(fc_input *source, size_t wanted, fc_buffer *out, fc_e
         FC_TRY(source->is_bounded ? fail_shrunk(source, error) : check_end(source, error));
     if (is_copied(source))
         FC_TRY(fc_file_write(source->spool, room, (size_t)size, error));
-    source->left -= source->is_bounded ? (size_t)size : 0;
     source->file_ended = size == 0;
     source->position += (size_t)size;
     out->size += (size_t)size;
@@ -300,8 +299,7 @@ fc_status fc_input_read(fc_input *source, size_t wanted, int patience_ms, fc_buf
 }
 
 bool fc_input_set_aside(fc_input *source, size_t size, uint64_t *offset) {
-    uint64_t end =
-        source->is_bounded ? source->offset + source->left : (uint64_t)source->opened.st_size;
+    uint64_t end = source->is_bounded ? source->end : (uint64_t)source->opened.st_size;
     bool is_plain = !source->can_wait && source->sniffed && source->unpacker == NULL &&
                     source->encoding == NULL && source->packed.size == 0 && !is_copied(source);
     *offset = source->offset + source->aside;
@@ -314,7 +312,6 @@ bool fc_input_set_aside(fc_input *source, size_t size, uint64_t *offset) {
 fc_status fc_input_accept(fc_input *source, fc_text bytes, fc_error *error) {
     FC_TRY(check_tail(source, bytes, error));
     source->aside -= bytes.size;
-    source->left -= source->is_bounded ? bytes.size : 0;
     source->position += bytes.size;
     if (lseek(source->descriptor, (off_t)source->offset, SEEK_SET) < 0)
         return fc_fail_errno(error, errno, "read", source->name);
@@ -375,7 +372,7 @@ fc_status fc_input_select(fc_input *source, uint64_t start, uint64_t end, fc_err
     if (lseek(source->descriptor, (off_t)start, SEEK_SET) < 0)
         return fc_fail_errno(error, errno, "read", source->name);
     source->is_bounded = true;
-    source->left = end - start;
+    source->end = end;
     source->offset = start;
     source->tail_size = 0;
     source->position = source->packed.size = source->encoded.size = 0;

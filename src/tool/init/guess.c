@@ -1,6 +1,5 @@
 #include "tool/init/guess.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 #include "base/normal.h"
@@ -99,12 +98,10 @@ static void keep_strays(fc_studied *self) {
     for (size_t i = 0; i < reading->stray_count; i++) {
         fc_text stray = fc_words_at(words, reading->strays[i]);
         fc_keep_marker(self, stray);
-        fc_draft_note(self->draft,
-                      "%s:%" PRIu64 ": %s in %s is not like the column's other values, so the "
-                      "spec's \"na_values\" count it as missing",
-                      FC_PATH(self->sample->name),
-                      fc_histogram_at(&self->histogram, reading->strays[i]).first_line,
-                      FC_QUOTE(stray), self->shown);
+        FC_NOTE_AT(self->sample, fc_histogram_at(&self->histogram, reading->strays[i]).first_line,
+                   "%s in %s is not like the column's other values, so the spec's \"na_values\" "
+                   "count it as missing",
+                   FC_QUOTE(stray), self->shown);
     }
     if (reading->format != NULL)
         reading->format = fc_draft_format(self->draft, "%s", reading->format);
@@ -247,11 +244,10 @@ static void note_unread_figures(fc_studied *self, const char *stray, uint64_t st
     if (!has_many || fc_names_id(self->name) || self->ruling != FC_UNRULED)
         return;
     self->guess->remark = "Its cells look like numbers or times, but are not all written alike.";
-    fc_draft_note(self->draft,
-                  "%s:%" PRIu64 ": %s is not read as numbers or times, since no way of writing "
-                  "them fits all its cells, such as %s; if it should be, mend the cells or the "
-                  "field, or name it in %s",
-                  FC_PATH(self->sample->name), stray_line, self->shown, stray, FC_SETTINGS.numbers);
+    FC_NOTE_AT(self->sample, stray_line,
+               "%s is not read as numbers or times, since no way of writing them fits all its "
+               "cells, such as %s; if it should be, mend the cells or the field, or name it in %s",
+               self->shown, stray, FC_SETTINGS.numbers);
 }
 
 static void guess_words(fc_studied *self) {

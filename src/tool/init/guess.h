@@ -2,7 +2,6 @@
 #pragma once
 
 #include "tensor/shape.h"
-#include "tool/common/draft.h"
 #include "tool/init/reading.h"
 
 typedef enum {

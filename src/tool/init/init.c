@@ -135,23 +135,20 @@ static fc_status check_header(fc_drafter *self, fc_error *error) {
 }
 
 static fc_status take_sample(fc_drafter *self, fc_error *error) {
-    const fc_overrides *given = &self->options->overrides;
     fc_sample *sample = &self->sample;
     fc_inputs inputs = {&self->options->path, 1, 1};
     /* As for hashing, each file's columns come in the order of the first's. */
     const fc_source_request request = {&inputs, .hashes_whole_rows = true,
                                        .first = &sample->stream.source};
     const fc_source_type *source = NULL;
-    sample->name = fc_input_name(self->options->path);
     FC_TRY(fc_expand_folders(&inputs, &self->draft->arena, error));
     FC_TRY(fc_choose_source(&request, &source, error));
     if (source != &FC_CSV_SOURCE)
-        return fc_sample_typed(sample, &request, self->draft, &self->layout, error);
+        return fc_sample_typed(sample, &request, &self->layout, error);
     FC_TRY(fc_sample_read(sample, error));
-    FC_TRY(fc_find_layout(sample, given, self->draft, &self->layout, error));
+    FC_TRY(fc_find_layout(sample, &self->layout, error));
     self->guesser.separator = self->layout.separator;
-    return fc_find_marks(sample, self->layout.width, given->decimal != NULL,
-                         given->thousands != NULL, error);
+    return fc_find_marks(sample, self->layout.width, error);
 }
 
 static fc_status draft_spec(fc_drafter *self, fc_error *error) {
@@ -171,8 +168,9 @@ static fc_status draft_spec(fc_drafter *self, fc_error *error) {
 }
 
 fc_status fc_init(const fc_init_options *options, fc_draft *draft, fc_error *error) {
-    fc_drafter self = {options, draft, &draft->json, .sample = {.dialect = fc_default_dialect()}};
-    self.layout.skips_errors = options->skips_errors;
+    fc_drafter self = {options, draft, &draft->json};
+    self.sample = (fc_sample){draft, &options->overrides, options->skips_errors,
+                              fc_default_dialect(), fc_input_name(options->path)};
     self.guesser.dates = options->dates;
     fc_status status = draft_spec(&self, error);
     fc_words_free(&self.guesser.placeholders);

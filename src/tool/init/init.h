@@ -1,8 +1,6 @@
 /* Drafts a spec from a sample of a file. */
 #pragma once
 
-#include "model/model.h"
-#include "tool/common/draft.h"
 #include "tool/init/reading.h"
 
 typedef struct {

@@ -191,11 +191,11 @@ static bool find_wide_header(fc_sample *sample, table_top *top, size_t *width) {
 
 /* Rows of another width, right above rows without a header, are no titles. If they have a header,
  * the table is theirs, and it is the rows below that do not fit. */
-static fc_status take_rows_above(fc_sample *sample, fc_draft *draft, table_top *top, size_t *width,
+static fc_status take_rows_above(fc_sample *sample, table_top *top, size_t *width,
                                  fc_error *error) {
     const fc_sample_row *table = &sample->rows[top->row];
     fc_likeness likeness;
-    FC_TRY(fc_learn_likeness(sample, top->row, *width, draft, &likeness, error));
+    FC_TRY(fc_learn_likeness(sample, top->row, *width, &likeness, error));
     const fc_sample_row *row = table;
     while (row > sample->rows && !fc_row_fits(row - 1, *width) &&
            fc_is_like_the_rows(sample, &likeness, row - 1) &&
@@ -214,8 +214,7 @@ static fc_status take_rows_above(fc_sample *sample, fc_draft *draft, table_top *
     return FC_OK;
 }
 
-static fc_status find_top(fc_sample *sample, fc_draft *draft, table_top *top, size_t *width,
-                          fc_error *error) {
+static fc_status find_top(fc_sample *sample, table_top *top, size_t *width, fc_error *error) {
     const fc_dialect *dialect = &sample->dialect;
     const size_t first = fc_first_fitting(sample, *width);
     if (first == sample->row_count) /* they are all told of as rows that do not fit */
@@ -237,7 +236,7 @@ static fc_status find_top(fc_sample *sample, fc_draft *draft, table_top *top, si
         return FC_OK;
     return dialect->header && dialect->header_is_overridden
                ? FC_OK
-               : take_rows_above(sample, draft, top, width, error);
+               : take_rows_above(sample, top, width, error);
 }
 
 static fc_status take_given_names(const fc_sample *sample, fc_layout *layout, fc_error *error) {
@@ -251,37 +250,37 @@ static fc_status take_given_names(const fc_sample *sample, fc_layout *layout, fc
     return FC_OK;
 }
 
-static fc_status read_names(fc_sample *sample, const fc_sample_row *header, fc_draft *draft,
-                            fc_layout *layout, fc_error *error) {
+static fc_status read_names(fc_sample *sample, const fc_sample_row *header, fc_layout *layout,
+                            fc_error *error) {
     size_t width = layout->width;
     size_t count = header != NULL ? header->record.cell_count : 0;
     size_t shift = header != NULL && count < width &&
                    header + 1 < sample->rows + sample->row_count &&
                    fc_sample_cell(sample, header + 1, count).size > 0;
     layout->header_fits = count == width;
-    fc_text *names = fc_arena_alloc(&draft->arena, width, sizeof *names);
+    fc_text *names = fc_arena_alloc(&sample->draft->arena, width, sizeof *names);
     layout->names = names;
     for (size_t i = 0; names != NULL && i < width; i++) {
         fc_text name = i >= shift && i - shift < count ? fc_sample_cell(sample, header, i - shift)
                                                        : fc_text_of("");
-        names[i] = (fc_text){fc_arena_copy(&draft->arena, name), name.size};
+        names[i] = (fc_text){fc_arena_copy(&sample->draft->arena, name), name.size};
     }
     if (header != NULL && count != width)
-        fc_draft_note(draft,
-                      "%s:%" PRIu64 ": the header has %zu cells and the rows have %zu; check the "
-                      "spec's \"names\"",
-                      FC_PATH(sample->name), header->line, count, width);
-    return draft->arena.out_of_memory ? fc_fail_memory(error) : FC_OK;
+        FC_NOTE_AT(sample, header->line,
+                   "the header has %zu cells and the rows have %zu; check the spec's \"names\"",
+                   count, width);
+    return sample->draft->arena.out_of_memory ? fc_fail_memory(error) : FC_OK;
 }
 
-static void note_titles(fc_sample *sample, const fc_layout *layout, fc_draft *draft) {
+static void note_titles(fc_sample *sample, const fc_layout *layout) {
     if (layout->title_count == 0 || (layout->title_count == 1 && !has_figure(sample, sample->rows)))
         return;
-    fc_draft_note(draft,
-                  "%s: the %zu line%s above line %" PRIu64 ", from %s on, will be passed over as "
-                  "titles; if there are data among them, give those a file of their own",
-                  FC_PATH(sample->name), layout->title_count, fc_plural(layout->title_count),
-                  layout->top_line, FC_QUOTE(layout->first_title));
+    FC_NOTE_AT(sample, 0,
+               "the %zu line%s above line %" PRIu64
+               ", from %s on, will be passed over as titles; if there are data among them, give "
+               "those a file of their own",
+               layout->title_count, fc_plural(layout->title_count), layout->top_line,
+               FC_QUOTE(layout->first_title));
 }
 
 /* With no header below them to end them, such lines may be a table of their own. */
@@ -297,22 +296,21 @@ static fc_status vet_titles(fc_sample *sample, size_t count, fc_error *error) {
                       sample->rows[count].line - 1, FC_SETTINGS.delimiter);
 }
 
-static void note_total(fc_sample *sample, fc_draft *draft) {
+static void note_total(fc_sample *sample) {
     const fc_sample_row *last = &sample->rows[sample->row_count - 1];
     if (sample->is_whole &&
         fc_is_one_of(fc_sample_cell(sample, last, 0),
                      FC_LIST("total", "totals", "total:", "grand total", "sum")))
-        fc_draft_note(draft,
-                      "%s:%" PRIu64 ": this looks like a row of totals, but will be read as data; "
-                      "if it is one, remove it",
-                      FC_PATH(sample->name), last->line);
+        FC_NOTE_AT(
+            sample, last->line, "%s",
+            "this looks like a row of totals, but will be read as data; if it is one, remove it");
 }
 
-static fc_status split_top(fc_sample *sample, fc_draft *draft, fc_layout *layout, fc_error *error) {
+static fc_status split_top(fc_sample *sample, fc_layout *layout, fc_error *error) {
     fc_dialect *dialect = &sample->dialect;
     table_top top = {0, dialect->header};
     if (layout->separator == '\0')
-        FC_TRY(find_top(sample, draft, &top, &layout->width, error));
+        FC_TRY(find_top(sample, &top, &layout->width, error));
     dialect->header = dialect->header_is_overridden ? dialect->header : top.has_header;
     const fc_sample_row row = sample->rows[top.row];
     layout->title_count = top.row;
@@ -320,31 +318,30 @@ static fc_status split_top(fc_sample *sample, fc_draft *draft, fc_layout *layout
     layout->title_line = sample->rows[0].line;
     layout->top_line = row.line;
     FC_TRY(vet_titles(sample, top.row, error));
-    note_titles(sample, layout, draft);
+    note_titles(sample, layout);
     if (!dialect->header && !dialect->header_is_overridden && dialect->name_count == 0)
-        fc_draft_note(draft,
-                      "%s:%" PRIu64 ": this looks like data, so the cells are named by position; "
-                      "if it is a header, give %s yes",
-                      FC_PATH(sample->name), row.line, FC_SETTINGS.header);
-    FC_TRY(dialect->name_count > 0
-               ? take_given_names(sample, layout, error)
-               : read_names(sample, dialect->header ? &sample->rows[top.row] : NULL, draft, layout,
-                            error));
+        FC_NOTE_AT(sample, row.line,
+                   "this looks like data, so the cells are named by position; if it is a header, "
+                   "give %s yes",
+                   FC_SETTINGS.header);
+    FC_TRY(
+        dialect->name_count > 0
+            ? take_given_names(sample, layout, error)
+            : read_names(sample, dialect->header ? &sample->rows[top.row] : NULL, layout, error));
     const bool is_header = dialect->header && row.record.kind == FC_RECORD_CELLS;
     fc_mark_repeats(sample, is_header ? &row : NULL);
-    FC_TRY(fc_keep_data_rows(sample, top.row + is_header, layout, draft, error));
+    FC_TRY(fc_keep_data_rows(sample, top.row + is_header, layout->width, error));
     if (sample->row_count == 0)
         return fc_fail_in(error, FC_BAD_DATA, sample->name, row.line,
                           "%s is taken as the header, and no data rows follow it; if it is one "
                           "itself, give %s no",
                           FC_QUOTE(fc_sample_row_text(sample, &row)), FC_SETTINGS.header);
-    note_total(sample, draft);
+    note_total(sample);
     return FC_OK;
 }
 
-fc_status fc_find_layout(fc_sample *sample, const fc_overrides *given, fc_draft *draft,
-                         fc_layout *layout, fc_error *error) {
-    FC_TRY(fc_find_syntax(sample, given, draft, &layout->width, error));
+fc_status fc_find_layout(fc_sample *sample, fc_layout *layout, fc_error *error) {
+    FC_TRY(fc_find_syntax(sample, &layout->width, error));
     if (sample->row_count == 0)
         return fc_fail(error, FC_BAD_DATA, "%s has no data rows to draft a spec from",
                        FC_PATH(sample->name));
@@ -352,13 +349,14 @@ fc_status fc_find_layout(fc_sample *sample, const fc_overrides *given, fc_draft 
         return fc_fail(error, FC_BAD_DATA,
                        "%s has %zu cells a row, which is over the limit of 100,000 columns",
                        FC_PATH(sample->name), layout->width);
-    if (given->delimiter == NULL && given->pad_rows == NULL && sample->dialect.name_count == 0)
+    if (sample->given->delimiter == NULL && sample->given->pad_rows == NULL &&
+        sample->dialect.name_count == 0)
         FC_TRY(fc_find_baskets(sample, layout, error));
     if (layout->separator != '\0')
-        fc_draft_note(draft, "%s: each line is taken as one list; if they are short rows, give %s",
-                      FC_PATH(sample->name), FC_SETTINGS.pad_rows);
-    else if (layout->width == 1 && given->delimiter == NULL)
-        fc_draft_note(draft, "%s has one column; if it should have more, give %s",
+        FC_NOTE_AT(sample, 0, "each line is taken as one list; if they are short rows, give %s",
+                   FC_SETTINGS.pad_rows);
+    else if (layout->width == 1 && sample->given->delimiter == NULL)
+        fc_draft_note(sample->draft, "%s has one column; if it should have more, give %s",
                       FC_PATH(sample->name), FC_SETTINGS.delimiter);
-    return split_top(sample, draft, layout, error);
+    return split_top(sample, layout, error);
 }

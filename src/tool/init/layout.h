@@ -3,9 +3,8 @@
 
 #include "tool/init/syntax.h"
 
-/* Set `skips_errors`, and zero the rest. */
+/* It starts as zeros. */
 typedef struct {
-    bool skips_errors;    /* rows that do not fit are left out */
     size_t width;         /* cells in a row */
     char separator;       /* not 0 if each line is one list */
     const fc_text *names; /* one for each cell, in the draft's arena; all empty if there are none */
@@ -17,5 +16,4 @@ typedef struct {
 
 /* Completes the sample's dialect, but for what is `given`, and leaves it with just the data rows.
  */
-fc_status fc_find_layout(fc_sample *sample, const fc_overrides *given, fc_draft *draft,
-                         fc_layout *layout, fc_error *error) FC_CHECKED;
+fc_status fc_find_layout(fc_sample *sample, fc_layout *layout, fc_error *error) FC_CHECKED;

@@ -1,6 +1,4 @@
 /* Whether a column's cells are lists, and of what. */
-#include <inttypes.h>
-
 #include "base/settings.h"
 #include "model/field/parse.h"
 #include "model/field/printed.h"
@@ -114,10 +112,9 @@ static bool are_plain_numbers(const fc_reading *numbers) {
 }
 
 static void note_unread_list(fc_studied *self, size_t word, const char *fault) {
-    fc_draft_note(self->draft, "%s:%" PRIu64 ": %s is not read as lists, since %s " FC_CAUSE,
-                  FC_PATH(self->sample->name), fc_histogram_at(&self->histogram, word).first_line,
-                  self->shown, FC_QUOTE(fc_words_at(&self->histogram.words, word)),
-                  FC_REASON_ARGS(fault));
+    FC_NOTE_AT(self->sample, fc_histogram_at(&self->histogram, word).first_line,
+               "%s is not read as lists, since %s " FC_CAUSE, self->shown,
+               FC_QUOTE(fc_words_at(&self->histogram.words, word)), FC_REASON_ARGS(fault));
 }
 
 static bool read_printed(fc_studied *self, lists *found) {

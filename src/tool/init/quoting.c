@@ -1,6 +1,6 @@
-#include "tool/init/quoting.h"
-
+/* Finds a sampled file's quote and escape, once its delimiter is known. */
 #include "base/settings.h"
+#include "tool/init/syntax.h"
 
 /* How the sample reads with one quote and one escape. */
 typedef struct {
@@ -83,26 +83,24 @@ static bool is_better(const fc_sample *sample, const quoting *tried, const quoti
            (mends || (best->quoted_cells == 0 && tried->quoted_cells * 20 >= tried->rows));
 }
 
-static void note_quoting(const fc_sample *sample, const quoting *best, const quoting *usual,
-                         fc_draft *draft) {
+static void note_quoting(const fc_sample *sample, const quoting *best, const quoting *usual) {
     if (best->quote != usual->quote)
-        fc_draft_note(draft, "%s: %s; if not, give %s '\"'", FC_PATH(sample->name),
-                      best->quote != '\0' ? "its cells are taken to be in single quotes"
-                                          : "its quotes are taken to be ordinary text",
-                      FC_SETTINGS.quote);
+        FC_NOTE_AT(sample, 0, "%s; if not, give %s '\"'",
+                   best->quote != '\0' ? "its cells are taken to be in single quotes"
+                                       : "its quotes are taken to be ordinary text",
+                   FC_SETTINGS.quote);
     if (best->escape != usual->escape)
-        fc_draft_note(draft, "%s: its backslashes are taken to be escapes; if not, give %s none",
-                      FC_PATH(sample->name), FC_SETTINGS.escape);
+        FC_NOTE_AT(sample, 0, "its backslashes are taken to be escapes; if not, give %s none",
+                   FC_SETTINGS.escape);
 }
 
-fc_status fc_find_quoting(fc_sample *sample, const fc_overrides *given, fc_draft *draft,
-                          size_t *width, fc_error *error) {
+fc_status fc_find_quoting(fc_sample *sample, size_t *width, fc_error *error) {
     const fc_syntax own = sample->dialect.syntax;
     quoting usual = {own.quote, own.escape, *width};
     FC_TRY(try_quoting(sample, &usual, error));
-    const bool may_escape = given->escape == NULL && fc_text_holds(sample->text, "\\");
-    const bool may_be_single = given->quote == NULL && fc_text_holds(sample->text, "'");
-    const bool may_be_none = given->quote == NULL && usual.broken > 0;
+    const bool may_escape = sample->given->escape == NULL && fc_text_holds(sample->text, "\\");
+    const bool may_be_single = sample->given->quote == NULL && fc_text_holds(sample->text, "'");
+    const bool may_be_none = sample->given->quote == NULL && usual.broken > 0;
     const struct {
         char quote, escape;
         bool is_possible;
@@ -121,7 +119,7 @@ fc_status fc_find_quoting(fc_sample *sample, const fc_overrides *given, fc_draft
         if (is_better(sample, &tried, &best, &usual))
             best = tried;
     }
-    note_quoting(sample, &best, &usual, draft);
+    note_quoting(sample, &best, &usual);
     *width = best.width;
     sample->dialect.syntax.quote = best.quote;
     sample->dialect.syntax.escape = best.escape;

@@ -357,8 +357,9 @@ static bool is_rival(const trial *tried, const trial *best) {
            tried->dialect.decimal != best->dialect.decimal && strpbrk(best->example, ",.") != NULL;
 }
 
-fc_status fc_find_marks(fc_sample *sample, size_t width, bool has_decimal, bool has_thousands,
-                        fc_error *error) {
+fc_status fc_find_marks(fc_sample *sample, size_t width, fc_error *error) {
+    const bool has_decimal = sample->given->decimal != NULL;
+    const bool has_thousands = sample->given->thousands != NULL;
     const fc_dialect own = sample->dialect;
     trial trials[FC_COUNT(MARKS)];
     for (size_t i = 0; i < FC_COUNT(MARKS); i++) {

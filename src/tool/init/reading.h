@@ -44,8 +44,7 @@ fc_reading fc_find_time_format(const fc_histogram *histogram, fc_date_order orde
 
 /* Sets the sample's decimal and thousands marks, but for those that are given. Fails if the numbers
  * read equally well in two ways. */
-fc_status fc_find_marks(fc_sample *sample, size_t width, bool has_decimal, bool has_thousands,
-                        fc_error *error) FC_CHECKED;
+fc_status fc_find_marks(fc_sample *sample, size_t width, fc_error *error) FC_CHECKED;
 
 /* What people write for a missing number, but `run` has to be told of: "?", "-". */
 bool fc_is_placeholder(fc_text text);

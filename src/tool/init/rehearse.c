@@ -55,7 +55,7 @@ static fc_status fail_refused(const fc_sample *sample, fc_error cause, fc_error 
 
 static fc_status judge(const fc_drafter *self, const fc_report *report, fc_error *error) {
     const fc_sample *sample = &self->sample;
-    if (report->skipped > 0 && (!self->layout.skips_errors || report->rows == 0))
+    if (report->skipped > 0 && (!sample->skips_errors || report->rows == 0))
         return fail_refused(sample, report->first_skipped, error);
     uint64_t not_read = report->skipped + report->passed.counts[FC_PASSED_HEADER];
     if (report->rows <= sample->row_count && report->rows + not_read >= sample->row_count)

@@ -1,14 +1,12 @@
 #include "tool/init/rows.h"
 
-#include <inttypes.h>
-
 #include "base/settings.h"
 #include "tool/init/reading.h"
 
-fc_status fc_learn_likeness(fc_sample *sample, size_t first, size_t width, fc_draft *draft,
-                            fc_likeness *likeness, fc_error *error) {
-    *likeness =
-        (fc_likeness){width, fc_arena_zeroed(&draft->arena, width, sizeof *likeness->columns)};
+fc_status fc_learn_likeness(fc_sample *sample, size_t first, size_t width, fc_likeness *likeness,
+                            fc_error *error) {
+    *likeness = (fc_likeness){
+        width, fc_arena_zeroed(&sample->draft->arena, width, sizeof *likeness->columns)};
     if (likeness->columns == NULL)
         return fc_fail_memory(error);
     for (size_t i = first; i < FC_MIN(sample->row_count, first + FC_JUDGED_ROWS); i++) {
@@ -41,10 +39,10 @@ static bool is_short(const fc_sample_row *row, size_t width) {
 
 /* Padding is right where a program leaves out a row's last empty cells. It is wrong for a note
  * below the table, and for a row that lacks a cell in its midst or is half of another. */
-static fc_status may_pad(fc_sample *sample, size_t first, size_t width, fc_draft *draft, bool *may,
+static fc_status may_pad(fc_sample *sample, size_t first, size_t width, bool *may,
                          fc_error *error) {
     fc_likeness likeness;
-    FC_TRY(fc_learn_likeness(sample, first, width, draft, &likeness, error));
+    FC_TRY(fc_learn_likeness(sample, first, width, &likeness, error));
     size_t above_notes = sample->row_count;
     while (width > 2 && above_notes > first && fc_row_fits(&sample->rows[above_notes - 1], 1))
         above_notes--;
@@ -91,19 +89,17 @@ static fc_status fail_misfits(const fc_sample *sample, const some_rows *bad, siz
 }
 
 static void note_misfits(const fc_sample *sample, const some_rows *some, size_t width,
-                         const char *outcome, fc_draft *draft) {
+                         const char *outcome) {
     if (some->count > 0)
-        fc_draft_note(draft, "%s:%" PRIu64 ": " MISFIT "; %s", FC_PATH(sample->name),
-                      some->first.line, FC_QUOTE(fc_sample_row_text(sample, &some->first)), width,
-                      fc_plural(width), some->count, outcome);
+        FC_NOTE_AT(sample, some->first.line, MISFIT "; %s",
+                   FC_QUOTE(fc_sample_row_text(sample, &some->first)), width, fc_plural(width),
+                   some->count, outcome);
 }
 
-fc_status fc_keep_data_rows(fc_sample *sample, size_t first, const fc_layout *layout,
-                            fc_draft *draft, fc_error *error) {
-    const size_t width = layout->width;
+fc_status fc_keep_data_rows(fc_sample *sample, size_t first, size_t width, fc_error *error) {
     const bool was_told_to_pad = sample->dialect.pad_rows;
-    if (!was_told_to_pad && !layout->skips_errors)
-        FC_TRY(may_pad(sample, first, width, draft, &sample->dialect.pad_rows, error));
+    if (!was_told_to_pad && !sample->skips_errors)
+        FC_TRY(may_pad(sample, first, width, &sample->dialect.pad_rows, error));
     size_t kept = 0;
     some_rows bad = {0};
     some_rows padded = {0};
@@ -122,18 +118,16 @@ fc_status fc_keep_data_rows(fc_sample *sample, size_t first, const fc_layout *la
             sample->is_whole = false;
     }
     sample->row_count = kept;
-    if (bad.count > 0 && (!layout->skips_errors || kept == 0))
+    if (bad.count > 0 && (!sample->skips_errors || kept == 0))
         return fail_misfits(sample, &bad, width, error);
     note_misfits(
         sample, &padded, width,
-        fc_draft_format(draft,
+        fc_draft_format(sample->draft,
                         "the spec's \"pad_rows\" takes its last cells as missing; to leave "
                         "it out, give init, fit and run %s skip",
-                        FC_SETTINGS.on_error),
-        draft);
-    note_misfits(
-        sample, &bad, width,
-        fc_draft_format(draft, "mend it, or give fit and run %s skip", FC_SETTINGS.on_error),
-        draft);
+                        FC_SETTINGS.on_error));
+    note_misfits(sample, &bad, width,
+                 fc_draft_format(sample->draft, "mend it, or give fit and run %s skip",
+                                 FC_SETTINGS.on_error));
     return FC_OK;
 }

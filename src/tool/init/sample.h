@@ -1,8 +1,8 @@
 /* The start of a file, held in memory and cut into cells by the grammar that `run` uses. */
 #pragma once
 
-#include "base/words.h"
 #include "source/csv/stream.h"
+#include "tool/common/draft.h"
 
 /* The delimiter and the header are judged by the first few of them. */
 enum { FC_SAMPLE_ROWS = 50000, FC_JUDGED_ROWS = 1000 };
@@ -22,8 +22,11 @@ typedef struct {
     const char *unfit; /* NULL, or why no field can read it, to follow its name */
 } fc_column_type;
 
-/* Set `name` and `dialect`, and zero the rest. */
+/* Set the first five members, and zero the rest. */
 typedef struct {
+    fc_draft *draft;
+    const fc_overrides *given; /* what is not to be guessed */
+    bool skips_errors;         /* rows that do not fit are left out */
     fc_dialect dialect;
     const char *name; /* of the file, for messages */
     fc_stream stream;
@@ -47,6 +50,11 @@ fc_status fc_sample_scan(fc_sample *sample, size_t most, fc_error *error) FC_CHE
 /* The whole sample: one row more than FC_SAMPLE_ROWS, for the header. */
 fc_status fc_sample_scan_all(fc_sample *sample, fc_error *error) FC_CHECKED;
 void fc_sample_free(fc_sample *sample);
+
+/* Adds a note to the draft, after the file's name and that line, which may be 0. */
+#define FC_NOTE_AT(sample, line, format, ...)                                                      \
+    fc_draft_note((sample)->draft, "%s" format, FC_PLACE(&((fc_location){(sample)->name, line})),  \
+                  __VA_ARGS__)
 
 static inline bool fc_row_fits(const fc_sample_row *row, size_t width) {
     return row->record.kind == FC_RECORD_CELLS && row->record.cell_count == width;

@@ -1,7 +1,6 @@
 #include "tool/init/syntax.h"
 
 #include "base/settings.h"
-#include "tool/init/quoting.h"
 #include "tool/init/reading.h"
 
 /* How the sample's first rows read with one delimiter. */
@@ -205,19 +204,18 @@ static fc_status check_rows(const fc_sample *sample, fc_error *error) {
     return FC_OK;
 }
 
-fc_status fc_find_syntax(fc_sample *sample, const fc_overrides *given, fc_draft *draft,
-                         size_t *width, fc_error *error) {
+fc_status fc_find_syntax(fc_sample *sample, size_t *width, fc_error *error) {
     candidate best;
-    FC_TRY(fc_skip_arff_declarations(sample, draft, error));
+    FC_TRY(fc_skip_arff_declarations(sample, error));
     FC_TRY(find_delimiter(sample, &best, error));
     sample->dialect.syntax = best.syntax;
     *width = best.width;
     FC_TRY(fc_sample_scan_all(sample, error));
     if (sample->dialect.syntax.comment.size == 0 && has_comments(sample, best.width))
         sample->dialect.syntax.comment = fc_text_of("#");
-    FC_TRY(fc_find_quoting(sample, given, draft, width, error));
-    if (best.syntax.is_spaced && given->delimiter == NULL)
-        fc_draft_note(draft, "%s: blanks are taken to part its cells; if they do not, give %s",
-                      FC_PATH(sample->name), FC_SETTINGS.delimiter);
+    FC_TRY(fc_find_quoting(sample, width, error));
+    if (best.syntax.is_spaced && sample->given->delimiter == NULL)
+        FC_NOTE_AT(sample, 0, "blanks are taken to part its cells; if they do not, give %s",
+                   FC_SETTINGS.delimiter);
     return check_rows(sample, error);
 }

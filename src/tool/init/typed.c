@@ -14,7 +14,6 @@ enum { PART_BYTES = 1 << 16 };
 
 typedef struct {
     fc_sample *sample;
-    fc_draft *draft;
     fc_layout *layout;
     fc_column_type *types;
     fc_buffer *text;
@@ -25,7 +24,7 @@ typedef struct {
 static void note_left_out(const sampler *self, const fc_typed_table *all) {
     for (size_t i = 0; i < all->names.count; i++)
         if (all->columns[i].read == NULL && !all->columns[i].is_struct)
-            fc_draft_note(self->draft, "left out: %s is %s, which no field takes",
+            fc_draft_note(self->sample->draft, "left out: %s is %s, which no field takes",
                           FC_QUOTE(all->names.names[i]), (const char *)all->columns[i].values);
 }
 
@@ -39,7 +38,7 @@ static void add_cell(fc_buffer *text, fc_text cell) {
 
 /* A last cell that is never drafted keeps any row from being empty, or like the header. */
 static fc_status write_header(sampler *self, const fc_typed_table *table, fc_error *error) {
-    fc_arena *arena = &self->draft->arena;
+    fc_arena *arena = &self->sample->draft->arena;
     const size_t width = table->names.count;
     const fc_text *names = fc_names_copy(table->names, arena).names;
     const bool *has_name = fc_find_own_names(table->names, arena);
@@ -56,8 +55,7 @@ static fc_status write_header(sampler *self, const fc_typed_table *table, fc_err
         add_cell(self->text, has_name[i] ? name : fc_text_of(""));
     }
     fc_buffer_add(self->text, "\n");
-    *self->layout =
-        (fc_layout){self->layout->skips_errors, width, .names = names, .header_fits = true};
+    *self->layout = (fc_layout){width, .names = names, .header_fits = true};
     return arena->out_of_memory ? fc_fail_memory(error) : FC_OK;
 }
 
@@ -143,7 +141,7 @@ static fc_status write_parts(sampler *self, void *source, void *part, fc_error *
             FC_TRY(write_header(self, tables.read, error));
         }
         if (!has_names(tables.read->names, self->layout)) {
-            fc_draft_note(self->draft,
+            fc_draft_note(self->sample->draft,
                           "the sample ends after %zu row(s), at a file with other columns",
                           self->rows);
             return FC_OK;
@@ -156,8 +154,8 @@ static fc_status write_parts(sampler *self, void *source, void *part, fc_error *
 }
 
 static fc_status write_text(sampler *self, const fc_source_request *request, fc_error *error) {
-    void *source = fc_arena_zeroed(&self->draft->arena, 1, FC_COLUMNAR_SOURCE.size);
-    void *part = fc_arena_zeroed(&self->draft->arena, 1, FC_COLUMNAR_SOURCE.part_size);
+    void *source = fc_arena_zeroed(&self->sample->draft->arena, 1, FC_COLUMNAR_SOURCE.size);
+    void *part = fc_arena_zeroed(&self->sample->draft->arena, 1, FC_COLUMNAR_SOURCE.part_size);
     if (source == NULL || part == NULL)
         return fc_fail_memory(error);
     FC_COLUMNAR_SOURCE.open(source, request);
@@ -169,13 +167,13 @@ static fc_status write_text(sampler *self, const fc_source_request *request, fc_
     return status == FC_OK ? fc_buffer_status(self->text, error) : status;
 }
 
-fc_status fc_sample_typed(fc_sample *sample, const fc_source_request *request, fc_draft *draft,
-                          fc_layout *layout, fc_error *error) {
+fc_status fc_sample_typed(fc_sample *sample, const fc_source_request *request, fc_layout *layout,
+                          fc_error *error) {
     const bool check_utf8 = sample->dialect.check_utf8;
     sample->dialect = fc_default_dialect();
     sample->dialect.check_utf8 = check_utf8;
     sample->dialect.syntax.delimiter = ',';
-    sampler self = {sample, draft, layout, .text = &sample->stream.text};
+    sampler self = {sample, layout, .text = &sample->stream.text};
     FC_TRY(write_text(&self, request, error));
     if (self.rows == 0)
         return fc_fail(error, FC_BAD_DATA, "%s has no data rows to draft a spec from",

@@ -6,5 +6,5 @@
 
 /* The request's first input is open, and is one of columns. It does the work of fc_sample_read and
  * fc_find_layout. */
-fc_status fc_sample_typed(fc_sample *sample, const fc_source_request *request, fc_draft *draft,
-                          fc_layout *layout, fc_error *error) FC_CHECKED;
+fc_status fc_sample_typed(fc_sample *sample, const fc_source_request *request, fc_layout *layout,
+                          fc_error *error) FC_CHECKED;

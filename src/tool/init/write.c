@@ -36,9 +36,9 @@ static void skip_titles(fc_drafter *self) {
         dialect->syntax.comment = layout->first_title;
     else
         dialect->skip_lines = layout->top_line - 1;
-    fc_draft_note(self->draft, "%s: the spec's \"%s\" skips what stands above line %" PRIu64 "%s",
-                  FC_PATH(self->sample.name), as_comment ? "comment" : "skip_lines",
-                  layout->top_line, as_comment ? "" : ", in every file");
+    FC_NOTE_AT(&self->sample, 0, "the spec's \"%s\" skips what stands above line %" PRIu64 "%s",
+               as_comment ? "comment" : "skip_lines", layout->top_line,
+               as_comment ? "" : ", in every file");
 }
 
 static void write_names(fc_drafter *self) {
