@@ -39,7 +39,8 @@ static const fc_record *last_record(const search *self) {
 }
 
 static fc_text last_record_text(const search *self) {
-    return fc_record_text(&self->judge->scan, self->stream->text.data, last_record(self));
+    return fc_record_text(&self->judge->scan, fc_buffer_text(&self->stream->text).data,
+                          last_record(self));
 }
 
 static bool last_is_empty(const search *self, const reading *with) {
