@@ -206,6 +206,15 @@ def test_csv_and_parquet_do_not_mix(with_arrow):
     assert "a.csv: the file is neither Parquet nor Arrow" in said
 
 
+def test_a_copied_column_never_holds_two_different_cells(with_arrow):
+    write_spec(ONE_NUMBER | {"fields": {"a": {"from": "b"}}})
+    pq.write_table(pa.table({"b": [1]}), "without")
+    pq.write_table(pa.table({"a": ["key"], "b": [2]}), "with")
+    command = ["run", "spec.json", "--passthrough", "a", "-o", "out", "without"]
+    with_arrow(*command, "without")
+    assert "with: only some of the files" in with_arrow(*command, "with", status=3).stderr
+
+
 def test_a_column_that_is_not_read_is_not_decoded(with_arrow):
     write_spec()
     table = pa.table({"s": [{"b": "x", "a": 1}] * 99, "a": range(99)})
