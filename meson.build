@@ -1,7 +1,10 @@
 project(
   'featcol',
   ['c', 'cpp'],
-  version: '0.1.0',
+  version: run_command(
+    'sed', '-n', 's/^#define FEATCOL_VERSION "\\(.*\\)"$/\\1/p', 'src/public/featcol.h',
+    check: true,
+  ).stdout().strip(),
   meson_version: '>=0.61.2',
   default_options: ['c_std=c11', 'cpp_std=c++17', 'buildtype=release', 'warning_level=2'],
 )

@@ -1,5 +1,5 @@
 #include "generate.h"
-#include "version.h"
+#include "public/featcol.h"
 
 static const char OPENING[] =
     ".TH FEATCOL 1 \"\" \"featcol " FEATCOL_VERSION "\" \"User Commands\"\n"

@@ -25,7 +25,10 @@
 extern "C" {
 #endif
 
-/* Such as "0.1.0". */
+/* The version of this header. The command and the packages take theirs from here. */
+#define FEATCOL_VERSION "0.2.0"
+
+/* That of the library which is loaded. A later one with the same soname serves older programs. */
 const char *featcol_version(void);
 
 /* ---- Failures ---- */

@@ -2,10 +2,21 @@
 
 import re
 import subprocess
+import sys
 
-from support import BINARY, ROOT
+import pytest
+from support import BINARY, ROOT, SANITIZED
 
 LIBRARY = BINARY.parent / "src/libfeatcol.so"
+HEADER = (ROOT / "src/public/featcol.h").read_text()
+
+PRINT_VERSIONS = f"""
+import ctypes, featcol
+print(featcol.__version__)
+version = ctypes.CDLL({str(LIBRARY)!r}).featcol_version
+version.restype = ctypes.c_char_p
+print(version().decode())
+"""
 
 
 def symbols(which):
@@ -14,8 +25,18 @@ def symbols(which):
 
 
 def test_it_exports_just_what_the_header_declares():
-    header = re.sub(r"/\*.*?\*/", "", (ROOT / "src/public/featcol.h").read_text(), flags=re.DOTALL)
+    header = re.sub(r"/\*.*?\*/", "", HEADER, flags=re.DOTALL)
     assert symbols("--defined-only") == set(re.findall(r"(featcol_\w+)\(", header))
+
+
+@pytest.mark.skipif(SANITIZED, reason="Python would have to load the sanitizer first")
+def test_the_command_the_library_and_the_package_have_the_version_of_the_header(featcol):
+    (version,) = re.findall(r'#define FEATCOL_VERSION "(\d+\.\d+\.\d+)"', HEADER)
+    assert featcol("--version").ok().stdout.decode().split()[1] == version
+    assert LIBRARY.resolve().name == f"libfeatcol.so.{version}"
+    python = [sys.executable, "-c", PRINT_VERSIONS]
+    printed = subprocess.check_output(python, cwd=BINARY.parent / "python", text=True)
+    assert printed.split() == [version, version]
 
 
 def test_it_has_a_soname_and_needs_no_library_of_the_output_formats():
