@@ -54,12 +54,15 @@ featcol = executable(
   install_rpath: arrow_folder,
 )
 
-subdir('python')
+subdir('share')
 if get_option('wheel')
+  subdir('python')
   subdir_done()
 endif
 
-subdir('bench')
 subdir('examples')
-subdir('share')
-subdir('tests')
+if get_option('tests')
+  subdir('python')
+  subdir('bench')
+  subdir('tests')
+endif

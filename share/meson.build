@@ -1,6 +1,10 @@
 # What is installed beside the program.
 fs = import('fs')
 datadir = get_option('datadir')
+if get_option('wheel')
+  # pip puts a wheel's data right under the prefix.
+  datadir = datadir / 'share'
+endif
 
 install_data(
   'featcol.schema.json',
@@ -8,12 +12,18 @@ install_data(
   rename: ['featcol.schema.json', 'featcol_spark.py'],
   install_dir: datadir / 'featcol',
 )
-install_subdir('../docs', install_dir: datadir / 'doc/featcol', strip_directory: true)
-install_subdir('../recipes', install_dir: datadir / 'doc/featcol')
-install_subdir('../specs', install_dir: datadir / 'doc/featcol')
+
+# The manual lies as it does in the source tree, so that its links and its examples work.
+manual = datadir / 'doc/featcol'
+install_data('../README.md', install_dir: manual)
+# A wheel takes each source file once, so this one comes from a copy.
+configure_file(input: 'featcol.schema.json', output: '@PLAINNAME@', copy: true, install_dir: manual / 'share')
+foreach folder : ['data', 'docs', 'recipes', 'specs']
+  install_subdir('..' / folder, install_dir: manual, exclude_directories: 'movielens/__pycache__')
+endforeach
 
 # The generator has to run here, which it cannot in a build for another machine.
-if not meson.can_run_host_binaries()
+if get_option('wheel') or not meson.can_run_host_binaries()
   subdir_done()
 endif
 

@@ -30,7 +30,8 @@ static const char CLOSING[] =
     ".TP\n.B NO_COLOR\nIf not empty, nothing is shown in colour.\n"
     ".SH FILES\n"
     "Under the prefix of the installation, such as /usr:\n"
-    ".TP\n.I share/doc/featcol/\nThe manual. Its spec.md is the reference for specs.\n"
+    ".TP\n.I share/doc/featcol/\nThe manual, which begins with README.md. Its docs/spec.md is the "
+    "reference for specs. The examples run in a copy of this folder.\n"
     ".TP\n.I share/featcol/featcol.schema.json\nA JSON Schema of specs, for editors.\n"
     ".TP\n.I share/featcol/featcol_spark.py\nThe driver for\n.BR spark\\-submit .\n";
 
