@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Build featcol in FOLDER, and pack it as FOLDER/featcol_VERSION_ARCHITECTURE.deb.
-# DEBFULLNAME and DEBEMAIL name the package's maintainer.
+# Build featcol in FOLDER, and pack it there as featcol, libfeatcol0 and libfeatcol-dev. Whoever
+# builds the packages is their maintainer: DEBFULLNAME and DEBEMAIL, or else git's user.
 #
 # usage: scripts/deb.sh FOLDER
 set -euo pipefail
@@ -8,41 +8,29 @@ cd "$(dirname "$0")/.."
 umask 022
 
 folder=${1:?usage: scripts/deb.sh FOLDER}
-[[ -e $folder/build.ninja ]] || meson setup "$folder" --prefix=/usr
+name=${DEBFULLNAME:-$(git config user.name 2>/dev/null || echo Local build)}
+address=${DEBEMAIL:-$(git config user.email 2>/dev/null || echo root@localhost)}
+
+# Debian's CFLAGS are left out, since their -O2 would replace the release's -O3.
+export DEB_BUILD_MAINT_OPTIONS=hardening=+bindnow
+if [[ ! -e $folder/build.ninja ]]; then
+    CPPFLAGS=$(dpkg-buildflags --get CPPFLAGS) LDFLAGS=$(dpkg-buildflags --get LDFLAGS) \
+        meson setup "$folder" -Dtests=false
+fi
+meson configure "$folder" --prefix=/usr
 meson compile -C "$folder"
-cd "$folder"
+read -r _ version _ < <("$folder/featcol" --version)
 
-# Debian's tools expect the layout of a source package.
-root=debian/featcol
-rm -rf debian
-meson install --quiet --strip --destdir "$PWD/$root"
-gzip -9n "$root/usr/share/man/man1/featcol.1"
-mv "$root/usr/share/zsh/"{site-functions,vendor-completions}
-mkdir "$root/DEBIAN"
-(cd "$root" && find usr -type f -exec md5sum {} + | sort -k2 >DEBIAN/md5sums)
+rm -rf "$folder/package" "$folder"/*.{buildinfo,changes,deb}
+cp -r packaging "$folder/package"
+cd "$folder/package"
+control=$(<debian/control)
+echo "${control/@MAINTAINER@/"$name <$address>"}" >debian/control
+cat >debian/changelog <<END
+featcol ($version) unstable; urgency=medium
 
-touch debian/control
-library=$(find "$root/usr/lib" -type f -name 'libfeatcol.so.*')
-chmod 644 "$library"
-depends=$(dpkg-shlibdeps -O "$root/usr/bin/featcol" "$library")
-read -r _ version _ < <("$root/usr/bin/featcol" --version)
-echo "libfeatcol 0 featcol (>= $version)" >"$root/DEBIAN/shlibs"
-echo "activate-noawait ldconfig" >"$root/DEBIAN/triggers"
+  * Built from the sources of featcol $version.
 
-cat >"$root/DEBIAN/control" <<END
-Package: featcol
-Version: $version
-Architecture: $(dpkg --print-architecture)
-Maintainer: ${DEBFULLNAME:-Local build} <${DEBEMAIL:-root@localhost}>
-Installed-Size: $(du -sk --apparent-size "$root/usr" | cut -f1)
-Depends: ${depends#shlibs:Depends=}
-Suggests: bash-completion, python3
-Section: science
-Priority: optional
-Description: turn CSV into tensors, with the ids of TensorFlow's feature columns
- featcol applies a JSON spec of hashed, bucketized, crossed and embedded
- features to CSV files, and writes tensors for NumPy, PyTorch, TensorFlow and
- other readers. A C library that serves the same features, and a driver for
- Spark, are included.
+ -- $name <$address>  $(date --rfc-email ${SOURCE_DATE_EPOCH:+"--date=@$SOURCE_DATE_EPOCH"})
 END
-dpkg-deb --root-owner-group --build "$root" "$PWD"
+DEB_BUILD_OPTIONS=noautodbgsym dpkg-buildpackage --build=binary --no-sign --no-pre-clean

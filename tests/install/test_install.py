@@ -1,7 +1,7 @@
-"""featcol as a user gets it: installed from a clone, unpacked from its package, or through pip.
+"""featcol as a user gets it: installed from a clone, unpacked from its packages, or through pip.
 
-These tests build the commit that is checked out five times, so `make test-install` runs them apart
-from the rest. Nothing is installed outside pytest's folders.
+These tests compile the commit that is checked out three times, once without optimising, so
+`make test-install` runs them apart from the rest. Nothing is installed outside pytest's folders.
 """
 
 import json
@@ -9,6 +9,7 @@ import os
 import re
 import shutil
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,15 @@ ROOT = Path(__file__).resolve().parents[2]
 # What `make` passes down would point the clone's build at this checkout's.
 INHERITED = ("BUILD", "DESTDIR", "FEATCOL", "MAKE", "MESON_OPTIONS", "MFLAGS", "PREFIX", "PYTHON")
 ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith(INHERITED)}
+
+# The prefix that each way of installing fills, within the folder `built`.
+WITH_LIBRARY = ["installed", "unpacked/usr"]
+WITH_PYTHON = ["wheel", "wheel-in-conda", "git"]
+MANUAL = "share/doc/featcol"
+
+
+def each(ways):
+    return pytest.mark.parametrize("prefix", ways, indirect=True)
 
 
 def sh(*command, cwd=None, stdin=None, **variables):
@@ -34,28 +44,74 @@ def sh(*command, cwd=None, stdin=None, **variables):
     return done.stdout
 
 
+def environment(name):
+    return Path(sh(ROOT / "scripts/environment.sh", name).strip()) / "bin"
+
+
+def pip_install(python, prefix, *arguments):
+    """Into a new virtual environment, which sees that Python's NumPy."""
+    sh(python, "-m", "venv", "--system-site-packages", "--without-pip", prefix)
+    path = f"{python.parent}:{ENVIRONMENT['PATH']}"
+    pip = [environment("wheel") / "python", "-m", "pip", "--python", prefix / "bin/python"]
+    sh(*pip, "install", "--no-index", "--no-deps", *arguments, PATH=path)
+
+
+def install_with_make(clone, folder):
+    """One build serves both ways. The commit's author stands in for whoever builds the packages."""
+    name, address = sh("git", "log", "-1", "--format=%an%n%ae", cwd=clone).splitlines()
+    sh("make", "deb", cwd=clone, DEBFULLNAME=name, DEBEMAIL=address)
+    for package in clone.glob("build-deb/*.deb"):
+        kept = package.rename(folder / f"{package.name.partition('_')[0]}.deb")
+        sh("dpkg", "-x", kept, folder / "unpacked")
+    sh("make", "install", "BUILD=build-deb", f"PREFIX={folder / 'installed'}", cwd=clone)
+
+
+def install_the_wheel(clone, folder):
+    """`make wheel` has pip build the checkout, as `pip install .` does."""
+    sh("make", "wheel", cwd=clone)
+    (wheel,) = clone.glob("build-wheel/featcol-*-cp311-abi3-manylinux_*.whl")
+    pip_install(Path("/usr/bin/python3"), folder / "wheel", wheel)
+    pip_install(environment("python") / "python", folder / "wheel-in-conda", wheel)
+
+
+def install_from_git(clone, folder):
+    options = ["--no-build-isolation", "--config-settings=setup-args=-Doptimization=0"]
+    pip_install(environment("wheel") / "python", folder / "git", *options, f"git+{clone.as_uri()}")
+
+
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
-    """A folder with `installed`, `featcol.deb`, `unpacked` and `wheels`. Their clone is gone."""
+    """A folder with each prefix and the Debian packages. Their clone is gone."""
     folder = tmp_path_factory.mktemp("built")
     clone = folder / "clone"
     sh("git", "clone", ROOT.as_uri(), clone)
-    sh("make", "install", f"PREFIX={folder / 'installed'}", cwd=clone)
-    sh("make", "deb", cwd=clone)
-    sh("make", "wheel", cwd=clone)
-    (clone / "build-wheel").rename(folder / "wheels")
+    ways = [install_with_make, install_the_wheel, install_from_git]
+    with ThreadPoolExecutor() as pool:  # Configuring and packing each keep only one core busy.
+        list(pool.map(lambda install: install(clone, folder), ways))
     assert sh("git", "status", "--porcelain", cwd=clone) == ""
-    (package,) = clone.glob("build-deb/*.deb")
-    sh("dpkg", "-x", package.rename(folder / "featcol.deb"), folder / "unpacked")
     shutil.rmtree(clone)
     return folder
 
 
-@pytest.fixture(params=["installed", "unpacked/usr"])
+@pytest.fixture
 def prefix(built, request):
     return built / request.param
 
 
+@pytest.fixture(scope="module")
+def version(built):
+    """That of the installed header, as a compiler reads it."""
+    include = f"-I{built}/installed/include"
+    expanded = sh("cc", "-E", "-P", include, "-", stdin="#include <featcol.h>\nFEATCOL_VERSION")
+    return json.loads(expanded.splitlines()[-1])
+
+
+@each(WITH_LIBRARY + WITH_PYTHON)
+def test_the_command_has_the_version_of_the_header(prefix, version):
+    assert sh(prefix / "bin/featcol", "--version").split()[1] == version
+
+
+@each(WITH_LIBRARY + WITH_PYTHON)
 def test_the_main_job_runs_outside_the_checkout(prefix, tmp_path):
     case = ROOT / "tests/conformance/core/cross_fields"
     shutil.copytree(case, tmp_path, dirs_exist_ok=True)
@@ -66,42 +122,91 @@ def test_the_main_job_runs_outside_the_checkout(prefix, tmp_path):
         assert np.load(tmp_path / f"out/{name}.npy").ravel().tolist() == tensor["values"]
 
 
-def test_the_census_example_runs_from_what_is_installed(prefix, tmp_path):
-    spec = prefix / "share/doc/featcol/specs/census.json"
-    shutil.copy(ROOT / "data/census.csv", tmp_path)
-    sh(prefix / "bin/featcol", "run", spec, "census.csv", "-o", "out", cwd=tmp_path)
-    assert len(np.load(tmp_path / "out/deep.npy")) == 500
+def in_a_copy_of_the_manual(prefix, folder, script):
+    shutil.copytree(prefix / MANUAL, folder, dirs_exist_ok=True)
+    # 141 is a writer whose reader has had enough, as in `featcol run ... | head`.
+    check = "set -o pipefail; trap 's=$?; ((s == 141)) || exit $s' ERR"
+    return sh("bash", "-c", f"{check}\n{script}\ntrue", cwd=folder, PATH=f"{prefix}/bin:/usr/bin")
 
 
-def test_the_files_beside_the_program(prefix):
+def examples_in_readme(prefix, language):
+    readme = (prefix / MANUAL / "README.md").read_text()
+    blocks = re.findall(rf"^```{language}\n(.*?)^```$", readme, re.MULTILINE | re.DOTALL)
+    assert blocks
+    return "".join(blocks)
+
+
+@each(WITH_LIBRARY + WITH_PYTHON)
+def test_the_quick_start_needs_no_checkout(prefix, tmp_path):
+    in_a_copy_of_the_manual(prefix, tmp_path, examples_in_readme(prefix, "sh"))
+    if prefix.name in WITH_PYTHON:
+        sh(prefix / "bin/python", "-c", examples_in_readme(prefix, "python"), cwd=tmp_path)
+
+
+@each(WITH_LIBRARY + WITH_PYTHON)
+def test_the_daily_refresh_needs_no_checkout(prefix, tmp_path):
+    two_days = """for day in 0 1; do
+        python3 recipes/refresh/make_day.py $day > clicks.csv
+        bash recipes/refresh/refresh.sh store clicks.csv
+    done"""
+    in_a_copy_of_the_manual(prefix, tmp_path, two_days)
+    assert len(list(tmp_path.glob("store/days/*/fitted/spec.json"))) == 2
+
+
+@each(WITH_LIBRARY + WITH_PYTHON)
+def test_the_manual_is_whole_and_its_links_lead_somewhere(prefix):
+    parts = ("README.md", "data", "docs", "recipes", "specs")
+    names = sh("git", "ls-tree", "-r", "--name-only", "HEAD", *parts, cwd=ROOT).splitlines()
+    paths = [prefix / MANUAL / name for name in names]
+    linked = [
+        page.parent / target
+        for page in paths
+        if page.suffix == ".md"
+        for target in re.findall(r"\]\(([\w./-]+)[#)]", page.read_text())
+    ]
+    assert linked and [path for path in paths + linked if not path.exists()] == []
+
+
+@each(WITH_LIBRARY + WITH_PYTHON)
+def test_the_schema_and_the_spark_driver_are_there(prefix):
+    folder = prefix / "share/featcol"
+    assert "columns" in json.loads((folder / "featcol.schema.json").read_text())["required"]
+    assert "spark-submit" in sh("/usr/bin/python3", folder / "featcol_spark.py", "--help")
+
+
+@each(WITH_LIBRARY)
+def test_the_man_page_and_the_completions_are_there(prefix):
     share = prefix / "share"
     page = sh("man", "-M", share / "man", "featcol")
     assert "--shard" in page
     assert "complete " in (share / "bash-completion/completions/featcol").read_text()
     folder = "vendor-completions" if prefix.name == "usr" else "site-functions"
     assert (share / "zsh" / folder / "_featcol").read_text().startswith("#compdef featcol")
-    assert (share / "doc/featcol/spec.md").is_file()
-    assert "columns" in json.loads((share / "featcol/featcol.schema.json").read_text())["required"]
-    assert "spark-submit" in sh("/usr/bin/python3", share / "featcol/featcol_spark.py", "--help")
 
 
-def test_the_package_depends_on_each_library_that_it_links(built):
-    (library,) = built.glob("unpacked/usr/lib/**/libfeatcol.so")
-    dynamic = sh("readelf", "--dynamic", built / "unpacked/usr/bin/featcol", library)
-    assert "PATH)" not in dynamic  # neither RPATH nor RUNPATH
+@pytest.mark.parametrize(
+    ("package", "binary"), [("featcol", "bin/featcol"), ("libfeatcol0", "lib/*/libfeatcol.so.0")]
+)
+def test_a_package_depends_on_each_library_that_it_links(built, package, binary):
+    dynamic = sh("readelf", "--dynamic", *built.glob(f"unpacked/usr/{binary}"))
     libraries = re.findall(r"\(NEEDED\).*\[(.*)\]", dynamic)
     multiarch = sh("dpkg-architecture", "-qDEB_HOST_MULTIARCH").strip()
-    owners = {sh("dpkg", "-S", f"*/{multiarch}/{name}").split(":")[0] for name in libraries}
-    depends = sh("dpkg", "--field", built / "featcol.deb", "Depends")
+    found = sh("dpkg", "-S", *(f"*/{multiarch}/{name}" for name in libraries))
+    owners = {line.split(":")[0] for line in found.splitlines()}
+    depends = sh("dpkg", "--field", built / f"{package}.deb", "Depends")
     assert {entry.split()[0] for entry in depends.split(",")} == owners
-    sh("apt-get", "install", "--simulate", built / "featcol.deb")
 
 
-def test_the_package_has_the_version_of_the_program_and_belongs_to_root(built):
-    version = sh("dpkg", "--field", built / "featcol.deb", "Version").strip()
-    assert sh(built / "unpacked/usr/bin/featcol", "--version").split()[1] == version
-    for line in sh("dpkg", "--contents", built / "featcol.deb").splitlines():
-        assert re.match(r"(.rwxr-xr-x|-rw-r--r--|lrwxrwxrwx) root/root .* \./(usr/.*)?$", line)
+def test_apt_would_install_the_packages(built, version):
+    plan = sh("apt-get", "install", "--simulate", *built.glob("*.deb"))
+    installed = dict(re.findall(r"^Inst (\S*featcol\S*) [^(]*\((\S+)", plan, re.MULTILINE))
+    assert installed == dict.fromkeys(["featcol", "libfeatcol0", "libfeatcol-dev"], version)
+
+
+def test_lintian_misses_only_the_licence(built):
+    everything = ["--display-info", "--pedantic", "--no-override", "--fail-on=none"]
+    said = sh("lintian", *everything, *built.glob("*.deb"))
+    assert [line for line in said.splitlines() if not line.endswith(": no-copyright-file")] == []
 
 
 REQUEST_SPEC = {
@@ -111,6 +216,7 @@ REQUEST_SPEC = {
 }
 
 
+@each(WITH_LIBRARY)
 def test_the_example_server_is_built_against_the_library(prefix, tmp_path):
     (libraries,) = {path.parent for path in prefix.glob("lib/**/libfeatcol.so")}
     flags = sh(
@@ -119,7 +225,7 @@ def test_the_example_server_is_built_against_the_library(prefix, tmp_path):
         *("--cflags", "--libs", "featcol"),
         PKG_CONFIG_PATH=str(libraries / "pkgconfig"),
     )
-    source = prefix / "share/doc/featcol/examples/server.c"
+    source = prefix / MANUAL / "examples/server.c"
     sh(
         "cc",
         "-Wall",
@@ -142,6 +248,7 @@ def test_the_example_server_is_built_against_the_library(prefix, tmp_path):
     assert all('film 200: column "movie_id": 200' in line for line in set(lines) - good)
 
 
+@each(WITH_LIBRARY)
 @pytest.mark.parametrize("language", [("cc", "-xc", "-std=c99"), ("c++", "-xc++", "-std=c++11")])
 def test_the_header_stands_alone(prefix, language):
     sh(
@@ -156,46 +263,35 @@ def test_the_header_stands_alone(prefix, language):
 
 
 USE = f"""
-import featcol, featcol._core, sys
+import featcol, featcol._core, importlib.metadata, sys
 assert featcol._core.__file__.startswith(sys.argv[1]), featcol._core.__file__
 features = featcol.load({REQUEST_SPEC})
 features.run({{"user_id": 7, "movie_id": [10, 20]}}, "out.npz")
-print(featcol.read("out.npz")["ids"].tolist(), featcol.__version__)
-print(open("/proc/self/maps").read())
+versions = featcol.__version__, importlib.metadata.version("featcol")
+print(featcol.read("out.npz")["ids"].tolist(), *versions)
 """
 
 
-def environment(name):
-    return Path(sh(ROOT / "scripts/environment.sh", name).strip()) / "bin"
+@each(WITH_PYTHON)
+def test_the_python_package_and_its_command_work_together(prefix, version, tmp_path):
+    printed = sh(prefix / "bin/python", "-c", USE, prefix, cwd=tmp_path)
+    assert printed == f"[[7, 10], [7, 20]] {version} {version}\n"
+    sh(prefix / "bin/featcol", "inspect", "--verify", "out.npz", cwd=tmp_path)
 
 
-def install_and_use(python, folder, *arguments):
-    """In a new virtual environment, which sees that Python's NumPy. Returns what was loaded."""
-    sh(python, "-m", "venv", "--system-site-packages", "--without-pip", folder / "venv")
-    scripts = folder / "venv/bin"
-    path = f"{python.parent}:{ENVIRONMENT['PATH']}"
-    pip = [environment("wheel") / "python", "-m", "pip", "--python", scripts / "python"]
-    sh(*pip, "install", "--no-index", "--no-deps", *arguments, PATH=path)
-    printed, maps = sh(scripts / "python", "-c", USE, folder / "venv", cwd=folder).split("\n", 1)
-    version = sh(scripts / "featcol", "--version").split()[1]
-    assert printed == f"[[7, 10], [7, 20]] {version}"
-    sh(scripts / "featcol", "inspect", "--verify", "out.npz", cwd=folder)
-    assert list(folder.glob("venv/lib/*/site-packages/featcol/py.typed"))
-    return maps
+@each(WITH_PYTHON)
+def test_the_python_package_is_whole(prefix):
+    names = sh(
+        "git", "ls-tree", "-r", "--name-only", "HEAD", "featcol", cwd=ROOT / "python"
+    ).split()
+    folder = next(prefix.glob("lib/*/site-packages"))
+    assert {Path(name).name for name in names if not (folder / name).exists()} == {"meson.build"}
 
 
-@pytest.mark.parametrize("python", ["debian", "python"])
-def test_one_wheel_serves_each_python_with_its_own_libraries(built, python, tmp_path):
-    (wheel,) = built.glob("wheels/featcol-*-cp311-abi3-manylinux_*.whl")
-    python = Path("/usr/bin/python3") if python == "debian" else environment(python) / "python"
-    maps = install_and_use(python, tmp_path, wheel)
+@each(["wheel", "wheel-in-conda"])
+def test_one_wheel_serves_each_python_with_its_own_libraries(prefix, tmp_path):
+    script = "import featcol; print(open('/proc/self/maps').read())"
+    maps = sh(prefix / "bin/python", "-c", script, cwd=tmp_path)
     for library in ("cjson", "csv", "farmhash", "isal", "utf8proc", "xxhash", "zip"):
         folders = set(re.findall(rf"([^/]+)/lib{library}[-.]", maps))
         assert folders == {"featcol.libs"}, library
-
-
-@pytest.mark.parametrize("source", [f"git+{ROOT.as_uri()}", ROOT], ids=["git", "checkout"])
-def test_pip_builds_it_from_source(source, tmp_path):
-    before = sh("git", "status", "--porcelain", cwd=ROOT)
-    install_and_use(environment("wheel") / "python", tmp_path, "--no-build-isolation", source)
-    assert sh("git", "status", "--porcelain", cwd=ROOT) == before
