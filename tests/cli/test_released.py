@@ -101,18 +101,9 @@ def assert_files_kept(old, new, may_add):
         assert may_add and not existed, f"the release left {name} alone"
 
 
-@pytest.fixture(scope="module")
-def observed(request):
-    """The selected cases, started ahead of their tests so that they run side by side."""
-    items = [item for item in request.session.items if "observed" in item.fixturenames]
-    cases = [item.callspec.params["case"] for item in items]
-    with ThreadPoolExecutor(4) as pool:
-        yield {case: pool.submit(observe, BINARY, case) for case in cases}
-
-
 @pytest.mark.parametrize("case", CASES)
-def test_a_case_does_what_it_did(case, observed):
-    old, new = RECORD["cases"][NOW_LIKE.get(case, case)], observed[case].result()
+def test_a_case_does_what_it_did(case):
+    old, new = RECORD["cases"][NOW_LIKE.get(case, case)], observe(BINARY, case)
     assert new["status"] == old["status"], new["stderr"]
     assert_stdout_kept(old["stdout"], new["stdout"], CHANGED_ON_PURPOSE.get(case))
     assert_files_kept(old["files"], new["files"], may_add=old["status"] == 0)
