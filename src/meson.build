@@ -74,11 +74,6 @@ foreach folder, names : layers
   endforeach
 endforeach
 
-configure_file(
-  output: 'version.h',
-  configuration: {'FEATCOL_VERSION': '"' + meson.project_version() + '"'},
-)
-
 core_library = static_library('featcol-core', core_sources, dependencies: libraries)
 core = declare_dependency(
   link_with: core_library,

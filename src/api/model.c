@@ -9,7 +9,6 @@
 #include "run/fit/folder.h"
 #include "run/load.h"
 #include "run/tables.h"
-#include "version.h"
 
 const char *featcol_version(void) {
     return FEATCOL_VERSION;

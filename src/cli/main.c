@@ -9,7 +9,7 @@
 #include "cli/help.h"
 #include "cli/job.h"
 #include "cli/signals.h"
-#include "version.h"
+#include "public/featcol.h"
 
 static void prepare_process(void) {
     /* Each tensor has a file open. */

@@ -91,7 +91,7 @@ ninja -C "$build" featcol tests/unit/unit_tests
 
 "$build/bin/featcol" --version | grep neon
 "$build/emulate" "$build/tests/unit/unit_tests"
-FEATCOL=$build/bin/featcol /usr/bin/python3 -m pytest -q tests/cli/test_{conformance,released}.py
+FEATCOL=$build/bin/featcol /usr/bin/python3 -m pytest -q -n auto tests/cli/test_{conformance,released}.py
 
 for job in census:census.csv criteo_hash:criteo.tsv movielens:movielens.csv avazu:avazu.csv; do
     "$native" run "specs/${job%:*}.json" "data/${job#*:}" -q -o "$build/native"
