@@ -15,7 +15,7 @@
 #   make compilers  build with the oldest GCC and with clang, and test both briefly
 #   make schema     write share/featcol.schema.json anew, after a table of members has changed
 #   make install    install under PREFIX (and DESTDIR)
-#   make deb        pack the command, the library and its header as build-deb/*.deb
+#   make deb        pack build-deb/featcol_VERSION_ARCHITECTURE.deb
 #   make test-install   install a clone of the last commit in every way, and run each
 
 BUILD ?= build

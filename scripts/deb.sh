@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Build featcol in FOLDER, and pack it there as featcol, libfeatcol0 and libfeatcol-dev. Whoever
-# builds the packages is their maintainer: DEBFULLNAME and DEBEMAIL, or else git's user.
+# Build featcol in FOLDER, and pack it as FOLDER/featcol_VERSION_ARCHITECTURE.deb. Whoever
+# builds the package is its maintainer: DEBFULLNAME and DEBEMAIL, or else git's user.
 #
 # usage: scripts/deb.sh FOLDER
 set -euo pipefail

@@ -1,4 +1,4 @@
-"""featcol as a user gets it: installed from a clone, unpacked from its packages, or through pip.
+"""featcol as a user gets it: installed from a clone, unpacked from its package, or through pip.
 
 These tests compile the commit that is checked out three times, once without optimising, so
 `make test-install` runs them apart from the rest. Nothing is installed outside pytest's folders.
@@ -57,12 +57,11 @@ def pip_install(python, prefix, *arguments):
 
 
 def install_with_make(clone, folder):
-    """One build serves both ways. The commit's author stands in for whoever builds the packages."""
+    """One build serves both ways. The commit's author stands in for whoever builds the package."""
     name, address = sh("git", "log", "-1", "--format=%an%n%ae", cwd=clone).splitlines()
     sh("make", "deb", cwd=clone, DEBFULLNAME=name, DEBEMAIL=address)
-    for package in clone.glob("build-deb/*.deb"):
-        kept = package.rename(folder / f"{package.name.partition('_')[0]}.deb")
-        sh("dpkg", "-x", kept, folder / "unpacked")
+    (package,) = clone.glob("build-deb/featcol_*.deb")
+    sh("dpkg", "-x", package.rename(folder / "featcol.deb"), folder / "unpacked")
     sh("make", "install", "BUILD=build-deb", f"PREFIX={folder / 'installed'}", cwd=clone)
 
 
@@ -81,7 +80,7 @@ def install_from_git(clone, folder):
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
-    """A folder with each prefix and the Debian packages. Their clone is gone."""
+    """A folder with each prefix and `featcol.deb`. Their clone is gone."""
     folder = tmp_path_factory.mktemp("built")
     clone = folder / "clone"
     sh("git", "clone", ROOT.as_uri(), clone)
@@ -184,28 +183,26 @@ def test_the_man_page_and_the_completions_are_there(prefix):
     assert (share / "zsh" / folder / "_featcol").read_text().startswith("#compdef featcol")
 
 
-@pytest.mark.parametrize(
-    ("package", "binary"), [("featcol", "bin/featcol"), ("libfeatcol0", "lib/*/libfeatcol.so.0")]
-)
-def test_a_package_depends_on_each_library_that_it_links(built, package, binary):
-    dynamic = sh("readelf", "--dynamic", *built.glob(f"unpacked/usr/{binary}"))
+def test_the_package_depends_on_each_library_that_it_links(built):
+    (library,) = built.glob("unpacked/usr/lib/*/libfeatcol.so")
+    dynamic = sh("readelf", "--dynamic", built / "unpacked/usr/bin/featcol", library)
     libraries = re.findall(r"\(NEEDED\).*\[(.*)\]", dynamic)
     multiarch = sh("dpkg-architecture", "-qDEB_HOST_MULTIARCH").strip()
     found = sh("dpkg", "-S", *(f"*/{multiarch}/{name}" for name in libraries))
     owners = {line.split(":")[0] for line in found.splitlines()}
-    depends = sh("dpkg", "--field", built / f"{package}.deb", "Depends")
+    depends = sh("dpkg", "--field", built / "featcol.deb", "Depends")
     assert {entry.split()[0] for entry in depends.split(",")} == owners
 
 
-def test_apt_would_install_the_packages(built, version):
-    plan = sh("apt-get", "install", "--simulate", *built.glob("*.deb"))
+def test_apt_would_install_the_package(built, version):
+    plan = sh("apt-get", "install", "--simulate", built / "featcol.deb")
     installed = dict(re.findall(r"^Inst (\S*featcol\S*) [^(]*\((\S+)", plan, re.MULTILINE))
-    assert installed == dict.fromkeys(["featcol", "libfeatcol0", "libfeatcol-dev"], version)
+    assert installed == {"featcol": version}
 
 
 def test_lintian_misses_only_the_licence(built):
-    everything = ["--display-info", "--pedantic", "--no-override", "--fail-on=none"]
-    said = sh("lintian", *everything, *built.glob("*.deb"))
+    everything = ["--display-info", "--pedantic", "--fail-on=none"]
+    said = sh("lintian", *everything, built / "featcol.deb")
     assert [line for line in said.splitlines() if not line.endswith(": no-copyright-file")] == []
 
 

@@ -279,7 +279,7 @@ STREAMING = """
 import re, sys, duckdb, featcol, pyarrow.dataset
 spec = {{"version": 1, "columns": {{"a": {{"type": "numeric"}}}}}}
 spec["outputs"] = {{"x": {{"type": "dense", "columns": ["a"]}}}}
-duckdb.sql("SET threads = 2")
+duckdb.sql("SET threads = 2; SET enable_progress_bar = false")
 for _ in featcol.load(spec).batches({source}, 4096, threads=2):
     pass
 print(re.findall(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[0])

@@ -14,7 +14,7 @@ PACKAGE = Path(os.environ.get("FEATCOL", ROOT / "build/featcol")).resolve().pare
 sys.path.insert(0, str(PACKAGE))
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def spark(tmp_path_factory):
     settings = SETTINGS | {
         "spark.executorEnv.PYTHONPATH": str(PACKAGE),
