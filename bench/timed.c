@@ -12,7 +12,6 @@ __typeof__(fc_turns_arrive) __wrap_fc_turns_arrive, __real_fc_turns_arrive;
 __typeof__(fc_turns_pass) __wrap_fc_turns_pass, __real_fc_turns_pass;
 
 static double in_engine, in_turns, claiming, writing;
-static const fc_source_type *real_source;
 static const fc_consumer *real_consumer;
 
 static double cpu_seconds(void) {
@@ -24,7 +23,7 @@ static double cpu_seconds(void) {
 static fc_status timed_claim(void *self, void *part, size_t bytes, fc_claim *claim,
                              fc_error *error) {
     claiming -= cpu_seconds();
-    fc_status status = real_source->claim(self, part, bytes, claim, error);
+    fc_status status = FC_CSV_SOURCE.claim(self, part, bytes, claim, error);
     claiming += cpu_seconds();
     return status;
 }
@@ -38,7 +37,7 @@ static fc_status timed_deliver(void *self, void *local, fc_error *error) {
 
 fc_status __wrap_fc_engine_run(const fc_job *job, const fc_consumer *consumer, fc_report *report,
                                fc_error *error) {
-    fc_source_type source = *(real_source = job->source);
+    fc_source_type source = FC_CSV_SOURCE;
     fc_consumer timed_consumer = *(real_consumer = consumer);
     fc_job timed_job = *job;
     source.claim = timed_claim;
