@@ -93,7 +93,8 @@ static void explain(comparison *self, pair parts);
 /* More rows are no append if they are sums of something else. */
 static void allow_append(comparison *self, pair parts, const fc_append *append) {
     const pair targets = {parts.old->target, parts.new->target};
-    if (targets.old != NULL && targets.new != NULL &&targets.old->digest != targets.new->digest)
+    const bool has_targets = targets.old != NULL && targets.new != NULL;
+    if (has_targets && targets.old->digest != targets.new->digest)
         explain(self, targets);
     else
         self->asked->on_append(self->asked->context, append);
@@ -101,9 +102,9 @@ static void allow_append(comparison *self, pair parts, const fc_append *append) 
 
 static void explain_change(comparison *self, pair parts, const fc_fact *old, const fc_fact *new) {
     fc_append append;
-    const bool is_append = new != NULL &&new->may_grow &&
-                           old->may_grow &&fc_find_append(parts.old, parts.new, self->exposures,
-                                                          &self->arena, &append);
+    const bool may_grow = old->may_grow && (new != NULL ? new->may_grow : false);
+    const bool is_append =
+        may_grow && fc_find_append(parts.old, parts.new, self->exposures, &self->arena, &append);
     if (is_append && append.moved == NULL && self->asked->allows_append)
         allow_append(self, parts, &append);
     else
