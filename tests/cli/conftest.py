@@ -11,3 +11,11 @@ def featcol(tmp_path):
     from support import Featcol
 
     return Featcol(tmp_path)
+
+
+def pytest_make_parametrize_id(val, argname):
+    """Name a case without its bytes, which in an archive hold the time of its making.
+
+    Each worker of pytest-xdist makes the cases anew, and the run stops unless their names agree.
+    """
+    return argname if isinstance(val, bytes) else None

@@ -116,7 +116,7 @@ def test_it_equals_rows_that_were_joined_beforehand(featcol, unused_rows):
     [
         ("ID;Year\r\n10;1990\r\n\r\n;\r\n20;2001\r\n", {}),
         ("\ufeffMovies of 2024\n\nyear\tid\n1990\t 10 \n2001\t20", {}),
-        (gzip.compress(b"id,year\n10,1990\n20,2001\n"), {}),
+        (gzip.compress(b"id,year\n10,1990\n20,2001\n", mtime=0), {}),
         ("id,year\n10,1990\n20,2001\n".encode("utf-16"), {"encoding": "utf-16"}),
         ("id;year\n10;1.990,0\n20;2.001\n30;?\n", {"decimal": ",", "thousands": "."}),
         (
