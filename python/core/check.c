@@ -4,7 +4,6 @@ bool py_check_start(py_check *self, PyObject *checking) {
     PyObject *capsule = NULL;
     Py_ssize_t size = 0;
     int is_strict = 0;
-    self->checking = Py_NewRef(checking);
     if (!PyArg_ParseTuple(checking, "Oz#p", &capsule, &self->source.baseline.data, &size,
                           &is_strict) ||
         py_model_of(capsule) == NULL)
@@ -57,5 +56,4 @@ PyObject *py_check_outcome(const py_check *self) {
 void py_check_free(py_check *self) {
     fc_buffer_free(&self->json);
     fc_buffer_free(&self->html);
-    Py_XDECREF(self->checking);
 }

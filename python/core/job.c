@@ -14,7 +14,7 @@ static const char JOB[] = "featcol.job";
 typedef struct {
     enum { FIT, RUN, BATCHES, CHECK } kind; /* featcol._jobs has the same numbers */
     PyObject *model;
-    PyObject *extras; /* a fit borrows its files from them */
+    PyObject *extras; /* a fit borrows its files from them, and a check its baseline */
     fc_fit_files files;
     fc_arena arena;
     fc_stage stage;

@@ -26,6 +26,11 @@ char *fc_grouped(uint64_t count, char out[FC_FIGURE_BYTES]) {
     return group(plain, out);
 }
 
+char *fc_hex(uint64_t hash, char out[FC_HEX_DIGITS + 1]) {
+    fc_format_into(out, FC_HEX_DIGITS + 1, "%0*" PRIx64, FC_HEX_DIGITS, hash);
+    return out;
+}
+
 char *fc_rounded(double number, int digits, char out[FC_FIGURE_BYTES]) {
     char plain[FC_FIGURE_BYTES];
     fc_format_into(plain, sizeof plain, "%.*g", digits, number + 0.0);

@@ -1,21 +1,13 @@
 #include "sink/manifest.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-
+#include "base/figures.h"
 #include "json/writer.h"
-
-static void put_hash(fc_json_writer *parent, const char *name, uint64_t hash) {
-    char digits[2 * sizeof hash + 1];
-    (void)snprintf(digits, sizeof digits, "%016" PRIx64, hash);
-    fc_json_put_string(parent, name, digits);
-}
 
 static void write_tensor(const fc_tensor *tensor, fc_json_writer *tensors) {
     fc_json_writer entry = fc_json_open_object(tensors, tensor->name, FC_JSON_INLINE);
     fc_json_put_string(&entry, "dtype", FC_DTYPE_NAMES[tensor->dtype]);
     fc_json_put_shape(&entry, "shape", &tensor->shape);
-    put_hash(&entry, "xxh3", tensor->xxh3);
+    fc_json_put_string(&entry, "xxh3", FC_HEX(tensor->xxh3));
     fc_json_close(&entry);
 }
 
@@ -50,7 +42,7 @@ void fc_manifest_write(const fc_tensor_set *set, const fc_totals *totals, fc_buf
     fc_json_put_integer(&top, "format_version", FC_FORMAT_VERSION);
     fc_json_put_count(&top, "rows", totals->rows);
     fc_json_put_count(&top, "skipped", totals->skipped);
-    put_hash(&top, "spec_hash", program->model->hash);
+    fc_json_put_string(&top, "spec_hash", FC_HEX(program->model->hash));
     fc_json_writer part = fc_json_open_object(&top, "tensors", FC_JSON_LINES);
     for (size_t i = 0; i < set->count; i++)
         write_tensor(&set->tensors[i], &part);

@@ -28,10 +28,9 @@ bool fc_encoding_totals(const fc_sums *sums, fc_subtotal *totals) FC_CHECKED;
 /* What all rows have in all folds. */
 fc_subtotal fc_encoding_total(const fc_sums *sums);
 
-enum { FC_MOST_FOLDS = 1000, FC_CHECKSUM_BYTES = 17 };
+enum { FC_MOST_FOLDS = 1000 };
 
 /* Appends the column's file, and gives its checksum. A failure shows in the buffer. */
-void fc_encoding_write(const fc_node *column, const fc_sums *sums, fc_buffer *out,
-                       char checksum[FC_CHECKSUM_BYTES]);
+uint64_t fc_encoding_write(const fc_node *column, const fc_sums *sums, fc_buffer *out);
 /* Reads that into the column's sums. */
 bool fc_encoding_load(const fc_node *column, fc_scope *scope);

@@ -1,6 +1,5 @@
 /* The file of an encoding: a heading that says what its sums are of, then those. */
-#include <inttypes.h>
-
+#include "base/figures.h"
 #include "base/hash.h"
 #include "model/column/encoding.h"
 
@@ -8,9 +7,9 @@
 
 static const char MAGIC[16] = "featcol sums 1\n";
 
-static void spell_checksum(const fc_buffer *file, char out[FC_CHECKSUM_BYTES]) {
+static uint64_t checksum_of(const fc_buffer *file) {
     fc_text text = fc_buffer_text(file);
-    (void)snprintf(out, FC_CHECKSUM_BYTES, "%016" PRIx64, fc_xxh3(text.data, text.size, 0));
+    return fc_xxh3(text.data, text.size, 0);
 }
 
 static uint64_t digest_text(const char *text, uint64_t seed) {
@@ -57,8 +56,7 @@ static fc_id_stamp stamp_of(const fc_node *node, uint64_t most_words) {
     return stamp;
 }
 
-void fc_encoding_write(const fc_node *column, const fc_sums *sums, fc_buffer *out,
-                       char checksum[FC_CHECKSUM_BYTES]) {
+uint64_t fc_encoding_write(const fc_node *column, const fc_sums *sums, fc_buffer *out) {
     const fc_node *source = fc_id_source(column->inputs[0]);
     fc_buffer_append(out, MAGIC, sizeof MAGIC);
     fc_buffer_append(out, &(uint64_t){digest_kind(column)}, sizeof(uint64_t));
@@ -69,7 +67,7 @@ void fc_encoding_write(const fc_node *column, const fc_sums *sums, fc_buffer *ou
         fc_buffer_append(out, (uint64_t[]){stamp.words, stamp.digest}, 2 * sizeof(uint64_t));
     }
     fc_sums_write(sums, out);
-    spell_checksum(out, checksum);
+    return checksum_of(out);
 }
 
 typedef struct {
@@ -145,9 +143,7 @@ static bool take_file(reading *self, const fc_node *column, fc_arena *arena) {
 }
 
 static bool check_checksum(reading *self, const fc_buffer *file, const char *stated) {
-    char checksum[FC_CHECKSUM_BYTES];
-    spell_checksum(file, checksum);
-    return strcmp(checksum, stated) == 0 ||
+    return strcmp(FC_HEX(checksum_of(file)), stated) == 0 ||
            REFUSE(self,
                   "does not have its \"checksum\", so it is damaged, or of another column or fit; "
                   "restore the file that was fitted with this spec, or " FIT_AFRESH,

@@ -126,9 +126,8 @@ static fc_status finish(fc_learner *learner, fc_error *error) {
         return fc_fail_memory(error);
     FC_TRY(check_rows(learner, error));
     tell_gist(learner);
-    char checksum[FC_CHECKSUM_BYTES];
-    fc_encoding_write(learner->column, learner->statistics, &bytes, checksum);
-    fc_json_add_string(&learner->builder, learner->learnt, "checksum", checksum);
+    const uint64_t checksum = fc_encoding_write(learner->column, learner->statistics, &bytes);
+    fc_json_add_string(&learner->builder, learner->learnt, "checksum", FC_HEX(checksum));
     fc_status status =
         bytes.failed ? fc_fail_memory(error) : learner->write(learner, &bytes, error);
     fc_buffer_free(&bytes);

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/figures.h"
 #include "base/file.h"
 #include "base/limits.h"
 #include "base/settings.h"
@@ -75,7 +76,7 @@ static void read_commonest(reader *self, const fc_json *list, fc_distribution *m
 static void read_distribution(reader *self, const fc_json *node, fc_earlier_column *column) {
     fc_distribution *made = &column->distribution;
     const char *digest = fc_json_string(fc_json_member(node, "definition"));
-    self->is_sound &= digest != NULL && strspn(digest, "0123456789abcdef") == FC_DEFINITION_DIGITS;
+    self->is_sound &= digest != NULL && strspn(digest, "0123456789abcdef") == FC_HEX_DIGITS;
     column->definition = digest != NULL ? strtoull(digest, NULL, 16) : 0;
     column->words = read_optional_count(self, node, "words");
     made->missing = read_count(self, fc_json_member(node, "missing"));

@@ -4,7 +4,7 @@
 #include "tool/check/distribution.h"
 #include "json/document.h"
 
-enum { FC_REPORT_VERSION = 1, FC_DEFINITION_DIGITS = 16 };
+enum { FC_REPORT_VERSION = 1 };
 
 typedef struct {
     uint64_t rows;

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/c_locale.h"
+#include "base/figures.h"
 #include "tool/check/report.h"
 #include "json/writer.h"
 
@@ -127,10 +128,8 @@ static void write_commonest(const fc_node *column, const fc_distribution *ids,
 static void write_distribution(const fc_rates *rates, fc_json_writer *section) {
     const fc_node *column = rates->subject;
     const fc_distribution *own = &rates->profile.own;
-    char digest[FC_DEFINITION_DIGITS + 1];
-    fc_format_into(digest, sizeof digest, "%0*" PRIx64, FC_DEFINITION_DIGITS, rates->definition);
     fc_json_writer entry = fc_json_open_object(section, column->name, FC_JSON_INLINE);
-    fc_json_put_string(&entry, "definition", digest);
+    fc_json_put_string(&entry, "definition", FC_HEX(rates->definition));
     if (column->num_ids > 0 && fc_id_range_of(column).are_words)
         fc_json_put_count(&entry, "words", fc_id_range_of(column).count);
     fc_json_put_count(&entry, "missing", own->missing);

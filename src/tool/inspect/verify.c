@@ -1,10 +1,9 @@
 #include "tool/inspect/verify.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <xxhash.h>
 
+#include "base/figures.h"
 #include "tool/common/grid.h"
 #include "tool/inspect/view.h"
 
@@ -33,8 +32,7 @@ static fc_status check_data(const fc_store *store, const fc_stored *tensor, cons
     XXH3_64bits_reset(self.state);
     fc_view view = fc_view_whole(store, tensor);
     fc_status status = fc_view_visit(&view, add_to_hash, &self, error);
-    char found[sizeof "0123456789abcdef"];
-    (void)snprintf(found, sizeof found, "%016" PRIx64, XXH3_64bits_digest(self.state));
+    const char *found = FC_HEX(XXH3_64bits_digest(self.state));
     XXH3_freeState(self.state);
     if (status == FC_OK && strcmp(found, expected) != 0)
         return fc_fail(error, FC_BAD_DATA, "its checksum is %s, but the manifest has %s", found,
