@@ -321,11 +321,12 @@ VALUES = {
     "initializer": [{"uniform": [0, 1]}],
     "seed": [1],
     "target": ["age"],
-    "fold_by": [],  # With the next four: no other value suits the file.
+    "fold_by": [],  # With the next five: no other value suits the file.
     "folds": [],
     "counts_file": [],
     "sums_file": [],
     "checksum": [],
+    "target_checksum": [],
     "counted": [],
     "columns": [["band", "flag", "cross"], ["tags"], ["age", "pair"], ["size", "colour"]],
     "order": ["tensorflow"],
@@ -425,7 +426,8 @@ def test_any_one_mutation_that_changes_a_tensor_fails(featcol):
     assert [made[name] for name in trial.changed_unnoticed(old, names)] == []
     # No member is passed over for want of a valid mutation. These have tests of their own.
     failed = trial.failed(*names, "--against", old)
-    apart = {"header", "list", "target", "folds", "fold_by", "checksum", "counted"}
+    apart = {"header", "list", "target", "folds", "fold_by", "counted"}
+    apart |= {"checksum", "target_checksum"}
     assert set(VALUES) - {made[name][1] for name in failed} == apart
 
 

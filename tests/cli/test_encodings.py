@@ -227,6 +227,88 @@ def test_extending_adds_rows_and_moves_the_sums_of_buckets(featcol, members):
     assert_close(featcol.run(Path("more/spec.json"), without_target(asked)), values)
 
 
+def fit_and_edit_target(featcol, section, name, members):
+    """A mean of `twice`, which reads the column `y`, which reads the field `y`."""
+    columns = {
+        "item": {"type": "identity", "num_buckets": 2},
+        "twice": {"type": "numeric", "column": "y", "expr": "x * 2"},
+        "other": {"type": "numeric", "key": "z"},
+        "rate": MEAN | {"target": "twice", "folds": 1, "fit": {"smoothing": 0}},
+    }
+    fitted = fit(featcol, spec_of(columns, ["rate"]), make_csv(item=[0, 1], y=[1, 2], z=[0, 0]))
+    spec = json.loads(fitted.ok().files["spec.json"])
+    spec[section][name] |= members
+    featcol.write(FITTED, spec)
+    return spec
+
+
+NEXT_DAY = make_csv(item=[0], y=[3], z=[5])
+
+
+def means_after(featcol, *args, data=NEXT_DAY):
+    fit(featcol, FITTED, data, *args, out="more").ok()
+    return featcol.run(Path("more/spec.json"), make_csv(item=[0, 1])).lists("x")
+
+
+@pytest.mark.parametrize(
+    ("section", "name", "members"),
+    [
+        ("columns", "rate", {"target": "other"}),
+        ("columns", "twice", {"expr": "x * 3"}),
+        ("columns", "twice", {"scale": 2}),
+        ("columns", "y", {"key": "z"}),
+        ("columns", "y", {"fill": 0}),
+        ("fields", "y", {"from": "z"}),
+        ("fields", "y", {"default": 0}),
+        ("fields", "y", {"map": {"3": 1}}),
+    ],
+)
+def test_sums_do_not_gain_the_rows_of_another_target(featcol, section, name, members):
+    fit_and_edit_target(featcol, section, name, members)
+    assert featcol.run(FITTED, make_csv(item=[0, 1])).lists("x") == [[2], [4]]
+    said = ['"rate"', "has changed", '"sums_file"', '"target_checksum"']
+    fit(featcol, FITTED, NEXT_DAY, "--extend", out="more").fails(BAD_SPEC, *said)
+    fit(featcol, FITTED, NEXT_DAY, out="afresh").ok()
+    fit(featcol, FITTED, NEXT_DAY, "--extend", "--partial", out="s").ok()
+    featcol("fit", FITTED, "--merge", "s", "--extend", "-o", "more").fails(BAD_SPEC, *said)
+    assert "more" not in featcol.names()
+
+
+@pytest.mark.parametrize(
+    ("member", "means"), [("target_checksum", [[6], [4]]), ("sums_file", [[10], [10]])]
+)
+def test_the_ways_past_a_changed_target(featcol, member, means):
+    spec = fit_and_edit_target(featcol, "fields", "y", {"from": "z"})
+    del spec["columns"]["rate"][member]
+    featcol.write(FITTED, spec)
+    assert means_after(featcol, "--extend") == means
+    assert b"target_checksum" in (featcol.folder / "more/spec.json").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("members", "data", "flags"),
+    [
+        ({"description": "doubled", "expr": "(x*2)"}, NEXT_DAY, []),
+        ({}, "z;y;item\n5;3,0;0\n", ["--decimal", ","]),
+        ({}, "3,5,0\n", ["--header", "no", "--names", "y,z,item"]),
+    ],
+)
+def test_a_target_is_the_same_however_it_is_spelt_or_read(featcol, members, data, flags):
+    spec = fit_and_edit_target(featcol, "columns", "twice", members)
+    featcol.write(FITTED, spec | {"input": {"na_values": ["?"]}})
+    assert means_after(featcol, "--extend", *flags, data=data) == [[4], [4]]
+
+
+def test_a_target_that_is_itself_extended_stays_the_same(featcol):
+    columns = {
+        "item": {"type": "identity", "num_buckets": 2},
+        "seen": COUNT,
+        "rate": MEAN | {"target": "seen", "folds": 1, "fit": {"smoothing": 0}},
+    }
+    fit(featcol, make_spec(columns, of=["rate"]), make_csv(item=[0, 1])).ok()
+    assert means_after(featcol, "--extend") == [[1.5], [1]]
+
+
 def test_extending_spares_a_trained_table(featcol):
     featcol.write("table.npy", np.zeros((2, 1)))
     table = {"type": "embedding", "column": "item", "dimension": 1, "weights": "table.npy"}

@@ -38,6 +38,8 @@ static const fc_member_row MEAN_MEMBERS[] = {
      FC_INTEGER_IN(fc_encoding, folds, 1, FC_MOST_FOLDS), .usual = 5},
     {"fold_by", "The field whose hash gives a row's fold. Required unless folds is 1."},
     LEARNT_MEMBERS("sums_file"),
+    {FC_TARGET_CHECKSUM, "Of the target's definition, so that the sums never gain another's rows.",
+     FC_STRING_IN(fc_encoding, target_checksum), .is_learnt = true, .is_unstated = true},
     {"fit", "Asks featcol fit for the target's sums.", FC_OBJECT, .members = MEAN_FIT,
      .is_required = true},
     {0},

@@ -9,12 +9,15 @@
 /* Each row that teaches is also added under this, which is no column's id. */
 #define FC_ALL_ROWS INT64_MAX
 
+#define FC_TARGET_CHECKSUM "target_checksum"
+
 /* Its inputs are the categorical column and, if there are several folds, the field `fold_by`. */
 typedef struct {
     int64_t folds;
     double smoothing;
     const fc_json *file; /* the member that names it; NULL if there is none */
     const char *checksum;
+    const char *target_checksum; /* NULL if the sums may be of any target */
     fc_sums sums;   /* under the ids that its source has now */
     double *values; /* for each fold: first of an id without sums, then of each place in those */
 } fc_encoding;

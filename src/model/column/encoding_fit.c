@@ -1,6 +1,9 @@
 /* The sums of an encoding: those of the rows, and those that it has if it is being extended. */
 #include "base/figures.h"
+#include "base/hash.h"
 #include "model/column/encoding.h"
+#include "model/column/numeric.h"
+#include "model/field/field.h"
 
 static const fc_encoding *options_of(const fc_node *column) {
     return column->options;
@@ -119,6 +122,43 @@ static fc_status check_rows(fc_learner *learner, fc_error *error) {
     return FC_OK;
 }
 
+/* What a target computes, and from which cells. The cells' places and `na_values` are left out:
+ * they belong to one day's file, and the caller may override them. Fitted specs hold the result. */
+static uint64_t digest_target(const fc_node *node, fc_arena *arena) {
+    if (node->type->learner != &FC_NUMERIC_LEARNER && !fc_is_field(node))
+        return fc_xxh3(node->name, strlen(node->name), 0); /* an encoding or a join, which grow */
+    fc_part_meaning part = {arena};
+    node->type->state(node, &part);
+    fc_state_members(&part, node->type->members, node->options);
+    uint64_t digest = fc_lasting_digest_without(&part, FC_LIST("from", "na_values"));
+    for (size_t i = 0; fc_is_field(node) && i < fc_field_of(node)->from_count; i++)
+        digest = fc_xxh3(fc_field_of(node)->from[i].data, fc_field_of(node)->from[i].size, digest);
+    for (size_t i = 0; i < node->input_count; i++)
+        digest = fc_fingerprint_cat(digest, digest_target(node->inputs[i], arena));
+    return digest;
+}
+
+/* Records what the sums are of, unless they already hold the rows of something else. */
+static fc_status record_target(fc_learner *learner, fc_error *error) {
+    const fc_node *column = learner->column;
+    fc_arena arena = {0};
+    const char *checksum = FC_HEX(digest_target(column->target, &arena));
+    const bool is_known = !arena.out_of_memory;
+    fc_arena_free(&arena);
+    if (!is_known)
+        return fc_fail_memory(error);
+    const char *earlier = column->awaits_fit ? NULL : options_of(column)->target_checksum;
+    if (earlier != NULL && strcmp(earlier, checksum) != 0)
+        return fc_fail(error, FC_BAD_SPEC,
+                       "column %s cannot be extended: its target %s has changed since its sums "
+                       "were fitted; restore the target, or remove %s to fit afresh, or remove "
+                       "\"" FC_TARGET_CHECKSUM "\" if the target still means the same",
+                       FC_NAME(column->name), FC_NAME(column->target->name),
+                       FC_NAME(options_of(column)->file->string));
+    fc_json_add_string(&learner->builder, learner->learnt, FC_TARGET_CHECKSUM, checksum);
+    return FC_OK;
+}
+
 static fc_status finish(fc_learner *learner, fc_error *error) {
     fc_buffer bytes = {0};
     fc_sums_write(&options_of(learner->column)->sums, &bytes);
@@ -131,7 +171,8 @@ static fc_status finish(fc_learner *learner, fc_error *error) {
     fc_status status =
         bytes.failed ? fc_fail_memory(error) : learner->write(learner, &bytes, error);
     fc_buffer_free(&bytes);
-    return status;
+    FC_TRY(status);
+    return learner->column->target != NULL ? record_target(learner, error) : FC_OK;
 }
 
 static void release(fc_learner *learner) {

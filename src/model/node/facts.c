@@ -47,6 +47,14 @@ uint64_t fc_lasting_digest(const fc_part_meaning *part, uint64_t most_items) {
     return digest;
 }
 
+uint64_t fc_lasting_digest_without(const fc_part_meaning *part, const char *const *members) {
+    uint64_t digest = part->lasting_digest;
+    for (size_t i = 0; i < part->fact_count; i++)
+        if (fc_is_one_of(fc_text_of(part->facts[i].member), members))
+            digest -= lasting_term(&part->facts[i], part->facts[i].digest);
+    return digest;
+}
+
 void fc_add_fact(fc_part_meaning *part, fc_fact fact) {
     if (part->arena->out_of_memory)
         return;

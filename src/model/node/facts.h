@@ -42,10 +42,12 @@ static inline const char *fc_fact_key(const fc_fact *fact) {
 
 /* NULL if the part has none with that key. */
 const fc_fact *fc_find_fact(const fc_part_meaning *part, const char *key);
-/* The digest that baselines hold, of the part as it was with only the first so many items in a fact
- * that may grow. A member with its usual value does not count, so that a later release can add one.
- * Nothing else may change in the keys and digests of facts. */
+/* The digest that baselines and fitted specs hold, of the part as it was with only the first so
+ * many items in a fact that may grow. A member with its usual value does not count, so that a later
+ * release can add one. Nothing else may change in the keys and digests of facts. */
 uint64_t fc_lasting_digest(const fc_part_meaning *part, uint64_t most_items);
+/* The lasting digest, had the part no facts of these members. The list ends with NULL. */
+uint64_t fc_lasting_digest_without(const fc_part_meaning *part, const char *const *members);
 /* The bytes of one item. */
 fc_text fc_item_bytes(const fc_value *items, size_t item);
 
