@@ -116,12 +116,20 @@ static void warn_of_result(const fc_run *run, fc_buffer *lines) {
     warn_of_stale_passthrough(&run->destination, lines);
 }
 
+/* A caller who takes one share is told of that one alone. */
+static void warn_of_empty_shares(const fc_task *task, const fc_report *report, fc_buffer *lines) {
+    const char *taken = task->given.share;
+    for (size_t i = 0; i < report->share_count; i++)
+        if (report->shares[i].rows == 0 &&
+            (taken == NULL || strcmp(taken, task->share_names[i]) == 0))
+            WARN(lines, "share %s has no rows", task->share_names[i]);
+}
+
 void fc_warn_of_run(const fc_run *run, bool of_values, fc_buffer *lines) {
     if (of_values)
         warn_of_values(&run->program, &run->report, lines);
-    for (size_t i = 0; of_values && run->report.rows > 0 && i < run->report.share_count; i++)
-        if (run->destination.share_names != NULL && run->report.shares[i].rows == 0)
-            WARN(lines, "share %s has no rows", run->destination.share_names[i]);
+    if (of_values && run->report.rows > 0 && run->task->share_names != NULL)
+        warn_of_empty_shares(run->task, &run->report, lines);
     warn_of_skipped(&run->report, run->task->given.rejects, lines);
     if (run->destination.format != NULL)
         warn_of_result(run, lines);

@@ -2,6 +2,7 @@
 
 import pickle
 import shutil
+import warnings
 from pathlib import Path
 
 import featcol
@@ -56,6 +57,17 @@ def test_an_empty_share_is_told():
     features = featcol.fit("spec.json", ROWS, "fitted")
     with pytest.warns(featcol.FeatcolWarning, match="share . has no rows"):
         features.run({"id": [1], "n": [1]}, "out", split={"a": 0.5, "b": 0.5})
+
+
+@pytest.mark.parametrize("share", ["a", "b"])
+def test_batches_tell_only_of_the_share_that_they_take(share):
+    features = featcol.fit("spec.json", ROWS, "fitted")
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        split = {"a": 0.5, "b": 0.5}
+        batches = list(features.batches({"id": [1], "n": [1]}, 9, split=split, share=share))
+    said = [str(each.message) for each in caught]
+    assert said == ([] if batches else [f"share {share} has no rows"])
 
 
 @pytest.mark.parametrize(
