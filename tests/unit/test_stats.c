@@ -1,9 +1,11 @@
-/* The statistics of a fit, held against plain arrays. */
+/* The statistics of a fit and of a check, held against plain arrays. */
 #include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "stats/id_counts.h"
+#include "stats/key_counts.h"
 #include "stats/moments.h"
 #include "stats/quantiles.h"
 #include "stats/ranking.h"
@@ -161,10 +163,81 @@ START_TEST(quantiles_equal_those_of_the_sorted_values) {
 }
 END_TEST
 
+enum { DRAWS = 20000 };
+
+/* With few ids each has a counter. With many, the frequent ones are read off shared counters. */
+START_TEST(frequent_ids_are_found_and_never_undercounted) {
+    enum { FREQUENT = 8 };
+    static uint64_t ids[DRAWS];
+    const uint64_t id_count = (const uint64_t[]){FC_MOST_EXACT_IDS, 1000003, INT64_MAX}[_i];
+    uint64_t random = 11;
+    uint64_t frequent[FREQUENT];
+    for (size_t i = 0; i < FREQUENT; i++)
+        frequent[i] = id_count - 1 - i * (id_count / FREQUENT);
+    for (size_t i = 0; i < DRAWS; i++)
+        ids[i] = i % 2 ? random_of(&random, frequent) : random_bits(&random) % id_count;
+    fc_id_counts counts = fc_id_counts_for(id_count, false);
+    ck_assert(fc_id_counts_add(&counts, ids, 7) && fc_id_counts_add(&counts, ids + 7, DRAWS - 7));
+    uint64_t total = 0;
+    for (size_t counter = 0; counter < counts.counter_count; counter++)
+        total += fc_counter_total(&counts, counter);
+    ck_assert_uint_eq(total, DRAWS);
+    for (size_t i = 0; i < FREQUENT; i++) {
+        uint64_t tally = 0, leader = 0;
+        for (size_t k = 0; k < DRAWS; k++)
+            tally += ids[k] == frequent[i];
+        ck_assert(fc_leading_id(&counts, fc_counter_of(&counts, frequent[i]), &leader));
+        ck_assert_uint_eq(leader, frequent[i]);
+        ck_assert_uint_ge(fc_id_count(&counts, leader), tally);
+        ck_assert_uint_le(fc_id_count(&counts, leader), tally + (_i == 0 ? 0 : tally / 100));
+    }
+    fc_id_counts_free(&counts);
+}
+END_TEST
+
+/* In batches of any size, each a copy, since adding spoils the keys. */
+static fc_key_counts count_keys(const uint64_t *keys, uint64_t *random) {
+    static uint64_t batch[DRAWS];
+    fc_key_counts counts = {0};
+    for (size_t done = 0, size; done < DRAWS; done += size) {
+        size = random_below(random, FC_MIN(DRAWS - done, 3000) + 1);
+        memcpy(batch, keys + done, size * sizeof *keys);
+        expect(fc_key_counts_add(&counts, batch, size), "out of memory");
+    }
+    return counts;
+}
+
+START_TEST(cells_hold_the_sorted_keys_in_any_order_of_arrival) {
+    static uint64_t keys[DRAWS];
+    const int shift = (const int[]){54, 40, 0}[_i]; /* only the first leaves a cell for each key */
+    uint64_t random = 13;
+    for (size_t i = 0; i < DRAWS; i++)
+        keys[i] = (i == 0 ? UINT64_MAX : random_bits(&random)) >> shift;
+    fc_key_counts mixed = count_keys(keys, &random);
+    qsort(keys, DRAWS, sizeof *keys, compare_keys);
+    fc_key_counts sorted = count_keys(keys, &random);
+    ck_assert_uint_le(mixed.cells.count, FC_MOST_CELLS);
+    ck_assert((mixed.dropped > 0) == (_i > 0) && mixed.dropped == sorted.dropped);
+    ck_assert_uint_eq(mixed.cells.count, sorted.cells.count);
+    ck_assert_mem_eq(mixed.cells.items, sorted.cells.items, mixed.cells.count * sizeof(fc_bin));
+    ck_assert_uint_eq(fc_cell_start(&mixed, 0), keys[0]);
+    ck_assert_uint_eq(fc_cell_end(&mixed, mixed.cells.count - 1), keys[DRAWS - 1]);
+    for (size_t i = 0; i < DRAWS; i += 7) {
+        const size_t cell = fc_cell_at(&mixed, i);
+        expect(fc_cell_start(&mixed, cell) <= keys[i] && keys[i] <= fc_cell_end(&mixed, cell),
+               "the key at %zu", i);
+    }
+    fc_key_counts_free(&mixed);
+    fc_key_counts_free(&sorted);
+}
+END_TEST
+
 void add_stats_tests(TCase *tests) {
     tcase_add_loop_test(tests, counts_equal_a_tally_and_are_ranked, 0, 2);
     tcase_add_test(tests, moments_lose_nothing_to_rounding);
     tcase_add_test(tests, moments_do_not_depend_on_order);
     tcase_add_test(tests, moments_hold_the_exact_sums);
     tcase_add_loop_test(tests, quantiles_equal_those_of_the_sorted_values, 0, 2);
+    tcase_add_loop_test(tests, frequent_ids_are_found_and_never_undercounted, 0, 3);
+    tcase_add_loop_test(tests, cells_hold_the_sorted_keys_in_any_order_of_arrival, 0, 3);
 }
