@@ -2,6 +2,7 @@
 #include "generate.h"
 #include "model/column/column.h"
 #include "model/input.h"
+#include "model/node/learner.h"
 #include "json/print.h"
 
 #define TEMPLATE "{'$ref': '#/definitions/template'}"
@@ -16,6 +17,8 @@ static const char TOP[] =
     "'properties': {"
     "'$schema': {'description': 'Where an editor finds this schema. featcol ignores it.'}," NOTE ","
     "'version': {'description': 'The version of the format of specs.', 'const': 1},"
+    "'" FC_ROWS_CHECKSUM "': {'description': 'In unfinished.json: of the split and the choice of "
+    "rows, which every round of the fit must share.', 'type': 'string'},"
     "'input': {'description': 'How the files are written.', 'allOf': [{'$ref': "
     "'#/definitions/input'}],"
     "'if': {'required': ['header'], 'properties': {'header': {'const': false}}}, 'then': "

@@ -273,10 +273,11 @@ static fc_status compile_document(fc_resolver *resolver, fc_error *error) {
     fc_object top = {&model->document, .node = model->document.root};
     if (!fc_object_check(&top,
                          FC_LIST("$schema", "description", "version", "input", "joins", "fields",
-                                 "columns", "outputs"),
+                                 "columns", "outputs", FC_ROWS_CHECKSUM),
                          NULL) ||
         !is_version_1(&top))
         return FC_OK;
+    fc_get_string(&top, FC_ROWS_CHECKSUM, &(const char *){NULL});
     FC_TRY(fc_read_input(model, fc_member(&top, "input"), &resolver->spec->overrides, error));
     const fc_json *joins = section(&top, fc_member(&top, "joins"));
     if (joins != NULL)

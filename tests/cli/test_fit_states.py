@@ -1,5 +1,6 @@
 """fit --partial and fit --merge."""
 
+import json
 import os
 import random
 import shutil
@@ -77,6 +78,37 @@ def test_a_dependent_fit_takes_a_second_round(featcol):
     assert set(first.visible) == {"unfinished.json"} and "second round" in first.stderr
     names = shard(featcol, 3, "--extend", spec="first/unfinished.json")
     assert merge(featcol, *names, "--extend", spec="first/unfinished.json").files == expected
+
+
+HALVES = ["--split", "a=0.5,b=0.5"]
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (HALVES, []),
+        ([], HALVES),
+        (HALVES, [*HALVES, "--seed", "1"]),
+        (HALVES, [*HALVES, "--split-by", "a"]),
+        (["--where", "a > 3"], ["--where", "a > 4"]),
+        (["--sample", "0.5"], []),
+    ],
+)
+def test_every_round_chooses_the_same_rows(featcol, first, second):
+    spec = make_spec({"a": ZSCORE, "b": quantiles(5, column="a")}, "sparse")
+    expected = fit(featcol, spec, make_csv(a=range(60), other=range(60)), *first).files
+    merge(featcol, *shard(featcol, 2, *first), out="first").ok()
+    half, data = Path("first/unfinished.json"), Path("input.csv")
+    said = ["unfinished.json", "earlier rounds", '"rows_checksum"']
+    fit(featcol, half, data, *second, "--partial", out="s").fails(BAD_USAGE, *said)
+    fit(featcol, half, data, *second, out="second").fails(BAD_USAGE, *said)
+    assert not {"s", "second"} & set(featcol.names())
+    assert merge(featcol, *shard(featcol, 2, *first, spec=half), spec=half).files == expected
+
+    unchecked = json.loads((featcol.folder / half).read_bytes())
+    del unchecked["rows_checksum"]
+    featcol.write(half, unchecked)
+    fit(featcol, half, data, *second, out="second").ok()
 
 
 @pytest.fixture

@@ -18,7 +18,7 @@ typedef struct {
     const fc_json *file; /* the member that names it; NULL if there is none */
     const char *checksum;
     const char *target_checksum; /* NULL if the sums may be of any target */
-    fc_sums sums;   /* under the ids that its source has now */
+    fc_sums sums;                /* under the ids that its source has now */
     double *values; /* for each fold: first of an id without sums, then of each place in those */
 } fc_encoding;
 

@@ -76,6 +76,9 @@ const fc_node *fc_unfitted_source(const fc_node *column);
 /* For a column that has been bound: sets its `change`, and what follows from that. */
 void fc_foresee_fit(fc_node *column);
 
+/* At the top of an unfinished spec: tells which rows its rounds so far have chosen. */
+#define FC_ROWS_CHECKSUM "rows_checksum"
+
 /* For the types' own use. */
 
 /* For a type whose learner `extends`. */

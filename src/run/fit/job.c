@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/figures.h"
+
 static size_t spool_count(const fc_inputs *inputs) {
     return inputs->feed != NULL ? 1 : inputs->path_count;
 }
@@ -24,7 +26,30 @@ static void close_spools(fc_inputs *inputs) {
     inputs->spools = NULL;
 }
 
+/* A round that forgot the split would learn from the rows that are held out. A merge needs no
+ * such check: it takes only states that were made with this very spec. */
+static fc_status check_round(const fc_fit_job *self, fc_error *error) {
+    const fc_settings *names = &FC_SETTINGS;
+    const char *earlier = fc_json_string(fc_json_member(self->fit.rewrite.root, FC_ROWS_CHECKSUM));
+    if (!self->fit.extends || earlier == NULL || strcmp(earlier, FC_HEX(self->state.split)) == 0)
+        return FC_OK;
+    return fc_fail_in(
+        error, FC_BAD_USAGE, self->fit.spec_path, 0,
+        "the earlier rounds had another %s, %s, %s, %s or %s than this one; give every "
+        "round the same, or remove \"" FC_ROWS_CHECKSUM "\" if the rows are the same",
+        names->split, names->split_by, names->where, names->sample, names->seed);
+}
+
+static void record_round(fc_fit_job *self) {
+    fc_rewrite *rewrite = &self->fit.rewrite;
+    fc_json_remove(rewrite->root, FC_ROWS_CHECKSUM);
+    if (self->fit.waiting != NULL)
+        fc_json_add_string(&rewrite->builder, rewrite->root, FC_ROWS_CHECKSUM,
+                           FC_HEX(self->state.split));
+}
+
 static fc_status read_rows(fc_fit_job *self, fc_error *error) {
+    FC_TRY(check_round(self, error));
     fc_inputs *inputs = &self->job->inputs;
     inputs->is_spooled = inputs->spools != NULL;
     if (self->fit.waiting != NULL && !self->is_partial && inputs->pipe != NULL &&
@@ -68,6 +93,7 @@ static fc_status write_folder(fc_fit_job *self, fc_error *error) {
         FC_TRY(gather(self, error));
         FC_TRY(fc_fit_finish_pass(&self->fit, &self->target, error));
     } while (self->fit.waiting != NULL && !self->merges);
+    record_round(self);
     return fc_fit_write(&self->fit, &self->target, self->path, error);
 }
 
