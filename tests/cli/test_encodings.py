@@ -13,7 +13,7 @@ import pytest
 import test_fault_sweeps
 from fitting import VOCABULARY, ZSCORE, fit, fitted_columns, quantiles, words
 from hashes import cross, fingerprint, xxh3
-from support import BAD_DATA, BAD_SPEC, MIB, NUMERIC, Featcol, make_csv, make_spec
+from support import BAD_DATA, BAD_SPEC, MIB, NUMERIC, ROOT, Featcol, make_csv, make_spec
 
 FITTED = Path("fitted/spec.json")
 COUNT = {"type": "count", "column": "item", "fit": {}}
@@ -307,6 +307,13 @@ def test_a_target_that_is_itself_extended_stays_the_same(featcol):
     }
     fit(featcol, make_spec(columns, of=["rate"]), make_csv(item=[0, 1])).ok()
     assert means_after(featcol, "--extend") == [[1.5], [1]]
+
+
+def test_a_stored_mean_is_still_extended(featcol):
+    """The README beside it gives its rows."""
+    shutil.copytree(ROOT / "tests/stored/fitted-mean-1", featcol.folder / FITTED.parent)
+    data = make_csv(item=[0, 1], answer=["no", "yes"], weight=[1, 12])
+    assert means_after(featcol, "--extend", data=data) == [[1], [3]]
 
 
 def test_extending_spares_a_trained_table(featcol):
