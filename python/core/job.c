@@ -158,7 +158,8 @@ static bool read_held_files(py_job *self) {
                               &held[i].contents.data, &size, &held[i].kept_at);
         held[i].contents.size = (size_t)size;
     }
-    self->files = (fc_fit_files){held, (size_t)count};
+    if (ok)
+        self->files = fc_hold_files(held, (size_t)count);
     return ok;
 }
 

@@ -121,3 +121,16 @@ def test_a_fit_takes_the_files_that_were_loaded(command, plot_bytes, is_removed)
         command.write("in/t.csv", make_csv(id="pq", year=[10, 20]))
     featcol.fit(loaded, rows, "got")
     assert read_tree(Path("got")) == read_tree(Path("want"))
+
+
+def test_a_fit_finds_each_of_many_loaded_files(command):
+    names = "qwertyuiop"
+    columns = {name: {"type": "vocabulary", "vocabulary_file": f"{name}.txt"} for name in names}
+    for name in names:
+        command.write(f"in/{name}.txt", f"other\n{name}\n")
+    loaded = featcol.load(command.write("in/spec.json", make_spec(columns, "ids")))
+    shutil.rmtree("in")
+    row = {name: [name] for name in names}
+    featcol.fit(loaded, row, "fitted")
+    (ids,) = featcol.load("fitted/spec.json").transform(row).values()
+    assert ids.tolist() == [[1] * len(names)]

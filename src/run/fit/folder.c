@@ -3,17 +3,29 @@
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "base/listing.h"
 #include "run/load.h"
 #include "run/tables.h"
 #include "sink/record.h"
 
+static int compare_paths(const void *left, const void *right) {
+    return strcmp(((const fc_held_file *)left)->path, ((const fc_held_file *)right)->path);
+}
+
+fc_fit_files fc_hold_files(fc_held_file *held, size_t count) {
+    qsort(held, count, sizeof *held, compare_paths);
+    return (fc_fit_files){held, count};
+}
+
 static fc_held_file find_file(const fc_fit_files *files, const char *path) {
-    for (size_t i = 0; i < files->held_count; i++)
-        if (strcmp(files->held[i].path, path) == 0)
-            return files->held[i];
-    return (fc_held_file){.kept_at = path};
+    const fc_held_file unheld = {path, .kept_at = path};
+    if (files->held_count == 0)
+        return unheld;
+    const fc_held_file *found =
+        bsearch(&unheld, files->held, files->held_count, sizeof unheld, compare_paths);
+    return found != NULL ? *found : unheld;
 }
 
 static int read_staged(const void *self, const char *path, fc_buffer *contents) {

@@ -28,6 +28,9 @@ typedef struct {
     const char *staged; /* the folder with the files of earlier passes, under its hidden name */
 } fc_fit_files;
 
+/* Sorts the files by their paths, and borrows them. */
+fc_fit_files fc_hold_files(fc_held_file *held, size_t count);
+
 /* Between passes, this stands before the names of learnt files. They are on the stage, while the
  * others still lie beside the spec, perhaps under the same names. No real path begins so. */
 #define FC_STAGED "/dev/null/"
