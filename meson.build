@@ -45,11 +45,19 @@ libraries = [
   dependency('zlib'),
 ]
 
+# Under a sanitizer, a third of a short run goes to relocating its tables and to a second runtime.
+# The tests start the program thousands of times.
+program_link_arguments = []
+if get_option('b_sanitize') != 'none'
+  program_link_arguments = cc.get_supported_link_arguments('-no-pie', '-static-libubsan')
+endif
+
 subdir('src')
 featcol = executable(
   'featcol',
   cli_sources,
   dependencies: [core, arrow],
+  link_args: program_link_arguments,
   install: true,
   install_rpath: arrow_folder,
 )

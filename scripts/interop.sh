@@ -14,6 +14,10 @@ for name in ${ENVIRONMENTS:-$all}; do
         scripts/setup.sh "$name"
     fi
     prefix=$(scripts/environment.sh "$name")
-    PATH=$prefix/bin:$PATH python -m pytest "tests/interop/$name" "$@" || status=1
+    workers=()
+    if grep -qx pytest-xdist "scripts/environments/$name.txt"; then
+        workers=(--numprocesses auto --maxprocesses 8)
+    fi
+    PATH=$prefix/bin:$PATH python -m pytest "${workers[@]}" "tests/interop/$name" "$@" || status=1
 done
 exit "$status"

@@ -13,7 +13,7 @@ executable(
   ['faults.c', 'moves.c', '../../src/base/arena.c', cli_sources],
   c_args: '-DFC_ARENA_PIECES_APART',
   dependencies: core,
-  link_args: wrap_arguments,
+  link_args: wrap_arguments + program_link_arguments,
   override_options: test_options,
 )
 
