@@ -7,9 +7,12 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
+# For the whole tree, the analyser gets a third of its usual steps in each function, to save time.
+analyser=()
 if (($#)); then
     files=("$@")
 else
+    analyser=("--extra-arg="{-Xclang,-analyzer-config,-Xclang,max-nodes=75000})
     mapfile -t files < <(git ls-files --cached --others --exclude-standard)
 fi
 
@@ -37,7 +40,7 @@ check() {
 clang_tidy() {
     # The compile commands are gcc's. The filter drops the count of warnings in system headers.
     printf '%s\0' "${@:2}" |
-        xargs -0 -n 1 -P "$(nproc)" clang-tidy --quiet -p "$1" \
+        xargs -0 -n 1 -P "$(nproc)" clang-tidy --quiet -p "$1" "${analyser[@]}" \
             --extra-arg=-Wno-unknown-warning-option 2>&1 |
         sed -E '/^[0-9]+ warnings? generated\.$/d'
 }

@@ -1,6 +1,7 @@
 """CSV, typed columns and Arrow give the same bytes and the same bad rows, on random specs."""
 
 import json
+import os
 import random
 
 import featcol
@@ -12,8 +13,11 @@ from typed_cases import make_case
 
 pytestmark = pytest.mark.filterwarnings("ignore::featcol.FeatcolWarning")
 
+# The cases differ in their values, not in how they use threads.
+SEEDS = 30 if os.environ.get("FEATCOL_SANITIZER") == "thread" else 200
 
-@pytest.mark.parametrize("seed", range(200))
+
+@pytest.mark.parametrize("seed", range(SEEDS))
 def test_a_value_gives_what_its_text_gives(command, seed):
     case = make_case(seed)
     command.run(case.spec, case.csv(), "--on-error", "skip", "--rejects", "bad.jsonl").ok()
