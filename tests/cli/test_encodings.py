@@ -309,6 +309,15 @@ def test_a_target_that_is_itself_extended_stays_the_same(featcol):
     assert means_after(featcol, "--extend") == [[1.5], [1]]
 
 
+def test_a_target_may_end_a_long_chain_of_columns_that_repeat_x(featcol):
+    columns = {"item": {"type": "identity", "num_buckets": 2}, "c0": NUMERIC | {"key": "y"}}
+    for n in range(1, 40):
+        columns[f"c{n}"] = NUMERIC | {"column": f"c{n - 1}", "expr": "(x + y + x) / 3"}
+    columns["rate"] = MEAN | {"target": "c39", "folds": 1, "fit": {"smoothing": 0}}
+    fit(featcol, make_spec(columns, of=["rate"]), make_csv(item=[0, 1], y=[1, 2])).ok()
+    assert means_after(featcol, "--extend") == [[2], [2]]
+
+
 def test_a_stored_mean_is_still_extended(featcol):
     """The README beside it gives its rows."""
     shutil.copytree(ROOT / "tests/stored/fitted-mean-1", featcol.folder / FITTED.parent)

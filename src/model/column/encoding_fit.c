@@ -133,8 +133,16 @@ static uint64_t digest_target(const fc_node *node, fc_arena *arena) {
     uint64_t digest = fc_lasting_digest_without(&part, FC_LIST("from", "na_values"));
     for (size_t i = 0; fc_is_field(node) && i < fc_field_of(node)->from_count; i++)
         digest = fc_xxh3(fc_field_of(node)->from[i].data, fc_field_of(node)->from[i].size, digest);
-    for (size_t i = 0; i < node->input_count; i++)
-        digest = fc_fingerprint_cat(digest, digest_target(node->inputs[i], arena));
+    /* Each x in an expression is an input. Were the column behind it digested each time, the work
+     * would multiply along a chain of columns. */
+    const fc_node *source =
+        fc_is_field(node) ? NULL : ((const fc_numeric_options *)node->options)->source;
+    const uint64_t of_source = source != NULL ? digest_target(source, arena) : 0;
+    for (size_t i = 0; i < node->input_count; i++) {
+        const fc_node *input = node->inputs[i];
+        digest =
+            fc_fingerprint_cat(digest, input == source ? of_source : digest_target(input, arena));
+    }
     return digest;
 }
 
